@@ -35,16 +35,15 @@ def read_within(path: Path, limit: int) -> bytes:
     return path.read_bytes()
 
 
-def as_text(data: bytes, otherwise: str = "latin_1") -> str:
-    """From UTF-8, UTF-16 or `otherwise`, with plain line ends. Latin-1 lets any comment pass."""
-    from charset_normalizer import from_bytes
+def as_text(data: bytes) -> str:
+    """From UTF-8, UTF-16 with a byte order mark, or Windows-1252, with plain line ends."""
+    from bs4 import UnicodeDammit
 
-    matches = from_bytes(data, cp_isolation=["utf_8", "utf_16", otherwise], threshold=10)
-    # Not `best`, which takes short UTF-8 with symbols in it for a one-byte encoding.
-    match = min(matches, key=lambda match: match.encoding == otherwise, default=None)
-    if match is None:
+    # Latin-1 takes the five bytes that Windows-1252 lacks, so that any comment passes.
+    text = UnicodeDammit(data, user_encodings=["utf-8", "cp1252", "latin-1"]).unicode_markup or ""
+    if "\0" in text.rstrip("\0"):
         raise ValueError("it is not text: save it as UTF-8")
-    return str(match).replace("\r\n", "\n").replace("\r", "\n")
+    return text.rstrip("\0").replace("\r\n", "\n").replace("\r", "\n")
 
 
 @contextmanager

@@ -42,8 +42,6 @@ def folders(include_dirs: PathLike | Iterable[PathLike]) -> tuple[str, ...]:
 def _read(path: Path) -> list[Line]:
     with reading(str(path)):
         text = as_text(read_within(path, MAX_BYTES))
-        if "\0" in text:
-            raise ValueError("it is not text: save it as UTF-8")
     return _lines_of(str(path), text)
 
 

@@ -3,6 +3,10 @@
 import os
 import re
 import reprlib
+import time
+import unicodedata
+from collections.abc import Iterable
+from functools import lru_cache
 from pathlib import Path
 
 # A scheme has two letters or more: one letter is a Windows drive.
@@ -19,9 +23,25 @@ def real(path: str | os.PathLike[str]) -> Path:
 def resolve(reference: str, base: Path, root: Path) -> Path:
     """The real path that `reference` names from the folder `base`. It may not exist.
 
-    Backslashes separate folders, as in files written on Windows. A URL, or a path that leads out of
-    `root`, is a ValueError.
+    As on Windows, backslashes separate folders, and letter case may differ if only one file
+    matches. A URL, or a path that leads out of `root`, is a ValueError.
     """
+    path = confine(base / local_name(reference), root)
+    if os.path.lexists(path):
+        return path
+    root = real(root)
+    matches = {root}
+    for part in path.relative_to(root).parts:
+        matches = {
+            confine(folder / name, root)
+            for folder in matches
+            for name in _listing(folder).get(folded(part), ())
+        }
+    return only_match(reference, matches) or path
+
+
+def local_name(reference: str) -> str:
+    """The reference with forward slashes, or a ValueError if it names no local file."""
     text = reference.replace("\\", "/")
     if not 0 < len(text) <= _LONGEST or _UNSPELLABLE.search(text):
         raise ValueError(f"{reprlib.repr(reference)} is not a file name")
@@ -30,7 +50,40 @@ def resolve(reference: str, base: Path, root: Path) -> Path:
             f"{reference!r} is a URL or a network path, and nothing is fetched: "
             "refer to a file inside root= by its path"
         )
-    return confine(base / text, root)
+    return text
+
+
+def folded(name: str) -> str:
+    """Equal for names that Windows or macOS takes for the same."""
+    return unicodedata.normalize("NFC", name.casefold())
+
+
+def only_match(reference: str, matches: Iterable[Path]) -> Path | None:
+    first, second, *_ = *sorted(matches), None, None
+    if second is not None:
+        raise ValueError(
+            f"there is no {reference!r}, and both {str(first)!r} and {str(second)!r} differ from "
+            "it only in letter case: spell it as one of them"
+        )
+    return first
+
+
+def _listing(folder: Path) -> dict[str, list[str]]:
+    try:
+        changed = folder.stat().st_ctime
+        # File times are coarse: a folder that has just changed may change again unnoticed.
+        return (_list if time.time() - changed > 1 else _list.__wrapped__)(folder, changed)
+    except OSError:
+        return {}
+
+
+@lru_cache(16)
+def _list(folder: Path, changed: float) -> dict[str, list[str]]:
+    """Names by their folded form, cached because a file may refer to thousands in one folder."""
+    names: dict[str, list[str]] = {}
+    for name in os.listdir(folder):  # noqa: PTH208 (only names are wanted)
+        names.setdefault(folded(name), []).append(name)
+    return names
 
 
 def confine(path: Path, root: Path) -> Path:

@@ -1,7 +1,6 @@
 """Reads the text files that describe materials."""
 
 import json
-import re
 from collections import Counter
 from collections.abc import Callable
 from pathlib import Path
@@ -13,13 +12,10 @@ MAX_BYTES = 2**28
 MAX_DEPTH = 64
 
 _TOO_DEEP = f"it is nested too deeply: the limit is {MAX_DEPTH} levels"
-_TOML_KEY = r"""(?:[\w-]++|"(?:[^"\\\n]|\\.)*+"|'[^'\n]*+')"""
-_DEEP_TOML_KEY = rf"\.(?:[ \t]*+{_TOML_KEY}[ \t]*+\.){{{MAX_DEPTH}}}"
 
 
 def read_text(path: Path, max_bytes: int = MAX_BYTES) -> str:
-    """A file's text, from UTF-8, UTF-16 or Windows-1252, with plain line ends."""
-    return as_text(read_within(path, max_bytes), "cp1252")
+    return as_text(read_within(path, max_bytes))
 
 
 def parse_json(text: str) -> Any:
@@ -30,13 +26,11 @@ def parse_json(text: str) -> Any:
 
 
 def parse_toml(text: str) -> Any:
-    import tomllib
+    import tomli  # Unlike tomllib it limits a dotted key's parts, which cost their square.
 
-    if re.search(_DEEP_TOML_KEY, text):  # tomllib's memory grows with the square of a key's parts.
-        raise ValueError(_TOO_DEEP)
     try:
-        return _shallow(lambda: tomllib.loads(text))
-    except tomllib.TOMLDecodeError as error:
+        return _shallow(lambda: tomli.loads(text))
+    except tomli.TOMLDecodeError as error:
         raise ValueError(f"it is not valid TOML: {error}") from None
 
 

@@ -41,3 +41,20 @@ def test_what_is_no_name_is_refused(root, reference):
 def test_a_loop_of_links_is_a_missing_file(root):
     (root / "a").symlink_to(root / "a")
     assert not resolve("a", root, root).exists()
+
+
+@pytest.mark.parametrize("reference", ["SUB/caf\u00e9.PNG", "Sub\\Cafe\u0301.png"])
+def test_letter_case_may_differ_if_one_file_matches(root, reference):
+    (root / "SUB").mkdir()
+    (root / "sub/Caf\u00e9.png").touch()
+    assert resolve(reference, root, root) == root / "sub/Caf\u00e9.png"
+    (root / "SUB/CAF\u00c9.png").touch()
+    with pytest.raises(ValueError, match="only in letter case"):
+        resolve(reference, root, root)
+    assert resolve("SUB/CAF\u00c9.png", root, root) == root / "SUB/CAF\u00c9.png"
+
+
+def test_another_letter_case_is_no_way_out(root):
+    (root / "link").symlink_to(root.parent)
+    with pytest.raises(ValueError, match="root="):
+        resolve("LINK/a.png", root, root)
