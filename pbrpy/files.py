@@ -3,7 +3,7 @@
 import os
 import stat
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO, TypeAlias
 
@@ -13,6 +13,7 @@ PathLike: TypeAlias = str | os.PathLike[str]
 
 # What `replacing` leaves beside the file if its process is killed.
 PARTIAL_FILES = ".pbrpy-*.tmp"
+_ACL = "system.posix_acl_access"
 
 
 def as_path(name: str, value: object) -> Path:
@@ -27,6 +28,12 @@ def regular_size(path: Path) -> int:
     if not stat.S_ISREG(status.st_mode):
         raise ValueError("it is not a file")
     return status.st_size
+
+
+def file_identity(path: Path) -> tuple[int, ...]:
+    """Changes whenever the contents may have, even if a tool keeps the size and the date."""
+    status = path.stat()
+    return status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns
 
 
 def read_within(path: Path, limit: int) -> bytes:
@@ -55,16 +62,30 @@ def reading(name: str) -> Iterator[None]:
         raise ValueError(f"cannot read {name}: {error}") from None
 
 
+def _copy_permissions(source: Path, status: os.stat_result, descriptor: int) -> None:
+    """As far as the user and the file system allow: only root may give a file away."""
+    for owner, group in (-1, status.st_gid), (status.st_uid, -1):
+        with suppress(OSError):
+            os.fchown(descriptor, owner, group)
+    with suppress(OSError):
+        os.fchmod(descriptor, status.st_mode & 0o777)
+        os.setxattr(descriptor, _ACL, os.getxattr(source, _ACL))
+
+
 @contextmanager
 def replacing(path: Path) -> Iterator[BinaryIO]:
-    """Open a file that takes the place of `path` once it is complete."""
+    """Open a file that takes the place of `path` once it is complete, with its permissions."""
     target = path.resolve()  # Write through a symbolic link, not over it.
     # Not tempfile, whose files only their owner may read.
     partial = target.with_name(PARTIAL_FILES.replace("*", os.urandom(8).hex()))
     try:
-        file = partial.open("xb")
+        earlier = target.stat() if target.exists() else None
+        mode = 0o600 if earlier else 0o666
+        file = open(partial, "xb", opener=lambda name, flags: os.open(name, flags, mode))  # noqa: SIM115
         try:
             with file:
+                if earlier:
+                    _copy_permissions(target, earlier, file.fileno())
                 yield file
             partial.replace(target)
         finally:

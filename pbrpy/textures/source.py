@@ -9,6 +9,7 @@ import numpy as np
 
 from pbrpy.cache import Cache
 from pbrpy.checks import real_array
+from pbrpy.files import file_identity
 from pbrpy.images.header import Header, check_size
 from pbrpy.images.pixels import Pixels
 from pbrpy.images.read import read_header, read_image, read_small_jpeg
@@ -51,7 +52,7 @@ class Source:
         as_stored = as_stored and header.premultiplied
 
         def decode() -> Pixels:
-            if isinstance(data, Path) and _file_identity(data) != self.identity:
+            if isinstance(data, Path) and _has_changed(data, self.identity):
                 raise ValueError(f"{self} has changed since its Texture was made: make a new one")
             try:
                 if done:
@@ -82,8 +83,13 @@ def as_source(source: object, origin: str = "") -> Source:
 
 
 def _file_identity(path: Path) -> str:
-    status = path.stat()
-    return f"{status.st_size} {status.st_mtime_ns} {path.resolve()}"
+    inode, size, modified, changed = file_identity(path)
+    return f"{inode} {changed}: {size} {modified} {path.resolve()}"
+
+
+def _has_changed(path: Path, identity: str) -> bool:
+    """By size and date alone, since a worker on another machine may hold a copy of the file."""
+    return _file_identity(path).partition(":")[2] != identity.partition(":")[2]
 
 
 def _digest(data: bytes | memoryview) -> str:
