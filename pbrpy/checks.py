@@ -6,6 +6,8 @@ from typing import Any, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
+from pbrpy.masks import unmasked
+
 FloatArray = NDArray[np.floating[Any]]
 Vector = tuple[float, float, float]
 
@@ -62,6 +64,7 @@ def whole_number(name: str, value: object, low: int, high: int) -> int:
 
 
 def real_array(name: str, value: object) -> NDArray[Any]:
+    value = unmasked(name, value)
     try:
         array = np.asarray(value)
     except ValueError:

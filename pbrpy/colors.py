@@ -1,16 +1,24 @@
 """Colours as users write them: linear numbers, or sRGB strings."""
 
-from collections.abc import Sequence
-from typing import TypeAlias
+import re
+from typing import Any, TypeAlias
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
-from pbrpy.checks import FloatArray, Vector, bounded_array, triple
+from pbrpy.checks import FloatArray, Vector, bounded_array, real_array, triple
+from pbrpy.masks import unmasked
 
 ColorLike: TypeAlias = ArrayLike | str
 
 LUMINANCE = 0.2126, 0.7152, 0.0722  # of Rec.709's primaries
+
+# A vec3 uniform or an index of refraction is read as a colour is, and may well be three integers.
+_COLOR_NAME = re.compile(
+    "colou?r|albedo|tint|emissi|diffuse|specular|ambient|background|factor$|bias$", re.IGNORECASE
+)
+# As sRGB levels, integers up to here would be too dark for any light, so they are linear.
+_BRIGHTEST_INTEGER = 16
 
 
 def decode_srgb(encoded: ArrayLike) -> FloatArray:
@@ -56,22 +64,35 @@ def _holds_text(value: object) -> bool:
     return isinstance(value, str)
 
 
-def _are_levels(value: Sequence[object]) -> bool:
-    return len(value) == 3 and all(type(x) is int and 0 <= x <= 255 for x in value)
+def refuse_srgb_levels(name: str, array: NDArray[Any], high: float) -> None:
+    """Integers such as (255, 200, 100) are nearly always meant as sRGB, and are too bright.
+
+    `high` is the largest value that the colour may have.
+    """
+    if array.dtype.kind not in "iu" or array.shape[-1:] not in ((3,), (4,)) or not array.size:
+        return
+    colors = array.reshape(-1, array.shape[-1])[:, :3]
+    may_be_dark = high <= 1 or re.search("ambient|background", name, re.IGNORECASE)
+    brightest_integer = 1 if may_be_dark else _BRIGHTEST_INTEGER
+    if brightest_integer < colors.max() <= 255 and colors.min() >= 0 and _COLOR_NAME.search(name):
+        levels = tuple(colors[colors.max(-1).argmax()].tolist())
+        remedy = f"For sRGB write 'rgb{levels}'" + ", or give a uint8 array" * (array.ndim > 1)
+        if high > 1:
+            remedy += f"; for linear values this bright, write floats: {tuple(map(float, levels))}"
+        raise ValueError(
+            f"{name} has the integers {levels}, which look like sRGB levels from 0 to 255, but "
+            f"numbers are linear and white is 1. {remedy}"
+        )
 
 
 def as_color(name: str, value: object, low: float = 0.0, high: float = 1.0) -> FloatArray:
     """A read-only, linear `(..., 3)` array, from colours, greys, strings or an sRGB image."""
+    value = unmasked(name, value)
     if isinstance(value, np.ndarray) and value.dtype.char in "BH":
         value = decode_srgb(value / np.iinfo(value.dtype).max)
-    try:
-        array = bounded_array(name, _decode_strings(name, value), low, high)
-    except ValueError as error:
-        if not (isinstance(value, tuple | list) and _are_levels(value)):
-            raise
-        raise ValueError(
-            f"{error}. Numbers are linear; for sRGB write 'rgb{tuple(value)}'"
-        ) from None
+    given = real_array(name, _decode_strings(name, value))
+    refuse_srgb_levels(name, given, high)
+    array = bounded_array(name, given, low, high)
     if array.shape[-1:] == (3,):
         return array
     if array.shape[-1:] not in ((), (1,)):

@@ -4,12 +4,13 @@ Angles are in radians: theta from +Z, and phi from +X towards +Y. Directions are
 any finite length. Arguments broadcast, and results are float32 when every one given as an array is.
 """
 
-from functools import cache
+from functools import cache, partial
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike, NDArray
 
+from pbrpy import masks, schema
 from pbrpy.checks import FloatArray, choice, flag, whole_number
 from pbrpy.conversions import convert
 
@@ -59,7 +60,11 @@ class Hemisphere(NamedTuple):
 
 def _exactly(name: str, *inputs: ArrayLike) -> Any:
     """In float64, whatever the precision of the result."""
-    return convert(name, *inputs, in_double=True)
+    if not any(map(masks.is_masked_array, inputs)):
+        return convert(name, *inputs, in_double=True)
+    fields = schema.CONVERSIONS[name]
+    widths = ([field.width for field in side] for side in (fields.inputs, fields.outputs))
+    return masks.propagate(partial(convert, name, in_double=True), inputs, *widths)
 
 
 def _vectors(name: str, *inputs: ArrayLike) -> FloatArray:

@@ -175,6 +175,8 @@ def _value(text: str) -> Any:
         numbers = tuple(map(float, text.strip("()").split(",")))
     except ValueError:
         return _WORDS.get(text.lower(), text)
+    if len(numbers) > 1 and re.fullmatch(r"[\d(), ]+", text) and max(numbers) <= 255:
+        return tuple(map(int, numbers))  # So that sRGB levels are refused, as they are in Python.
     return numbers if len(numbers) > 1 else numbers[0]
 
 

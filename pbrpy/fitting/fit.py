@@ -62,7 +62,7 @@ def fit(
 ) -> Fit:
     """Fits a model's parameters: `fit(model, n, v, l, values)` or `fit(model, other_model)`.
 
-    values: f without the cosine, as `(..., 3)` or greys, with NaN where it is missing; or a model.
+    values: f without the cosine, as `(..., 3)` or greys, NaN or masked if missing; or a model.
     params: the names to vary. By default base_color, metallic and roughness, and for Phong's
         models and your own, all of them. The rest keep the model's values.
     weights: multiply each sample's squared residual.

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable
 import numpy as np
 from numpy.typing import ArrayLike
 
+from pbrpy import masks
 from pbrpy.checks import FloatArray, real_array
 from pbrpy.fitting import parameters
 from pbrpy.fitting.parameters import Doubles, Parameter
@@ -59,6 +60,10 @@ def _derivative(
     return np.asarray(sum(terms, np.zeros_like(first)))
 
 
+def _as_float64(name: str, direction: ArrayLike) -> Doubles:
+    return np.asarray(real_array(name, masks.filled(direction)), np.float64)
+
+
 def jacobian(
     model: Model,
     n: ArrayLike,
@@ -69,7 +74,7 @@ def jacobian(
 ) -> dict[str, Doubles]:
     """See `Model.jacobian`."""
     given = {"n": n, "v": v, "l": l} | ({} if tangent is None else {"tangent": tangent})
-    n, v, l, *rest = (np.asarray(real_array(k, d), np.float64) for k, d in given.items())
+    n, v, l, *rest = (_as_float64(name, direction) for name, direction in given.items())
 
     def evaluate(changed: Model) -> FloatArray:
         return changed.eval(n, v, l, tangent=rest[0] if rest else None)
@@ -78,4 +83,10 @@ def jacobian(
     for parameter in parameters.choose(model, params):
         columns = [_derivative(model, parameter, k, evaluate) for k in range(parameter.width)]
         derivatives[parameter.name] = parameter.argument(np.stack(columns, -1))
+    if any(map(masks.is_masked_array, given.values())):
+        f = model.eval(**given)  # type: ignore[arg-type]
+        mask = np.ma.getmaskarray(f)
+        for name, slope in derivatives.items():
+            full = np.broadcast_to(mask[..., None] if slope.ndim > f.ndim else mask, slope.shape)
+            derivatives[name] = np.ma.array(slope, mask=full.copy())
     return derivatives

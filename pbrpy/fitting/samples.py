@@ -5,7 +5,7 @@ from typing import NamedTuple, TypeAlias
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from pbrpy import directions
+from pbrpy import directions, masks
 from pbrpy.checks import real_array
 from pbrpy.models import Lambert, Model
 
@@ -39,7 +39,7 @@ class Data(NamedTuple):
 
 def _floats(name: str, value: ArrayLike) -> Floats:
     with np.errstate(over="ignore"):
-        return np.asarray(real_array(name, value), np.float32)
+        return np.asarray(real_array(name, masks.filled(value)), np.float32)
 
 
 def _cosine(n: Floats, d: Floats) -> Floats:
@@ -65,7 +65,7 @@ def _per_channel(name: str, value: ArrayLike, shape: tuple[int, ...]) -> Floats:
 def read(
     given: dict[str, ArrayLike], values: ArrayLike, weights: ArrayLike | None, *, transmits: bool
 ) -> Data:
-    """Leaves out NaN, and directions for which the model is 0 whatever its parameters."""
+    """Leaves out what is NaN or masked, and directions for which the model is always 0."""
     arrays = {name: _floats(name, direction) for name, direction in given.items()}
     shapes = ", ".join(f"{name} {array.shape}" for name, array in arrays.items())
     if any(array.shape[-1:] != (3,) for array in arrays.values()):
@@ -79,7 +79,7 @@ def read(
         for name, a in arrays.items()
     }
     f = _per_channel("values", values, shape)
-    w = None if weights is None else _per_channel("weights", weights, shape)
+    w = None if weights is None else _per_channel("weights", masks.filled(weights, 0), shape)
     if w is not None and not np.all((w >= 0) & (w < np.inf)):
         raise ValueError("weights must be finite and at least 0")
 
@@ -97,7 +97,7 @@ def read(
     rows = np.flatnonzero(usable)
     if not len(rows):
         raise ValueError(
-            "no sample is usable: each is NaN, has no weight, or has v or l below the surface"
+            "no sample is usable: each is NaN or masked, has no weight, or is below the surface"
         )
     samples = Samples(flat["n"], flat["v"], flat["l"], flat.get("tangent"), f, cosine[:, None], w)
     return Data(samples if len(rows) == len(f) else samples.take(rows), rows, shape)

@@ -9,8 +9,8 @@ from numpy.typing import NDArray
 
 from pbrpy import gl
 from pbrpy.backends import gl_map
-from pbrpy.checks import FloatArray, bounded_array, suggestion
-from pbrpy.colors import as_color
+from pbrpy.checks import FloatArray, bounded_array, real_array, suggestion
+from pbrpy.colors import as_color, refuse_srgb_levels
 from pbrpy.glsl.unit import GIVEN, Feed, Unit, root_of
 from pbrpy.schema import Field
 
@@ -70,6 +70,8 @@ def checked_value(name: str, glsl_type: str, value: object) -> Value:
     elif glsl_type.startswith("vec3[") and isinstance(value, list | tuple):
         value = [as_color(name, item) if isinstance(item, str) else item for item in value]
     scalar, width = split_type(glsl_type) or ("float", 0)
+    if glsl_type.startswith("vec"):
+        refuse_srgb_levels(name, real_array(name, value), _LARGEST)
     array = bounded_array(name, value, *_RANGES.get(scalar, (-_LARGEST, _LARGEST)))
     checked = Value(glsl_type, width, with_width(name, glsl_type, array) if width else array)
     if scalar != "float" and (array != np.round(array)).any():

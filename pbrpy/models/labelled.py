@@ -1,4 +1,4 @@
-"""A model's methods on xarray and Dask arrays. Each library is imported only for its own arrays."""
+"""A model's methods on masked, xarray and Dask arrays. It imports only the arrays' own library."""
 
 import sys
 from collections.abc import Hashable, Sequence
@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from pbrpy import schema
+from pbrpy import masks, schema
 from pbrpy.checks import FloatArray, real_array
 from pbrpy.kernel import OPERATION_NAMES
 from pbrpy.models.external import External
@@ -23,9 +23,18 @@ def run(model: Model, operation: int, inputs: tuple[Any, ...], out: object, back
     if any(map(_is_labelled, inputs)):
         return _run_labelled(model, operation, inputs, out, backend)
     if not any(map(_is_lazy, inputs)):
-        return model._run(operation, inputs, out, backend)
+        if not any(map(masks.is_masked_array, (*inputs, out))):
+            return model._run(operation, inputs, out, backend)
+        fields = _fields(operation)
+        return masks.propagate(
+            lambda *filled: model._run(operation, filled, out, backend),
+            inputs,
+            [field.width for field in fields.inputs],
+            [field.width for field in fields.outputs],
+        )
     if out is not None:
         raise TypeError("out= cannot be used with Dask arrays; use dask.array.store on the result")
+    inputs = tuple(value if _is_lazy(value) else masks.filled(value) for value in inputs)
     return _run_lazily(model, operation, inputs, backend)
 
 
@@ -197,7 +206,9 @@ def _run_block(operation: int, backend: str, model: Model, *blocks: Any) -> Floa
     """Every result of one chunk, side by side in the last axis."""
     fields = _fields(operation)
     inputs, positions = blocks[: len(fields.inputs)], blocks[len(fields.inputs) :]
-    results = _part(model, positions)._run(operation, inputs, None, backend)
+    results = _part(model, positions)._run(
+        operation, tuple(map(masks.filled, inputs)), None, backend
+    )
     results = (results,) if len(fields.outputs) == 1 else results
     columns = [
         result if field.width > 1 else np.expand_dims(result, -1)

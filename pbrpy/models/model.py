@@ -31,7 +31,8 @@ Scalar: TypeAlias = float | FloatArray
 
 _EVAL, _PDF, _SAMPLE, _ALBEDO = map(OPERATION_NAMES.index, ("eval", "pdf", "sample", "albedo"))
 _UNUSED = {1: np.zeros(()), 3: np.zeros(3)}
-_PLAIN = frozenset({np.ndarray, tuple, list, float, int, type(None)})
+_NUMBERS, _SEQUENCES = frozenset({float, int}), frozenset({tuple, list})
+_PLAIN = _NUMBERS | {np.ndarray, type(None)}
 
 
 def check_parameter(field: schema.Field, value: object) -> FloatArray:
@@ -79,8 +80,8 @@ class Model(Pictured):
     """A BRDF with its parameters. Immutable; each parameter reads back as an attribute.
 
     Directions are `(..., 3)`, point away from the surface, and need not be unit vectors. They
-    broadcast against each other and against the parameters. Dask arrays give lazy results, and
-    xarray's give labelled ones.
+    broadcast against each other and against the parameters. Masked arrays give masked results,
+    Dask arrays lazy ones, and xarray's labelled ones.
     """
 
     shape: tuple[int, ...]
@@ -173,18 +174,19 @@ class Model(Pictured):
         self._check_backend(backend)
         return gl_operations.run(operation, self._kernel, inputs, out)
 
-    def _run_any(
-        self, operation: int, inputs: tuple[object, ...], out: object, backend: str
-    ) -> Any:
-        """`_run`, where an input may be a Dask or xarray array.
+    def _run_any(self, operation: int, inputs: tuple[Any, ...], out: Any, backend: str) -> Any:
+        """`_run`, where an argument may be a masked, Dask or xarray array.
 
-        Callers skip this until one of those libraries is imported, to keep small calls quick.
+        Callers skip this until `numpy.ma`, which xarray imports, or Dask is imported, to keep
+        small calls quick.
         """
-        for value in inputs:
-            if type(value) not in _PLAIN:
-                from pbrpy.models import labelled
+        for value in (*inputs, out):
+            kind = type(value)
+            if kind in _PLAIN or (kind in _SEQUENCES and value and type(value[0]) in _NUMBERS):
+                continue
+            from pbrpy.models import labelled
 
-                return labelled.run(self, operation, inputs, out, backend)
+            return labelled.run(self, operation, inputs, out, backend)
         return self._run(operation, inputs, out, backend)
 
     def eval(
@@ -202,7 +204,7 @@ class Model(Pictured):
         `n` is the normal, `v` points to the eye and `l` to the light. The result is float32 when
         every direction given as an array is float32, and on GL; otherwise it is float64.
         """
-        run = self._run_any if "dask" in modules or "xarray" in modules else self._run
+        run = self._run_any if "numpy.ma" in modules or "dask" in modules else self._run
         result: FloatArray = run(_EVAL, (n, v, l, tangent), out, backend)
         return result
 
@@ -221,7 +223,7 @@ class Model(Pictured):
         The first two numbers choose the direction and the third the lobe. A draw that the model
         loses, below the surface say, has a pdf and a weight of 0.
         """
-        run = self._run_any if "dask" in modules or "xarray" in modules else self._run
+        run = self._run_any if "numpy.ma" in modules or "dask" in modules else self._run
         return Sample(*run(_SAMPLE, (n, v, u, tangent), out, backend))
 
     def pdf(
@@ -235,7 +237,7 @@ class Model(Pictured):
         backend: Backend = "auto",
     ) -> FloatArray:
         """The density per solid angle with which `sample` draws `l`, as `(...)`."""
-        run = self._run_any if "dask" in modules or "xarray" in modules else self._run
+        run = self._run_any if "numpy.ma" in modules or "dask" in modules else self._run
         result: FloatArray = run(_PDF, (n, v, l, tangent), out, backend)
         return result
 
@@ -251,7 +253,7 @@ class Model(Pictured):
 
         `azimuth` is the view's angle from the tangent, in radians, for an anisotropic model.
         """
-        run = self._run_any if "dask" in modules or "xarray" in modules else self._run
+        run = self._run_any if "numpy.ma" in modules or "dask" in modules else self._run
         result: FloatArray = run(_ALBEDO, (n_dot_v, azimuth), out, backend)
         return result
 

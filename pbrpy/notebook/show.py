@@ -12,6 +12,7 @@ from pbrpy.images import grid
 from pbrpy.images.pixels import Pixels, as_pixels, is_linear
 from pbrpy.images.png import encode_png
 from pbrpy.images.table import Images
+from pbrpy.masks import unmasked
 
 # A notebook keeps its pictures in its own file, and a browser has to hold them all.
 MAX_PIXELS = 8192 * 4096
@@ -37,6 +38,7 @@ def _ready(images: Any, tonemap: str | None, exposure: float) -> Any:
         return [_ready(image, tonemap, exposure) for image in images]
     if getattr(images, "dtype", None) == np.bool_:
         images = np.uint8(255) * images
+    images = unmasked("the image", images)
     pixels = as_pixels(np.stack([images] * 3, -1) if np.ndim(images) == 2 else images)
     _check_size(pixels)
     return to_display(pixels, tonemap=tonemap, exposure=exposure) if is_linear(pixels) else pixels
