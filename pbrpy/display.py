@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from pbrpy import _core, schema
+from pbrpy.alpha import premultiplied
 from pbrpy.checks import choice, number, real_array
 from pbrpy.conversions import convert
 from pbrpy.kernel import encode
@@ -32,7 +33,7 @@ def to_display(
     """
     settings = _settings(choice("tonemap", tonemap, TONEMAPS))
     gain = gain_of(exposure)
-    image = real_array("linear", linear)
+    image = real_array("linear", premultiplied(linear))
     if image.shape[-1:] not in ((3,), (4,)):
         raise ValueError(f"linear has shape {image.shape}, but its last axis must be RGB or RGBA")
     if isinstance(linear, np.ndarray) and image.dtype.kind != "f":

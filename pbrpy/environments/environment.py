@@ -46,6 +46,8 @@ class Environment(Pictured):
             )
         else:
             image = as_source(source)
+            if image.header.format != "array" and image.header.height == 6 * image.header.width:
+                raise ValueError(f"{image} is a cube map: convert it to an equirectangular image")
             vars(self).update(_identity=image.identity, _image=image)
         self._place(rotation, intensity)
 
@@ -56,7 +58,7 @@ class Environment(Pictured):
         )
 
     def replace(self, *, rotation: float | None = None, intensity: float | None = None) -> Self:
-        """The same image, turned or scaled. It shares all that was prepared for this one."""
+        """The same image, rotated or scaled. It shares the tables prepared for this one."""
         other = copy.copy(self)
         other._place(
             self.rotation if rotation is None else rotation,
@@ -74,7 +76,7 @@ class Environment(Pictured):
         return np.array(self._radiance(), order="C")
 
     def _radiance(self) -> NDArray[np.float32]:
-        """The same, where it may be the source's own memory."""
+        """`pixels` without the copy: it may be the source's own memory."""
         if self._image is None:
             return builtin.MAKERS[self._identity]()
         stored, _ = self._image.pixels(0, as_stored=True)

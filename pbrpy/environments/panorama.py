@@ -17,9 +17,9 @@ def centres(count: int) -> NDArray[np.float64]:
 
 def direction_at(u: ArrayLike, v: ArrayLike) -> NDArray[np.float64]:
     """u runs right and v down, from 0 to 1."""
-    longitude, tilt = 2 * np.pi * (np.asarray(u) - 0.5), np.pi * np.asarray(v)
-    x, z = np.sin(tilt) * np.sin(longitude), -np.sin(tilt) * np.cos(longitude)
-    return np.stack(np.broadcast_arrays(x, np.cos(tilt), z), -1)
+    longitude, polar = 2 * np.pi * (np.asarray(u) - 0.5), np.pi * np.asarray(v)
+    x, z = np.sin(polar) * np.sin(longitude), -np.sin(polar) * np.cos(longitude)
+    return np.stack(np.broadcast_arrays(x, np.cos(polar), z), -1)
 
 
 def row_solid_angles(image: Image) -> NDArray[np.float64]:

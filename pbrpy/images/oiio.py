@@ -2,49 +2,37 @@
 
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
-from functools import cache
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
+from pbrpy.images.forking import openimageio
 from pbrpy.images.header import Header, check_size
 from pbrpy.images.pixels import Pixels
 
-# TIFF's orientations that keep rows as rows, as steps through the rows and the columns.
-_STEPS = {1: (1, 1), 2: (1, -1), 3: (-1, -1), 4: (-1, 1)}
-
-
-@cache
-def _library() -> Any:
-    import OpenImageIO
-
-    # A forked child would wait for ever on its parent's thread pools.
-    OpenImageIO.attribute("threads", 1)
-    OpenImageIO.attribute("exr_threads", -1)
-    return OpenImageIO
-
-
-def _damaged(report: str) -> ValueError:
-    cause = report.strip().partition("\n")[0]
-    return ValueError("it is truncated or damaged" + (f" ({cause})" if cause else ""))
+# OpenImageIO's names for the formats that pbrpy reads.
+_FORMATS = {"openexr": "exr", "targa": "tga"} | {
+    name: name for name in ("png", "jpeg", "tiff", "webp", "hdr")
+}
+_UNKNOWN = "not a PNG, JPEG, TIFF, TGA, WebP, HDR or EXR image"
 
 
 @contextmanager
-def _temporary(format: str) -> Iterator[Path]:
+def _temporary(name: str) -> Iterator[Path]:
     import tempfile
 
     with tempfile.TemporaryDirectory(prefix="pbrpy-") as folder:
-        yield Path(folder, f"image.{format}")
+        yield Path(folder, name)
 
 
 @contextmanager
-def _named_for(source: Path | bytes, format: str) -> Iterator[Path]:
-    """OpenImageIO's Python API reads only files with Unicode names, and goes by their suffix."""
-    if isinstance(source, Path) and source.suffix == f".{format}" and str(source).isprintable():
+def _as_file(source: Path | bytes) -> Iterator[Path]:
+    """OpenImageIO's Python API reads only files, and only those with Unicode names."""
+    if isinstance(source, Path) and source.suffix and str(source).isprintable():
         yield source
         return
-    with _temporary(format) as path:
+    with _temporary("image") as path:
         if isinstance(source, Path):
             path.symlink_to(source.absolute())
         else:
@@ -52,30 +40,50 @@ def _named_for(source: Path | bytes, format: str) -> Iterator[Path]:
         yield path
 
 
+def _unreadable(path: Path, report: str) -> ValueError:
+    with path.open("rb") as file:
+        start = file.read(32)
+    if not start:
+        return ValueError("it is empty")
+    if start.startswith(b"version https://git-lfs"):
+        return ValueError("it is a Git LFS pointer; `git lfs pull` fetches the image")
+    cause = report.replace(str(path), path.name).strip().partition("\n")[0]
+    return ValueError(f"it is truncated, damaged or {_UNKNOWN}" + (f" ({cause})" if cause else ""))
+
+
 @contextmanager
-def _opened(source: Path | bytes, format: str) -> Iterator[Any]:
-    library = _library()
-    config = library.ImageSpec()
-    config.attribute("oiio:UnassociatedAlpha", 1)
-    with ExitStack() as stack:
-        path = stack.enter_context(_named_for(source, format))
+def _opened(source: Path | bytes) -> Iterator[tuple[Any, Path]]:
+    with openimageio() as library, _as_file(source) as path, ExitStack() as stack:
+        config = library.ImageSpec()
+        config.attribute("oiio:UnassociatedAlpha", 1)
         try:
             file = library.ImageInput.open(str(path), config)
             # An error that nobody collects is printed, hence geterror() on every way out.
             report = library.geterror()
             if file is None:
-                raise _damaged(report.replace(str(path), path.name))
+                raise _unreadable(path, report)
             stack.callback(file.geterror)
             stack.callback(file.close)
-            yield file
+            yield file, path
         except UnicodeDecodeError:  # The report quotes the damage.
-            raise _damaged("") from None
+            raise _unreadable(path, "") from None
 
 
-def _header(spec: Any, format: str) -> Header:
-    check_size(spec.width, spec.height)
+def _display_window(spec: Any, format: str) -> Any:
+    """In other formats an origin only places the image on a page, and a cube map's is one face."""
+    is_cube_map = spec.get_string_attribute("textureformat").startswith("CubeFace")
+    return spec.roi_full if format in ("exr", "tiff") and not is_cube_map else spec.roi
+
+
+def _header(file: Any) -> tuple[Header, int]:
+    format, spec = _FORMATS.get(file.format_name()), file.spec()
+    if format is None:
+        raise ValueError(f"it is a {file.format_name().upper()} file, {_UNKNOWN}")
     if spec.deep or spec.depth > 1:
         raise ValueError("it is a deep or volume image")
+    window = _display_window(spec, format)
+    check_size(spec.width, spec.height)
+    check_size(window.width, window.height)
     channels = min(spec.nchannels, 4)
     has_alpha = channels in (2, 4) and spec.alpha_channel == channels - 1
     if format == "exr" and channels > 1 and not has_alpha:
@@ -87,46 +95,57 @@ def _header(spec: Any, format: str) -> Header:
         and not spec.get_int_attribute("oiio:UnassociatedAlpha")
     )
     dtype = stored if stored in ("uint8", "uint16") else "float32"
-    return Header(format, spec.width, spec.height, channels, dtype, premultiplied)
+    # EXR has no orientation, though a converter may copy the attribute in.
+    orientation = 1 if format == "exr" else spec.get_int_attribute("Orientation", 1)
+    header = Header(format, window.width, window.height, channels, dtype, premultiplied)
+    return header, orientation if 1 <= orientation <= 8 else 1
 
 
-def read_header(source: Path | bytes, format: str) -> Header:
-    with _opened(source, format) as file:
-        return _header(file.spec(), format)
+def read_header(source: Path | bytes) -> tuple[Header, int]:
+    """The header of the rows as they are stored, and their TIFF or Exif orientation."""
+    with _opened(source) as (file, _):
+        return _header(file)
 
 
-def read(source: Path | bytes, format: str) -> tuple[Header, Pixels]:
-    with _opened(source, format) as file:
-        spec = file.spec()
-        header = _header(spec, format)
-        # In other formats it comes from Exif data, which texture coordinates ignore.
-        orientation = spec.get_int_attribute("Orientation", 1) if format in ("hdr", "tiff") else 1
-        if orientation not in _STEPS:
-            raise ValueError("its rows are stored as columns; save it again without the rotation")
+def read(source: Path | bytes) -> Pixels:
+    """The display window, with zeros where the file has no data."""
+    with _opened(source) as (file, path):
+        spec, (header, _) = file.spec(), _header(file)
         dtype = "float" if header.dtype == "float32" else header.dtype
-        pixels = file.read_image(0, 0, 0, min(header.channels, spec.nchannels), dtype)
+        pixels: Pixels = file.read_image(0, 0, 0, min(header.channels, spec.nchannels), dtype)
         if pixels is None or file.has_error:
-            raise _damaged(file.geterror())
-    if pixels.shape[2] < header.channels:
-        pixels = np.pad(pixels, [(0, 0), (0, 0), (0, 1)])
-    down, across = _STEPS[orientation]
-    return header, np.ascontiguousarray(pixels[::down, ::across])
+            raise _unreadable(path, file.geterror())
+    window = _display_window(spec, header.format)
+    if window == spec.roi and pixels.shape[2] == header.channels:
+        return pixels
+    top, left = spec.y - window.ybegin, spec.x - window.xbegin
+    image = np.zeros((header.height, header.width, header.channels), pixels.dtype)
+    visible = pixels[max(-top, 0) :, max(-left, 0) :]
+    target = image[max(top, 0) :, max(left, 0) :]
+    overlap = tuple(map(slice, np.minimum(visible.shape, target.shape)))
+    target[overlap] = visible[overlap]
+    return image
 
 
 def encode(format: str, pixels: Pixels, description: str = "") -> bytes:
-    """The file for float32 pixels as they are."""
-    library = _library()
+    """The file for premultiplied float32 pixels, or for uint16 ones with straight alpha."""
     height, width, channels = pixels.shape
-    spec = library.ImageSpec(width, height, channels, "float")
-    if description:
-        spec.attribute("ImageDescription", description)
-    with _temporary(format) as path:
-        file = library.ImageOutput.create(str(path))
-        written = file.open(str(path), spec) and file.write_image(pixels)
-        if not (file.close() and written):
-            raise OSError(file.geterror().strip())
+    is_float = pixels.dtype.kind == "f"
+    with _temporary(f"image.{format}") as path:
+        with openimageio() as library:
+            spec = library.ImageSpec(width, height, channels, "float" if is_float else "uint16")
+            if channels == 2:
+                spec.channelnames, spec.alpha_channel = ("Y", "A"), 1
+            if not is_float:
+                spec.attribute("oiio:UnassociatedAlpha", 1)
+            if description:
+                spec.attribute("ImageDescription", description)
+            file = library.ImageOutput.create(str(path))
+            written = file.open(str(path), spec) and file.write_image(pixels)
+            if not (file.close() and written):
+                raise OSError(file.geterror().strip())
         try:
-            read(path, format)  # close() does not notice when its last write fails.
+            read(path)  # close() does not notice when its last write fails.
         except ValueError:
             raise OSError(f"there is no room in {path.parent.parent} to encode it") from None
         return path.read_bytes()

@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from pbrpy.alpha import premultiplied
 from pbrpy.checks import described
 from pbrpy.masks import unmasked
 
@@ -13,7 +14,7 @@ Pixels = NDArray[Any]
 
 def as_pixels(image: ArrayLike) -> Pixels:
     """Return an image, or a stack of them, as an array of one of the two kinds."""
-    pixels = np.asarray(unmasked("the image", image))
+    pixels = np.asarray(unmasked("the image", premultiplied(image)))
     if pixels.dtype.kind in "OSU":
         raise TypeError(f"an image is an array, as from pbrpy.preview, not {described(image)}")
     if pixels.ndim < 3 or pixels.shape[-1] not in (3, 4):

@@ -1,36 +1,38 @@
-"""PNG's chunks: writing them quickly, and checking them before they are decoded."""
+"""Writing PNG files quickly."""
 
 import struct
 import zlib
 from collections.abc import Iterable
-from typing import BinaryIO
 
 import numpy as np
 
 from pbrpy.images.pixels import Pixels
 
 _SIGNATURE = b"\x89PNG\r\n\x1a\n"
-_COLOR_TYPES = {3: 2, 4: 6}
+_COLOR_TYPES = {1: 0, 2: 4, 3: 2, 4: 6}
 _FILTER_UP = 2
 _CHUNK_BYTES = 2**24
 
 
 def encode_png(pixels: Pixels) -> bytes:
-    """The file for a uint8 sRGB image of shape (H, W, 3) or (H, W, 4).
+    """The file for a uint8 or uint16 sRGB image of shape (H, W, 1 to 4).
 
     One fixed filter and ISA-L's deflate take a twentieth of the time of Pillow's search.
     """
     from isal import isal_zlib
 
     height, width, channels = pixels.shape
-    rows = pixels.reshape(height, -1)
-    filtered = np.empty((height, 1 + width * channels), np.uint8)
+    rows = np.ascontiguousarray(pixels, f">u{pixels.itemsize}").reshape(height, -1).view(np.uint8)
+    filtered = np.empty((height, 1 + rows.shape[1]), np.uint8)
     filtered[:, 0] = _FILTER_UP
     filtered[0, 1:] = rows[0]
     np.subtract(rows[1:], rows[:-1], out=filtered[1:, 1:])
     data = isal_zlib.compress(filtered.data, 2)
     chunks = [
-        (b"IHDR", struct.pack(">IIBB3x", width, height, 8, _COLOR_TYPES[channels])),
+        (
+            b"IHDR",
+            struct.pack(">IIBB3x", width, height, 8 * pixels.itemsize, _COLOR_TYPES[channels]),
+        ),
         (b"sRGB", b"\0"),  # Tells colour-managed viewers the encoding; 0 is "perceptual".
         *((b"IDAT", data[i : i + _CHUNK_BYTES]) for i in range(0, len(data), _CHUNK_BYTES)),
     ]
@@ -45,28 +47,3 @@ def assemble(chunks: Iterable[tuple[bytes, bytes]]) -> bytes:
 def _chunk(name: bytes, data: bytes) -> bytes:
     body = name + data
     return struct.pack(">I", len(data)) + body + struct.pack(">I", zlib.crc32(body))
-
-
-def check_png(file: BinaryIO, until: bytes) -> None:
-    """Check the chunks that come before the one named `until`.
-
-    libpng would find the same faults, but would print them too.
-    """
-
-    def read(count: int) -> bytes:
-        data = file.read(count)
-        if len(data) < count:
-            raise ValueError("it is truncated")
-        return data
-
-    if read(8) != _SIGNATURE:
-        raise ValueError("it is damaged (perhaps its line endings were converted)")
-    while True:
-        length, name = struct.unpack(">I4s", read(8))
-        if name == until:
-            return
-        checksum = zlib.crc32(name)
-        for start in range(0, length, _CHUNK_BYTES):
-            checksum = zlib.crc32(read(min(length - start, _CHUNK_BYTES)), checksum)
-        if read(4) != struct.pack(">I", checksum):
-            raise ValueError("it is damaged (a checksum is wrong)")

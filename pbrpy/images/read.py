@@ -1,21 +1,23 @@
 """Reading an image from a file or from a file's bytes."""
 
-import io
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import BinaryIO
 
 import numpy as np
 
+from pbrpy.alpha import StraightAlpha, unpremultiplied
 from pbrpy.files import reading, regular_size
 from pbrpy.images import oiio
-from pbrpy.images.header import SIGNATURE_BYTES, Header, check_size, format_of
+from pbrpy.images.header import Header
 from pbrpy.images.pixels import Pixels
-from pbrpy.images.png import check_png
 
 Encoded = str | os.PathLike[str] | bytes | bytearray | memoryview
+
+# TIFF's and Exif's orientations, as steps through the stored rows and columns. 5 to 8 are 1 to 4
+# followed by a transposition.
+_STEPS = ((1, 1), (1, -1), (-1, -1), (-1, 1), (1, 1), (-1, 1), (-1, -1), (1, -1))
 
 
 def read_image(source: Encoded, *, as_stored: bool = False) -> Pixels:
@@ -27,93 +29,62 @@ def read_image(source: Encoded, *, as_stored: bool = False) -> Pixels:
 
     A truncated or damaged image, or one of more than 2^28 pixels, is a ValueError.
     """
-    with _reading(source) as (source, format):
-        if format == "jpeg":
-            return _read_jpeg(source, 1)
-        if format == "png":
-            with _open(source) as file:
-                check_png(file, until=b"IEND")
-        header, pixels = oiio.read(source, format)
-    return _straightened(pixels) if header.premultiplied and not as_stored else pixels
+    header, orientation = read_metadata(source)
+    pixels = decode(source, header.format, orientation)
+    if header.premultiplied:
+        if as_stored:
+            return pixels
+        pixels = unpremultiplied(pixels)
+    is_translucent = header.channels in (2, 4) and not (pixels[..., -1] == 1).all()
+    return pixels.view(StraightAlpha) if header.dtype == "float32" and is_translucent else pixels
 
 
 def read_header(source: Encoded) -> Header:
     """What `read_image` would return, without decoding it."""
-    with _reading(source) as (source, format):
-        if format == "jpeg":
-            return _jpeg_header(_bytes_of(source))
-        if format == "png":
-            with _open(source) as file:
-                check_png(file, until=b"IDAT")
-        return oiio.read_header(source, format)
+    return read_metadata(source)[0]
 
 
-def read_small_jpeg(source: Encoded, divisor: int) -> Pixels:
-    """Decode a JPEG image at 1/2, 1/4 or 1/8 of its size, which averages its stored values."""
-    with _reading(source) as (source, _):
-        return _read_jpeg(source, divisor)
+def read_metadata(source: Encoded) -> tuple[Header, int]:
+    """The upright image's header, and the orientation that `decode` needs to make it upright."""
+    with _reading(source) as data:
+        header, orientation = oiio.read_header(data)
+    if orientation > 4:
+        header = header._replace(width=header.height, height=header.width)
+    return header, orientation
+
+
+def decode(source: Encoded, format: str, orientation: int, divisor: int = 1) -> Pixels:
+    """The stored values. A JPEG image is averaged down by a `divisor` of 2, 4 or 8."""
+    with _reading(source) as data:
+        pixels = _decode_jpeg(data, divisor) if format == "jpeg" else oiio.read(data)
+    down, across = _STEPS[orientation - 1]
+    pixels = pixels[::down, ::across]
+    return np.ascontiguousarray(pixels.swapaxes(0, 1) if orientation > 4 else pixels)
 
 
 @contextmanager
-def _reading(source: Encoded) -> Iterator[tuple[Path | bytes, str]]:
-    """Give the source and its format, and name it in whatever goes wrong."""
+def _reading(source: Encoded) -> Iterator[Path | bytes]:
+    """Names the source in any ValueError."""
     data = bytes(source) if isinstance(source, bytes | bytearray | memoryview) else Path(source)
     with reading(repr(str(data)) if isinstance(data, Path) else f"an image of {len(data):,} bytes"):
         if isinstance(data, Path):
             regular_size(data)
-        with _open(data) as file:
-            start = file.read(SIGNATURE_BYTES)
-        yield data, format_of(start)
+        yield data
 
 
-def _open(source: Path | bytes) -> BinaryIO:
-    return source.open("rb") if isinstance(source, Path) else io.BytesIO(source)
-
-
-def _bytes_of(source: Path | bytes) -> bytes:
-    return source.read_bytes() if isinstance(source, Path) else source
-
-
-@contextmanager
-def _decoding_jpeg() -> Iterator[None]:
-    try:
-        yield
-    except (ValueError, KeyError) as error:
-        raise ValueError(f"it is truncated, damaged or an unusual kind of JPEG ({error})") from None
-
-
-def _jpeg_header(data: bytes) -> Header:
+def _decode_jpeg(source: Path | bytes, divisor: int) -> Pixels:
+    """simplejpeg is faster than OpenImageIO, can scale, and does not fill damage with grey."""
     import simplejpeg  # type: ignore[import-untyped]
 
-    with _decoding_jpeg():
+    data = source.read_bytes() if isinstance(source, Path) else source
+    try:
         height, width, color_space, _ = simplejpeg.decode_jpeg_header(data)
-    check_size(width, height)
-    return Header("jpeg", width, height, 1 if color_space == "Gray" else 3, "uint8")
-
-
-def _read_jpeg(source: Path | bytes, divisor: int) -> Pixels:
-    import simplejpeg
-
-    data = _bytes_of(source)
-    header = _jpeg_header(data)
-    with _decoding_jpeg():
         pixels: Pixels = simplejpeg.decode_jpeg(
             data,
-            "GRAY" if header.channels == 1 else "RGB",
-            min_width=header.width // divisor if divisor > 1 else 0,
-            min_height=header.height // divisor if divisor > 1 else 0,
+            "GRAY" if color_space == "Gray" else "RGB",
+            min_width=width // divisor if divisor > 1 else 0,
+            min_height=height // divisor if divisor > 1 else 0,
         )
-    return pixels
-
-
-def _straightened(pixels: Pixels) -> Pixels:
-    """Divide by alpha, in place. Where it is 0 the colour stays."""
-    color, alpha = pixels[..., :-1], pixels[..., -1:]
-    if pixels.dtype.kind == "f":
-        with np.errstate(over="ignore", invalid="ignore"):
-            np.divide(color, alpha, out=color, where=alpha > 0)
-    else:
-        white = np.iinfo(pixels.dtype).max
-        gain = np.float32(white) / np.where(alpha > 0, alpha, white)
-        color[...] = np.minimum(color * gain + 0.5, white)
+    except (ValueError, KeyError) as error:
+        raise ValueError(f"it is truncated, damaged or an unusual kind of JPEG ({error})") from None
     return pixels

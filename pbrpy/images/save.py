@@ -7,11 +7,13 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
+from pbrpy.alpha import premultiplied
 from pbrpy.display import to_display
 from pbrpy.files import PathLike, as_path, replacing
 from pbrpy.images import oiio
 from pbrpy.images.pixels import Pixels, as_pixels, is_linear
 from pbrpy.images.png import encode_png
+from pbrpy.masks import unmasked
 
 FORMATS = {
     ".png": "PNG",
@@ -54,7 +56,8 @@ def save(
 
     PNG, JPEG, WebP, TIFF and TGA take a uint8 image, as from `preview`, as it is. For a linear
     image, as from `render`, they need `tonemap=` (None clips) and take `exposure` in stops; see
-    `to_display`. EXR and HDR take a linear image as it is. JPEG and HDR refuse transparency.
+    `to_display`. EXR and HDR take a linear image as it is, and so does TIFF without `tonemap=`.
+    JPEG and HDR refuse transparency. Whatever `read_image` returns can be saved in its own format.
 
     The file appears whole or not at all: a failed write leaves an earlier file as it was.
     """
@@ -76,7 +79,7 @@ def encode(
     exposure: float = 0,
 ) -> bytes:
     """The file that `save` would write, for one of the values of `FORMATS`."""
-    pixels = as_pixels(image)
+    pixels = _checked(image)
     if pixels.ndim > 3:
         raise ValueError(
             f"an array of shape {pixels.shape} is a stack of images: "
@@ -85,11 +88,24 @@ def encode(
     if max(pixels.shape[:2]) > _LONGEST_SIDES.get(format, 2**31 - 1):
         raise ValueError(f"{format} holds at most {_LONGEST_SIDES[format]} pixels a side: use PNG")
 
-    if format in ("EXR", "HDR"):
+    is_float_tiff = format == "TIFF" and is_linear(pixels) and isinstance(tonemap, _Unset)
+    if format in ("EXR", "HDR") or is_float_tiff:
         pixels = _linear_pixels(format, pixels, tonemap, exposure)
     else:
         pixels = _display_pixels(format, pixels, tonemap, exposure)
     return _encode(format, pixels)
+
+
+def _checked(image: ArrayLike) -> Pixels:
+    """Beside what `as_pixels` takes, an image from a file may be grey or have 16 bits."""
+    pixels = np.asarray(unmasked("the image", premultiplied(image)))
+    is_image = pixels.ndim == 3 and pixels.size > 0 and pixels.shape[2] <= 4
+    is_known_type = is_linear(pixels) or pixels.dtype in (np.uint8, np.uint16)
+    return pixels if is_image and is_known_type else as_pixels(image)
+
+
+def _as_color(pixels: Pixels) -> Pixels:
+    return pixels if pixels.shape[2] > 2 else pixels[..., [0, 0, 0, 1][: pixels.shape[2] + 2]]
 
 
 def _display_pixels(
@@ -101,12 +117,14 @@ def _display_pixels(
                 f"{format} cannot hold a linear image's range: pass tonemap='neutral' "
                 "(or another tone map), or tonemap=None to clip, or save it as EXR"
             )
-        pixels = to_display(pixels, tonemap=tonemap, exposure=exposure)
+        pixels = to_display(_as_color(pixels), tonemap=tonemap, exposure=exposure)
     elif isinstance(tonemap, str) or exposure != 0:
         raise ValueError(
-            "tonemap= and exposure= apply to linear images, and this one is already uint8: "
-            "pass them to pbrpy.preview, or save the result of pbrpy.render"
+            "tonemap= and exposure= apply to linear images, and this one is already "
+            f"{pixels.dtype}: pass them to pbrpy.preview, or save the result of pbrpy.render"
         )
+    elif pixels.dtype == np.uint16 and format not in ("PNG", "TIFF"):
+        raise ValueError(f"{format} holds 8 bits a channel, and this image has 16: use PNG or TIFF")
     return _opaque(format, pixels, 255, "PNG") if format == "JPEG" else pixels
 
 
@@ -115,34 +133,36 @@ def _linear_pixels(
 ) -> Pixels:
     if not is_linear(pixels):
         raise ValueError(
-            f"{format} holds linear images, and this one is uint8: "
+            f"{format} holds linear images, and this one is {pixels.dtype}: "
             "save it as PNG, or save the result of pbrpy.render"
         )
     if isinstance(tonemap, str) or exposure != 0:
         raise ValueError(f"{format} takes a linear image as it is, without tonemap= or exposure=")
     if format == "HDR":
-        pixels = _opaque(format, pixels, 1, "EXR")
+        pixels = _opaque(format, _as_color(pixels), 1, "EXR")
         if not (pixels.min() >= 0 and float(pixels.max()) < 2.0**127):
             raise ValueError("HDR cannot hold negative, infinite or NaN values: use EXR")
     return np.ascontiguousarray(pixels, np.float32)
 
 
 def _opaque(format: str, pixels: Pixels, full: int, alternative: str) -> Pixels:
-    if not np.all(pixels[..., 3:] >= full * (1 - 1e-6)):
+    colors = 3 if pixels.shape[2] > 2 else 1
+    if not np.all(pixels[..., colors:] >= full * (1 - 1e-6)):
         raise ValueError(
             f"{format} cannot hold transparency: use {alternative}, give the image a background, "
             "or drop alpha with image[..., :3]"
         )
-    return pixels[..., :3]
+    return pixels[..., :colors]
 
 
 def _encode(format: str, pixels: Pixels) -> bytes:
     if format == "PNG":
         return encode_png(pixels)
-    if format in ("EXR", "HDR"):
-        return oiio.encode(format.lower(), pixels)
+    if pixels.dtype != np.uint8:
+        return oiio.encode(format.lower(), np.ascontiguousarray(pixels))
     from PIL import Image
 
     buffer = io.BytesIO()  # Given a real file, libtiff prints its errors.
-    Image.fromarray(pixels).save(buffer, format, **_PILLOW_OPTIONS[format])
+    image = Image.fromarray(pixels[..., 0] if pixels.shape[2] == 1 else pixels)
+    image.save(buffer, format, **_PILLOW_OPTIONS[format])
     return buffer.getvalue()

@@ -31,8 +31,9 @@ def _read(table: ArrayLike | PathLike) -> _Doubles:
         or array.shape[2] < 2
         or not 4 <= array.shape[0] == array.shape[1] <= MAX_SIZE
     ):
+        name = repr(str(table)) if is_file else "the table"
         raise ValueError(
-            f"the table must be (size, size, 2 or more channels) with a size from 4 to {MAX_SIZE}, "
+            f"{name} must be (size, size, 2 or more channels) with a size from 4 to {MAX_SIZE}, "
             f"not {array.shape}"
         )
     full = np.iinfo(array.dtype).max if array.dtype.kind == "u" else 1

@@ -14,14 +14,14 @@ MAX_ROWS = 2**27
 # float32 holds whole numbers only to 2^24, so a row's number is stored as two digits.
 _BASE = 4096
 
-Border = Callable[[NDArray[np.float32]], object]
+FillBorder = Callable[[NDArray[np.float32]], object]
 
 
 def empty_levels(shapes: Sequence[tuple[int, ...]]) -> tuple[Rows, Rows]:
     """An (N, 4) table for images of these heights and widths, and its rows that they are to fill.
 
     Row k is (w, h, start // 4096, start % 4096), where level k's (h + 2) x (w + 2) texels, with a
-    rim, begin at row `start`. The last of these rows comes twice, so level k + 1 always exists.
+    border, begin at row `start`. The last of these rows comes twice, so level k + 1 always exists.
     """
     sizes = ((height + 2) * (width + 2) for height, width in shapes)
     *starts, rows = accumulate(sizes, initial=len(shapes) + 1)
@@ -36,10 +36,10 @@ def empty_levels(shapes: Sequence[tuple[int, ...]]) -> tuple[Rows, Rows]:
     return table, table[starts[0] :]
 
 
-def pack_levels(levels: Sequence[NDArray[Any]], border: Border) -> Rows:
+def pack_levels(levels: Sequence[NDArray[Any]], border: FillBorder) -> Rows:
     """Put (h, w, 3) images of any sizes in one read-only table.
 
-    `border(padded)` fills the one-texel rim of an (h + 2, w + 2, 4) array in place.
+    `border(padded)` fills the one-texel border of an (h + 2, w + 2, 4) array in place.
     """
     table, free = empty_levels([level.shape[:2] for level in levels])
     for level in levels:

@@ -8,14 +8,14 @@ from pbrpy.images.pixels import Pixels
 from pbrpy.schema import MEANINGS
 from pbrpy.textures.levels import MAX_ROWS
 from pbrpy.textures.mips import Levels, Texels, mipmap
-from pbrpy.textures.texels import is_grey, texels_of, white_of
+from pbrpy.textures.texels import is_grey, is_signed, texels_of, white_of
 from pbrpy.textures.texture import Texture
 
 KINDS = ("color", "number", "opacity", "normal", "height", "direction")
-_LARGEST = 1e30  # Sums of texels stay finite.
+_MAX_VALUE = 1e30  # Sums of texels stay finite.
 
 
-class _Recipe(NamedTuple):
+class _TableOptions(NamedTuple):
     """All of a texture's options that its table depends on."""
 
     kind: str
@@ -43,7 +43,9 @@ def prepare(texture: Texture, kind: str, max_side: int | None = None) -> Levels:
     """
     key = texture._cache_keys.get(kind)
     if key is None:
-        key = texture._cache_keys[kind] = f"{_recipe(texture, kind)} {texture._source.identity}"
+        key = texture._cache_keys[kind] = (
+            f"{_table_options(texture, kind)} {texture._source.identity}"
+        )
     skipped = 0
     if max_side is not None:
         if max_side < 1:
@@ -51,12 +53,12 @@ def prepare(texture: Texture, kind: str, max_side: int | None = None) -> Levels:
         skipped = (int(max(texture.size) // max_side) or 1).bit_length() - 1
     return prepared.get(
         (key, skipped),
-        lambda: _build(texture, _recipe(texture, kind), skipped),
+        lambda: _build(texture, _table_options(texture, kind), skipped),
         texture._source.owner,
     )
 
 
-def _recipe(texture: Texture, kind: str) -> _Recipe:
+def _table_options(texture: Texture, kind: str) -> _TableOptions:
     is_vector = choice("kind", kind, KINDS) in ("normal", "direction")
     if is_vector and (texture.channel or texture.invert):
         raise ValueError(
@@ -72,38 +74,37 @@ def _recipe(texture: Texture, kind: str) -> _Recipe:
         srgb = texture.color_space == "srgb"
     repeats = texture.wrap[0] == "repeat", texture.wrap[1] == "repeat"
     flip_y = is_vector and texture.convention == "dx"
-    return _Recipe(kind, texture.channel, texture.invert, srgb, repeats, flip_y, depth)
+    return _TableOptions(kind, texture.channel, texture.invert, srgb, repeats, flip_y, depth)
 
 
-def _build(texture: Texture, recipe: _Recipe, skipped: int) -> Levels:
+def _build(texture: Texture, options: _TableOptions, skipped: int) -> Levels:
     width, height = (max(side >> skipped, 1) for side in texture.size)
     if width * height * 4 // 3 > MAX_ROWS:
         raise ValueError(
             f"{texture} is too large to use at {width} x {height}: "
             f"with its mipmaps a texture may have {MAX_ROWS:,} texels"
         )
-    has_slopes = recipe.kind in ("normal", "height")
-    # A JPEG decoder averages stored values, which is not quite the mean of linear colours or of
-    # slopes. Past one halving, it leaves us the last, and with it all but the finest contrast.
-    allowed = skipped - 1 if skipped > 1 and (recipe.srgb or has_slopes) else skipped
-    pixels, halved = texture._source.pixels(allowed, as_stored=recipe.kind != "color")
-    texels = _texels(texture, recipe, pixels)
-    levels = mipmap(texels, skipped - halved, quads=recipe.kind in ("number", "opacity"))
-    if max(levels.high, -levels.low) > _LARGEST:
-        raise ValueError(f"{texture!r} holds NaN, infinity or a value beyond {_LARGEST:g}")
+    # A JPEG decoder averages stored values, which would darken colours and lose slopes' variance.
+    allowed = 0 if options.srgb or options.kind in ("normal", "height") else skipped
+    pixels, halved = texture._source.pixels(allowed, as_stored=options.kind != "color")
+    texels = _texels(texture, options, pixels)
+    levels = mipmap(texels, skipped - halved, quads=options.kind in ("number", "opacity"))
+    if max(levels.high, -levels.low) > _MAX_VALUE:
+        raise ValueError(f"{texture!r} holds NaN, infinity or a value beyond {_MAX_VALUE:g}")
     return levels
 
 
-def _texels(texture: Texture, recipe: _Recipe, pixels: Pixels) -> Texels:
-    channels = _channels(texture, recipe.kind, pixels)
-    texels = texels_of(pixels, channels, srgb=recipe.srgb, invert=recipe.invert)
-    if recipe.kind in ("normal", "direction"):
-        up = -1.0 if recipe.flip_y else 1.0
-        texels = texels._replace(gain=(2.0, 2 * up, 2.0, 0.0), bias=(-1.0, -up, -1.0, 0.0))
-    if recipe.kind in ("normal", "height"):
-        meaning = MEANINGS.index(f"{recipe.kind}s")
-        texels = texels._replace(meaning=meaning, depth=recipe.depth)
-    return texels._replace(repeats=recipe.repeats)
+def _texels(texture: Texture, options: _TableOptions, pixels: Pixels) -> Texels:
+    channels = _channels(texture, options.kind, pixels)
+    texels = texels_of(pixels, channels, srgb=options.srgb, invert=options.invert)
+    if options.kind in ("normal", "direction"):
+        up = -1.0 if options.flip_y else 1.0
+        gain, bias = (1.0, 0.0) if is_signed(texels.pixels) else (2.0, -1.0)
+        texels = texels._replace(gain=(gain, gain * up, gain, 0), bias=(bias, bias * up, bias, 0))
+    if options.kind in ("normal", "height"):
+        meaning = MEANINGS.index(f"{options.kind}s")
+        texels = texels._replace(meaning=meaning, depth=options.depth)
+    return texels._replace(repeats=options.repeats)
 
 
 def _channels(texture: Texture, kind: str, pixels: Pixels) -> str:

@@ -1,18 +1,23 @@
 """Where a texture's pixels come from: a file, a file's bytes or an array."""
 
 import os
+import warnings
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
+from pbrpy.alpha import unpremultiplied
 from pbrpy.cache import Cache
 from pbrpy.checks import real_array
 from pbrpy.files import file_identity
 from pbrpy.images.header import Header, check_size
 from pbrpy.images.pixels import Pixels
-from pbrpy.images.read import read_header, read_image, read_small_jpeg
+from pbrpy.images.read import decode, read_metadata
+
+_HALF_MAX = 65504.0
+_MAX_NAN_FRACTION = 0.01
 
 # Lets the maps that are packed in one file's channels share its decoding.
 _decoded: Cache[Pixels] = Cache(2**26, lambda pixels: pixels.nbytes)
@@ -24,6 +29,7 @@ class Source:
     header: Header
     identity: str
     origin: str = ""  # the file and the place in it that hold these bytes
+    orientation: int = 1
 
     def __repr__(self) -> str:
         if isinstance(self.data, Path):
@@ -41,30 +47,58 @@ class Source:
         """For a cache: what is made from an array dies with it, but a file may be opened again."""
         return self if isinstance(self.data, np.ndarray) else None
 
+    def ignoring_exif(self) -> "Source":
+        """The rows as they are stored, which is what a model's UVs refer to."""
+        data, format = self.data, self.header.format
+        if self.orientation == 1 or format in ("tiff", "hdr") or isinstance(data, np.ndarray):
+            return self
+        return as_source(decode(data, format, orientation=1))
+
     def pixels(self, halvings: int, *, as_stored: bool) -> tuple[Pixels, int]:
-        """The pixels, and how many of the allowed `halvings` the decoder has done."""
+        """The pixels, and how many of the allowed `halvings` the decoder has done.
+
+        It averages stored values, so allow none if they will be converted other than linearly.
+        """
         data, header = self.data, self.header
         if isinstance(data, np.ndarray):
             return data, 0
         done = min(halvings, 3) if header.format == "jpeg" else 0
         while (header.width | header.height) % 2**done:  # A part of a pixel would shift the rest.
             done -= 1
-        as_stored = as_stored and header.premultiplied
+        straighten = header.premultiplied and not as_stored
 
-        def decode() -> Pixels:
+        def read() -> Pixels:
             if isinstance(data, Path) and _has_changed(data, self.identity):
                 raise ValueError(f"{self} has changed since its Texture was made: make a new one")
             try:
-                if done:
-                    return read_small_jpeg(data, 2**done)
-                return read_image(data, as_stored=as_stored)
+                pixels = decode(data, header.format, self.orientation, 2**done)
             except ValueError as error:
                 raise ValueError(f"{self.origin}: {error}" if self.origin else error) from None
+            if header.dtype == "float32":
+                _make_finite(pixels, self.origin or repr(self))
+            return unpremultiplied(pixels) if straighten else pixels
 
         values = header.width * header.height * header.channels // 4**done
         if values * np.dtype(header.dtype).itemsize > _decoded.max_bytes:
-            return decode(), done
-        return _decoded.get((self.identity, done, as_stored), decode), done
+            return read(), done
+        return _decoded.get((self.identity, done, straighten), read), done
+
+
+def _make_finite(pixels: Pixels, name: str) -> None:
+    """A sun overflows half floats, and filtering such a file leaves NaN around it."""
+    is_finite = np.isfinite(pixels)
+    if is_finite.all():
+        return
+    values = pixels[~is_finite]
+    if np.isnan(values).sum() > _MAX_NAN_FRACTION * pixels.size:
+        return  # It is refused if the channels that hold them are used.
+    brightest = float(pixels.max(where=is_finite, initial=_HALF_MAX))
+    pixels[~is_finite] = np.where(values > 0, brightest, 0)
+    warnings.warn(
+        f"{name} has {len(values):,} infinite or NaN values: positive infinity is read as "
+        f"{brightest:g}, and the others as 0",
+        stacklevel=2,
+    )
 
 
 def as_source(source: object, origin: str = "") -> Source:
@@ -72,10 +106,12 @@ def as_source(source: object, origin: str = "") -> Source:
         return source
     if isinstance(source, str | os.PathLike):
         path = Path(source).absolute()
-        return Source(path, read_header(path), _file_identity(path))
+        header, orientation = read_metadata(path)
+        return Source(path, header, _file_identity(path), orientation=orientation)
     if isinstance(source, bytes | bytearray | memoryview):
         data = bytes(source)
-        return Source(data, read_header(data), _digest(data), origin)
+        header, orientation = read_metadata(data)
+        return Source(data, header, _digest(data), origin, orientation)
     pixels = _copy_pixels(source)
     height, width, channels = pixels.shape
     header = Header("array", width, height, channels, pixels.dtype.name)

@@ -29,6 +29,24 @@ def is_grey(pixels: Pixels) -> bool:
     return True
 
 
+def is_signed(vectors: Pixels) -> bool:
+    """Whether a map's floats are its vectors v themselves, and not the usual (v + 1) / 2."""
+    if vectors.dtype.kind != "f":
+        return False
+    rows = vectors[:: len(vectors) // 61 + 1].astype(np.float64)
+    sample = rows[rows.any(axis=-1)]  # Bakers leave black between the charts.
+    if not (sample.size and np.isfinite(sample).all()):
+        return False
+    # Lossy compression and resampling take encoded values a little below 0.
+    if (sample[:, :2] < -0.1).any(axis=-1).mean() > 0.01:
+        return True
+    # Otherwise, decoding would have to take most texels further from the unit sphere.
+    stored, decoded = (np.linalg.norm(v, axis=-1) for v in (sample, 2 * sample - 1))
+    if sample.shape[1] == 2:
+        return bool(np.median(decoded) > 1.2 and np.median(stored) < 0.5)
+    return bool(np.median(abs(stored - 1)) < min(0.02, np.median(abs(decoded - 1))))
+
+
 @cache
 def decoding_table(white: int, srgb: bool) -> Planes:
     levels = np.arange(white + 1) / white

@@ -118,6 +118,23 @@ def test_the_cache_is_bounded(rng, monkeypatch):
     assert prepared.panorama(first) is not table
 
 
+@pytest.mark.parametrize(("brightest", "sun"), [(100, 65504), (1e6, 1e6)])
+def test_a_sun_that_overflowed_is_the_brightest_light(tmp_path, brightest, sun):
+    sky = np.ones((32, 64, 3), np.float32)
+    sky[5, 5:7] = [[np.inf], [brightest]]
+    pbrpy.save(tmp_path / "sky.exr", sky)
+    with pytest.warns(UserWarning, match=r"sky\.exr.* 3 infinite"):
+        image = pbrpy.render(MIRROR, size=8, environment=tmp_path / "sky.exr")
+    sky[5, 5] = sun
+    assert_array_equal(image, pbrpy.render(MIRROR, size=8, environment=sky))
+
+
+def test_a_cube_map_is_not_taken_for_a_panorama(tmp_path):
+    pbrpy.save(tmp_path / "cube.exr", np.ones((24, 4, 3)))
+    with pytest.raises(ValueError, match="cube map"):
+        Environment(tmp_path / "cube.exr")
+
+
 def test_it_is_an_immutable_value():
     image = image_of(compass)
     sky = Environment(image, rotation=10)

@@ -40,6 +40,7 @@ def with_checksums(png):
     return data
 
 
+@pytest.mark.filterwarnings("ignore:.*infinite or NaN values")
 @pytest.mark.parametrize("format", ["png", "jpeg", "tiff", "tga", "webp", "hdr", "exr"])
 def test_images(tmp_path, format, rng):
     sound, path = list(sound_images(format, tmp_path, rng)), tmp_path / f"mutant.{format}"

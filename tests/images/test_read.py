@@ -1,12 +1,14 @@
 import io
 import os
+import re
 import struct
 import zlib
 from pathlib import Path
 
 import numpy as np
+import OpenImageIO
 import pytest
-from PIL import Image
+from PIL import Image, ImageOps
 
 import pbrpy
 from pbrpy.images import read_header, read_image
@@ -61,6 +63,25 @@ def exr(**planes):
     )
     row = np.array([planes[name] for name in names], "<f4").tobytes()
     return head + struct.pack("<xQii", len(head) + 9, 0, len(row)) + row
+
+
+def printed(capfd):
+    """But for libpng's own line, which OpenImageIO cannot turn off."""
+    return re.sub(r"(?m)^libpng error: .*\n", "", "".join(capfd.readouterr()))
+
+
+def windowed(path, pixels, origin, display):
+    """`origin` is the data's (x, y), and `display` is (x, y, width, height)."""
+    spec = OpenImageIO.ImageSpec(*pixels.shape[1::-1], pixels.shape[2], "float")
+    spec.x, spec.y = origin
+    spec.full_x, spec.full_y, spec.full_width, spec.full_height = display
+    for name in "XResolution", "YResolution":  # TIFF gives the origin in inches.
+        spec.attribute(name, 1.0)
+    file = OpenImageIO.ImageOutput.create(str(path))
+    assert file.open(str(path), spec)
+    assert file.write_image(pixels)
+    file.close()
+    return path
 
 
 def sample_file(folder, suffix):
@@ -150,6 +171,45 @@ def test_exr_alpha_is_made_straight_unless_asked():
     assert read_image(data, as_stored=True).tolist() == [[[1e6, 0.25, -1, 0.5], [3, 2, 1, 0]]]
 
 
+@pytest.mark.parametrize("suffix", ["exr", "tif"])
+def test_the_image_is_the_display_window(tmp_path, rng, suffix):
+    for _ in range(40):
+        pixels = rng.random((*rng.integers(1, 9, 2), 4), np.float32)
+        x, y, left, top = rng.integers(-6 if suffix == "exr" else 0, 7, 4).tolist()
+        if suffix == "tif":  # Its display window has only a size.
+            left = top = 0
+        width, height = rng.integers(9 if suffix == "tif" else 1, 12, 2).tolist()
+        path = windowed(tmp_path / f"a.{suffix}", pixels, (x, y), (left, top, width, height))
+        canvas = np.zeros((40, 40, 4), np.float32)
+        canvas[10 + y :, 10 + x :][: len(pixels), : pixels.shape[1]] = pixels
+        expected = canvas[10 + top :, 10 + left :][:height, :width]
+        np.testing.assert_array_equal(read_image(path, as_stored=True), expected, strict=True)
+        assert read_header(path)[1:3] == (width, height)
+
+
+def test_a_display_window_has_the_limit_of_an_image(tmp_path):
+    path = windowed(tmp_path / "a.exr", np.ones((1, 1, 3), "f4"), (0, 0), (0, 0, 20000, 20000))
+    with pytest.raises(ValueError, match="20000 x 20000"):
+        read_header(path)
+
+
+def test_a_tga_origin_moves_nothing():
+    data = bytearray(encoded(noise(5, 7, 3), "TGA"))
+    struct.pack_into("<HH", data, 8, 2, 3)
+    np.testing.assert_array_equal(read_image(data), noise(5, 7, 3))
+
+
+@pytest.mark.parametrize("format", ["JPEG", "PNG", "TIFF", "WEBP"])
+@pytest.mark.parametrize("orientation", range(1, 9))
+def test_an_image_is_upright_as_viewers_show_it(format, orientation):
+    exif = Image.Exif()
+    exif[0x0112] = orientation
+    data = encoded(noise(8, 24, 3), format, exif=exif, lossless=True)
+    expected = np.asarray(ImageOps.exif_transpose(Image.open(io.BytesIO(data))))
+    np.testing.assert_array_equal(read_image(data), expected)
+    assert pbrpy.Texture(data).size == ((8, 24) if orientation > 4 else (24, 8))
+
+
 def test_exr_channels_that_are_not_alpha_are_not_taken_for_it():
     assert read_image(exr(R=[1], G=[2], B=[3], Z=[4])).tolist() == [[[1, 2, 3]]]
     assert read_image(exr(R=[1], G=[2])).tolist() == [[[1, 2, 0]]]
@@ -171,7 +231,7 @@ def test_truncated_files_are_quiet_errors(tmp_path, capfd, suffix):
         path.write_bytes(data[:length])
         with pytest.raises(ValueError, match=rf"cannot read .*sample\.{suffix}"):
             read_image(path)
-    assert capfd.readouterr() == ("", "")
+    assert not printed(capfd)
 
 
 @pytest.mark.parametrize("suffix", SUFFIXES)
@@ -188,7 +248,7 @@ def test_damage_gives_an_image_or_a_quiet_error(tmp_path, capfd, suffix):
             errors.append(str(error))
     assert errors
     assert all(error.startswith("cannot read an image of") for error in errors)
-    assert capfd.readouterr() == ("", "")
+    assert not printed(capfd)
 
 
 def test_a_jpeg_with_a_hole_is_not_filled_with_grey():
@@ -210,6 +270,8 @@ def test_what_is_not_an_image_is_named(tmp_path):
     for source, message in [
         (tmp_path / "pipe.png", "not a file"),
         (b"<!doctype html>", "not a PNG"),
+        (b"", "empty"),
+        (encoded(noise(2, 2, 3), "BMP"), "a BMP file, not a PNG"),
         (b"version https://git-lfs.github.com/spec/v1\n", "git lfs pull"),
     ]:
         with pytest.raises(ValueError, match=message):
@@ -218,18 +280,35 @@ def test_what_is_not_an_image_is_named(tmp_path):
         read_image(tmp_path / "absent.png")
 
 
-def test_a_forked_child_reads_and_writes(tmp_path, run_python):
+def test_a_forked_child_reads_and_writes_and_the_users_thread_counts_stay(tmp_path, run_python):
     source = """
-        import os, signal, sys
-        import numpy as np, pbrpy
-        def round_trip():
-            pbrpy.save(sys.argv[1], np.ones((256, 256, 3)))
-            assert pbrpy.images.read_image(sys.argv[1]).min() == 1
-        round_trip()
-        if os.fork() == 0:
-            signal.alarm(20)
-            round_trip()
-            sys.exit()
-        assert os.wait()[1] == 0
+        import os, signal, sys, threading, warnings
+        import numpy as np, OpenImageIO, pbrpy
+        warnings.filterwarnings("ignore", ".*fork")
+        counts = {"threads": 4, "exr_threads": 3}
+        for name, count in counts.items():
+            OpenImageIO.attribute(name, count)
+        def round_trip(name):
+            for path in (f"{sys.argv[1]}/{name}.{suffix}" for suffix in ("exr", "tif")):
+                pbrpy.save(path, np.ones((256, 256, 3)))
+                assert pbrpy.images.read_image(path).min() == 1
+            assert counts == {name: OpenImageIO.get_int_attribute(name) for name in counts}
+        def keep_reading():
+            while not done:
+                pbrpy.images.read_image(f"{sys.argv[1]}/parent.exr")
+        signal.alarm(60)
+        round_trip("parent")
+        done = False
+        threading.Thread(target=keep_reading).start()
+        for _ in range(4):
+            if os.fork() == 0:
+                signal.alarm(20)
+                round_trip("child")
+                sys.exit()
+            status = os.wait()[1]
+            done = status != 0
+            assert status == 0
+        done = True
+        round_trip("again")
     """
-    run_python(source, str(tmp_path / "a.exr"))
+    run_python(source, str(tmp_path))

@@ -58,6 +58,8 @@ def test_a_linear_image_goes_through_its_tone_map(tmp_path, options, expected):
         ("a.png", noise(0, 2, 4), {}, ValueError, "no pixels"),
         ("a.png", np.ones((2, 2, 4), np.int64), {}, TypeError, "int64"),
         ("a.jpg", noise(2, 2, 4), {}, ValueError, "transparency"),
+        ("a.jpg", noise(2, 2, 2), {}, ValueError, "transparency"),
+        ("a.tga", np.ones((2, 2, 3), np.uint16), {}, ValueError, "8 bits"),
         ("a.webp", noise(1, 16384, 3), {}, ValueError, "16383"),
         ("a.hdr", np.full((2, 2, 4), 0.5), {}, ValueError, "transparency"),
         ("a.hdr", np.full((2, 2, 3), -1.0), {}, ValueError, "negative"),
@@ -123,6 +125,40 @@ def test_exr_holds_a_linear_image_exactly(tmp_path):
     linear = np.random.default_rng(0).normal(0, 1e6, (5, 7, 4)).astype(np.float32)[::-1]
     pbrpy.save(tmp_path / "a.exr", linear)
     np.testing.assert_array_equal(read_image(tmp_path / "a.exr", as_stored=True), linear)
+
+
+@pytest.mark.parametrize(
+    ("suffix", "dtype"),
+    [
+        *((suffix, np.uint8) for suffix in ("png", "tif", "tga")),
+        *((suffix, np.uint16) for suffix in ("png", "tif")),
+        *((suffix, np.float32) for suffix in ("exr", "tif")),
+    ],
+)
+@pytest.mark.parametrize("channels", [1, 2, 3, 4])
+def test_what_was_read_is_saved_unchanged(tmp_path, rng, suffix, dtype, channels):
+    white = 1 if dtype == np.float32 else np.iinfo(dtype).max
+    pixels = (rng.random((5, 7, channels)) * white).astype(dtype)
+    pixels[0, 0, -1] = 0  # A colour under no alpha survives too.
+    first, second = tmp_path / f"a.{suffix}", tmp_path / f"b.{suffix}"
+    pbrpy.save(first, pixels)
+    for as_stored in False, True:
+        pbrpy.save(second, read_image(first, as_stored=as_stored))
+        np.testing.assert_allclose(read_image(second, as_stored=True), pixels, 1e-6, strict=True)
+
+
+def test_straight_floats_are_shown_as_the_render_was(tmp_path):
+    pbrpy.save(tmp_path / "a.exr", np.full((2, 2, 4), (0.125, 0.25, 0.375, 0.5)))
+    image = read_image(tmp_path / "a.exr")
+    assert image[0, 0].tolist() == [0.25, 0.5, 0.75, 0.5]
+    assert type(image.max()) is np.float32
+    for edited in image, image[::-1].copy(), np.clip(image, 0, 1), image * (1, 1, 1, 1):
+        pbrpy.save(tmp_path / "a.png", edited, tonemap=None)
+        sheet = pbrpy.grid([edited], gap=0)
+        shown = (pbrpy.to_display(each, tonemap=None) for each in (edited, sheet))
+        for pixels in read(tmp_path / "a.png"), *shown:
+            assert pixels[0, 0].tolist() == [137, 188, 225, 128]
+    assert image[0, 0, 0] == 0.25
 
 
 def test_hdr_holds_shared_exponents(tmp_path):

@@ -6,13 +6,13 @@ from pbrpy.textures.levels import pack_levels
 from pbrpy.textures.mips import Texels, mipmap
 
 
-def rim_of_nines(padded):
+def border_of_nines(padded):
     padded[[0, -1]] = padded[:, [0, -1]] = 9
 
 
 def test_levels_follow_their_directory():
     large = np.random.default_rng(0).random((70, 80, 3), np.float32)
-    table = pack_levels([large, np.array([[[1, 2, 3]]])], rim_of_nines)
+    table = pack_levels([large, np.array([[[1, 2, 3]]])], border_of_nines)
     second = 3 + 72 * 82
     assert table[:3].tolist() == [[80, 70, 0, 3], *[[1, 1, 1, second - 4096]] * 2]
     expected = np.pad(large, [(1, 1), (1, 1), (0, 0)], constant_values=9)
@@ -41,4 +41,4 @@ def test_no_mean_leaves_the_range_of_its_values(instruction_set, rng, skipped):
 
 def test_too_many_texels_are_refused():
     with pytest.raises(ValueError, match="134,217,728"):
-        pack_levels([np.broadcast_to(0.0, (2**14, 2**13, 3))], rim_of_nines)
+        pack_levels([np.broadcast_to(0.0, (2**14, 2**13, 3))], border_of_nines)

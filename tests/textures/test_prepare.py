@@ -123,7 +123,7 @@ def test_premultiplied_colour_is_straightened_and_data_is_not(tmp_path):
     ("wrap", "across", "down"),
     [("repeat", "wrap", "wrap"), (("repeat", "mirror"), "wrap", "edge"), ("clamp", "edge", "edge")],
 )
-def test_rims_and_height_differences_follow_the_wrap_mode(wrap, across, down):
+def test_borders_and_height_differences_follow_the_wrap_mode(wrap, across, down):
     heights = noise(200, 300)
     wide = np.pad(np.pad(heights, [(0, 0), (1, 1)], across), [(1, 1), (0, 0)], down)
     texture = Texture(heights, wrap=wrap, factor=0.01)
@@ -162,6 +162,46 @@ def test_vectors_are_decoded():
     assert_allclose(texel([255, 51, 9], "direction"), [1, -0.6, 0, 0], 1e-6)
 
 
+@pytest.mark.parametrize("mean", [(0, 0), (-0.75, 0), (0.75, 0), (0.3, 0.4)])
+@pytest.mark.parametrize("spread", [0, 0.01, 0.5])
+@pytest.mark.parametrize("convention", ["gl", "dx"])
+def test_float_normals_may_be_signed_or_encoded(mean, spread, convention):
+    normal = np.dstack([mean + spread * (noise(16, 16, 2) - 0.5), np.ones((16, 16))])
+    normal /= np.linalg.norm(normal, axis=-1, keepdims=True)
+    stored = normal * (1, -1 if convention == "dx" else 1, 1)
+    for pixels in stored, (stored + 1) / 2:
+        pixels[4:] = 0  # The space between an atlas's charts.
+        levels = prepare(Texture(pixels, convention=convention), "normal")
+        assert_allclose(level(levels, 0)[:4, :, :3], normal[:4], atol=1e-6)
+
+
+@pytest.mark.parametrize(
+    ("values", "kind", "expected"),
+    [
+        ([-0.6, 0, 0], "normal", [-0.6, 0, 0.8]),
+        ([0.06, 0.08, 0], "normal", [0.06, 0.08, 0.99**0.5]),
+        ([-0.6, 0.8, 1], "direction", [-0.6, 0.8, 0]),
+        ([0.5, 0.5, 0.75], "normal", [0, 0, 1]),  # Encoded, and shortened by averaging.
+        ([-0.01, 0.5, 0.5], "normal", [-1, 0, 0]),  # Encoded, with a lossy file's overshoot.
+    ],
+)
+def test_signed_vectors_are_told_from_imperfect_encoded_ones(values, kind, expected):
+    assert_allclose(texel(values, kind, float)[:3], expected, atol=1e-6)
+
+
+def test_an_overflow_in_a_file_costs_only_its_value(tmp_path):
+    pixels = np.ones((16, 16, 3), np.float32)
+    pixels[0, :3, 0] = np.inf, -np.inf, np.nan
+    pbrpy.save(tmp_path / "a.exr", pixels)
+    with pytest.warns(UserWarning, match=r"a\.exr.* 3 infinite or NaN"):
+        levels = prepare(Texture(tmp_path / "a.exr"), "color")
+    pixels[0, :3, 0] = 65504, 0, 0
+    assert_allclose(level(levels, 0)[..., :3], pixels)
+    pbrpy.save(tmp_path / "b.exr", pixels * np.nan)
+    with pytest.raises(ValueError, match="NaN"):
+        prepare(Texture(tmp_path / "b.exr"), "color")
+
+
 def test_tables_are_shared_by_what_is_not_baked():
     texture = Texture(noise(8, 8))
     table = prepare(texture, "number").table
@@ -172,20 +212,35 @@ def test_tables_are_shared_by_what_is_not_baked():
 
 
 @pytest.mark.parametrize("shape", [(256, 512), (250, 510), (8, 8)])
-@pytest.mark.parametrize("kind", ["color", "direction"])
-def test_a_jpeg_decoded_small_is_close_to_the_exact_average(shape, kind):
+def test_a_linear_jpeg_decoded_small_is_close_to_the_exact_average(shape):
     y, x = np.indices(shape)
     pixels = 128 + 90 * np.sin(np.dstack([x / 20, y / 30, (x + y) / 40])) + 20 * noise(*shape, 3)
     texture = Texture(jpeg(pixels.astype(np.uint8)))
-    small = prepare(texture, kind, max(shape) // 8)
-    assert_allclose(level(small, 0), level(prepare(texture, kind), 3), atol=0.015)
+    small = prepare(texture, "direction", max(shape) // 8)
+    assert_allclose(level(small, 0), level(prepare(texture, "direction"), 3), atol=0.015)
 
 
-def test_a_thumbnail_of_a_large_jpeg_takes_less_memory_than_its_pixels():
-    texture = Texture(jpeg(np.full((2048, 4096, 3), 128, np.uint8)))
+@pytest.mark.parametrize("max_side", [64, 32, 8])
+@pytest.mark.parametrize(
+    ("kind", "options"),
+    [
+        ("color", {}),
+        ("normal", {}),
+        ("height", {"channel": "r", "factor": 0.02}),
+        ("number", {"channel": "g", "color_space": "srgb"}),
+    ],
+)
+def test_a_jpeg_gives_what_its_pixels_give(kind, options, max_side):
+    data = jpeg(np.uint8(255 * noise(128, 128, 3)))
+    sources = data, np.asarray(Image.open(io.BytesIO(data)))
+    assert_allclose(*(prepare(Texture(x, **options), kind, max_side).table for x in sources), 1e-6)
+
+
+def test_a_thumbnail_of_a_large_linear_jpeg_takes_less_memory_than_its_pixels():
+    texture = Texture(jpeg(np.full((2048, 4096, 3), 128, np.uint8)), color_space="linear")
     tracemalloc.start()
     levels = prepare(texture, "color", 256)
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
-    assert (levels.width, levels.height, levels.high) == (256, 128, pytest.approx(SRGB_128))
+    assert (levels.width, levels.height, levels.high) == (256, 128, pytest.approx(128 / 255))
     assert peak < 2048 * 4096 * 3 / 4

@@ -78,7 +78,7 @@ class Document:
             return source
         stored = self._stored_image(image)
         with naming(image):
-            source = as_source(stored, f"{image.file}: {image.place}")
+            source = as_source(stored, f"{image.file}: {image.place}").ignoring_exif()
         if self.file(image) is None:  # Another file may change while the document is kept.
             self._images[image.place] = source
         return source

@@ -8,6 +8,7 @@ import numpy as np
 from pbrpy.colors import LUMINANCE
 from pbrpy.loading.materialx.values import Coordinates, Image, UnsupportedError, Value
 from pbrpy.textures import Texture
+from pbrpy.textures.source import as_source
 
 _LUMINANCE = np.array([*LUMINANCE, 0])
 
@@ -34,7 +35,8 @@ def placement(coordinates: Value) -> dict[str, object]:
 def _texture(value: Value, **options: Any) -> Texture:
     if not isinstance(value.source, Image):
         raise UnsupportedError("a gradient over the UVs")
-    return Texture(value.source.path, **{**dict(value.source.options), **options})
+    image = as_source(value.source.path).ignoring_exif()
+    return Texture(image, **{**dict(value.source.options), **options})
 
 
 def as_texture(value: Value) -> Texture:

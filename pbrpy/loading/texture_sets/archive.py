@@ -7,7 +7,6 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
-from pbrpy.images.header import SIGNATURE_BYTES, format_of
 from pbrpy.loading.walk import is_hidden
 from pbrpy.textures import Texture
 from pbrpy.textures.source import as_source
@@ -99,8 +98,6 @@ def _within(subject: str, size: int, limit: int) -> None:
 def _texture(archive: zipfile.ZipFile, info: zipfile.ZipInfo) -> Texture:
     try:
         with archive.open(info) as file:
-            format_of(file.read(SIGNATURE_BYTES))
-            file.seek(0)
             # Without a size, zipfile would inflate all of an entry that understates its own.
             data = file.read(info.file_size)
         return Texture(as_source(data, f"{archive.filename}: {info.filename!r}"))

@@ -1,10 +1,12 @@
 """glTF materials. Expected values are the specification's."""
 
+import io
 import pickle
 from pathlib import Path
 
 import numpy as np
 import pytest
+from PIL import Image
 
 import pbrpy
 from pbrpy.loading import gltf
@@ -125,6 +127,14 @@ def test_an_image_that_is_cut_short_is_named_when_it_is_decoded(load):
     material = load(document(colored(), images=[{"uri": data_uri(encoded()[:-20])}]))
     with pytest.raises(ValueError, match=r"\.gltf: images\[0\]: .*truncated"):
         pbrpy.render(material, size=4)
+
+
+def test_uvs_refer_to_the_stored_rows_whatever_exif_says(load):
+    file, exif = io.BytesIO(), Image.Exif()
+    exif[0x0112] = 6
+    Image.fromarray(QUADRANTS).save(file, "PNG", exif=exif)
+    material = load(document(colored(), images=[{"uri": data_uri(file.getvalue())}]))
+    np.testing.assert_array_equal(material.base_color.source, QUADRANTS)
 
 
 def test_webp_is_preferred_to_its_fallback(load):
