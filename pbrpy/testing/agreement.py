@@ -10,14 +10,14 @@ import numpy as np
 
 from pbrpy import gl
 from pbrpy.checks import FloatArray
-from pbrpy.models import Model
+from pbrpy.models import Measured, Model
 from pbrpy.models.stacks import pick
 from pbrpy.rendering import Camera, DirectionalLight, PointLight, SpotLight, preview, render
 from pbrpy.rendering.options import SceneOptions
 from pbrpy.testing.probes import Probes, dot, unit
 from pbrpy.testing.results import device, numbers, table, title
 from pbrpy.testing.stacks import shape_of, subscript
-from pbrpy.testing.tolerance import DEFAULT_ATOL, measure, ratio
+from pbrpy.testing.tolerance import DEFAULT_ATOL, float32_spread, measure, ratio, table_rounding
 from pbrpy.testing.trial import Trial, assignments, evaluate
 
 # The check keeps its own scene, so that a change to the studio cannot change its verdict.
@@ -74,6 +74,11 @@ def _compare_samples(model: Model, seed: int) -> float:
     if suspect.any():
         suspects = trial.take(suspect)
         allowed[suspect] += 2 * measure(suspects.bind(model), suspects.probes).rounding
+    if isinstance(model, Measured):
+        run = partial(evaluate, model)
+        allowed += table_rounding(
+            on_cpu - on_gl, allowed, lambda rows: float32_spread(run, trial.probes.take(rows))
+        )
     excess = ratio(on_cpu - on_gl, allowed)
     if excess.max() > 1:
         row, _ = trial.worst(excess)
@@ -89,17 +94,33 @@ def _views(size: int) -> tuple[FloatArray, FloatArray]:
     return v, 1 - _CAMERA.position[2] ** 2 * (1 - v[..., 2:] ** 2)
 
 
+def _pixel_probes(v: FloatArray, cosine2: FloatArray) -> list[Probes]:
+    """For each light. A lamp's `l` is as long as the lamp is far."""
+    eye = np.array(_CAMERA.position)
+    n = unit(eye - (dot(v, eye) - np.sqrt(np.abs(cosine2))) * v)
+    tangent = unit(np.cross((0, 1, 0), n))
+    sun = unit(np.broadcast_to(_SUN.toward, n.shape))
+    return [Probes(n, v, l, tangent) for l in (sun, *(lamp.position - n for lamp in _LAMPS))]
+
+
 def _pixel_conditioning(model: Model, v: FloatArray, cosine2: FloatArray) -> FloatArray:
     """The relative error that rounding may give these pixels, under the light that fares worst."""
-    n_dot_v, eye = np.sqrt(np.abs(cosine2)), np.array(_CAMERA.position)
-    n = unit(eye - (dot(v, eye) - n_dot_v) * v)
-    tangent = unit(np.cross((0, 1, 0), n))
     worst = np.zeros(v.shape)
-    for l in (np.broadcast_to(_SUN.toward, n.shape), *(lamp.position - n for lamp in _LAMPS)):
-        expected = measure(partial(evaluate, model), Probes(n, v, l, tangent))
+    for probes in _pixel_probes(v, cosine2):
+        expected = measure(partial(evaluate, model), probes)
         worst = np.maximum(worst, expected.rounding / (expected.values + DEFAULT_ATOL))
     # Toward the silhouette, a ray's rounding moves its hit further.
-    return worst / n_dot_v
+    return np.asarray(worst / np.sqrt(np.abs(cosine2)))
+
+
+def _pixel_spread(model: Measured, v: FloatArray, cosine2: FloatArray) -> FloatArray:
+    """The most radiance that rounding may add to these pixels. Their alpha gets none."""
+    spread = np.zeros((len(v), 4))
+    gain = _CAMERA.position[2] / np.sqrt(np.abs(cosine2))
+    for light, probes in zip((_SUN, *_LAMPS), _pixel_probes(v, cosine2), strict=True):
+        irradiance = light.intensity / dot(probes.l, probes.l)
+        spread[:, :3] += irradiance * float32_spread(partial(evaluate, model), probes, gain)
+    return spread
 
 
 def _compare_pixels(model: Model) -> tuple[float, int]:
@@ -139,9 +160,19 @@ def _compare_pixels(model: Model) -> tuple[float, int]:
         suspects = pick(model, model.shape, members)
         conditioning = _pixel_conditioning(suspects, v[rows, columns], cosine2[rows, columns])
         allowed[members, rows, columns, :3] += 2 * conditioning * on_cpu[members, rows, columns, :3]
+    allowed_levels = np.ones(allowed.shape)
+    if isinstance(model, Measured):
+        # These pixels may read neighbouring cells, so only their linear values are compared.
+        allowed_levels[members, rows, columns, :3] = 255
+        flat_v, flat_cosine2 = v.reshape(-1, 3), cosine2.reshape(-1, 1)
+        allowed += table_rounding(
+            (on_cpu - on_gl).reshape(-1, 4),
+            allowed.reshape(-1, 4),
+            lambda at: _pixel_spread(model, flat_v[at], flat_cosine2[at]),
+        ).reshape(allowed.shape)
     require(render, on_cpu, on_gl, allowed)
     levels = both(preview)
-    require(preview, levels[0], levels[1], 1)
+    require(preview, levels[0], levels[1], allowed_levels)
     return _largest_error(on_cpu, on_gl, _PIXEL_ATOL), int(np.abs(levels[0] - levels[1]).max())
 
 
@@ -150,7 +181,8 @@ def assert_backends_agree(model: Model, *, seed: int = 0) -> Agreement:
 
     Where both cosines are at least 0.05, samples may differ by 0.004% and pixels by 0.1%, plus
     twice what rounding their directions does to the model in float64. 8-bit pixels may differ by
-    one level. A failure shows the worst input, both values and the device.
+    one level. Measured data may also differ as much as rounding makes its lookup vary. A failure
+    shows the worst input, both values and the device.
     """
     __tracebackhide__ = True
     shape_of(_MAX_MODELS, model=model)

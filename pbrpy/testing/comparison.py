@@ -1,18 +1,18 @@
 """A model beside its reference, sample by sample."""
 
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Self
 
 import numpy as np
 from numpy.typing import NDArray
 
 from pbrpy.checks import FloatArray, number
-from pbrpy.models import Model
+from pbrpy.models import Measured, Model
 from pbrpy.testing.results import brightness, factor, numbers, percent, title
 from pbrpy.testing.stacks import shape_of
-from pbrpy.testing.tolerance import Expected, measure, ratio
-from pbrpy.testing.trial import Trial, variations
+from pbrpy.testing.tolerance import Expected, float32_spread, measure, ratio, table_rounding
+from pbrpy.testing.trial import Trial, evaluate, variations
 
 LOST_PRECISION_ADVICE = (
     "In float32, 1 − (n·h)² cancels near the highlight's peak, as in D's usual "
@@ -50,6 +50,14 @@ class Comparison:
         trial = Trial.draw(shape, variations([model, reference], vary), seed, lowest)
         actual = trial.bind(model, backend)(trial.probes)
         expected = measure(trial.bind(reference), trial.probes)
+        if isinstance(reference, Measured):
+            run = partial(evaluate, reference)
+            rounding = table_rounding(
+                actual - expected.values,
+                expected.allowed(*limits),
+                lambda rows: float32_spread(run, trial.probes.take(rows)),
+            )
+            expected = expected._replace(rounding=expected.rounding + rounding)
         return cls(model, reference, backend, trial, actual, expected, *limits)
 
     @cached_property

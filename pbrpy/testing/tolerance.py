@@ -1,7 +1,7 @@
 """How far float32 may stray, measured sample by sample on the function that it should compute."""
 
 from collections.abc import Callable, Iterator
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -14,6 +14,10 @@ Evaluate = Callable[[Probes], FloatArray]
 _TURN = 4 * float(np.finfo(np.float32).eps)
 # What the same can add to (n·h)².
 _SQUARED_COSINE = 12 * float(np.finfo(np.float32).eps)
+
+# Enough to reach most of the 180 cells that meet where a MERL table's φd is undefined.
+_JITTERS = 256
+_ROWS_AT_ONCE = 256
 
 DEFAULT_RTOL = 1e-3
 DEFAULT_ATOL = 1e-6
@@ -85,3 +89,38 @@ def measure(evaluate: Evaluate, probes: Probes) -> Expected:
     # Both ways, because a table's cell may end on either side.
     rounding = np.maximum(changes(_turned(probes, _TURN)), changes(_turned(probes, -_TURN)))
     return Expected(values, rounding.sum(0), change / headroom)
+
+
+def float32_spread(
+    evaluate: Evaluate, probes: Probes, gain: FloatArray | float = 1.0
+) -> FloatArray:
+    """The range of float32 results over random roundings of the directions, each `gain` as large.
+
+    A table needs this in place of `measure`: its cells end along every axis, and its lookup rounds
+    coordinates of its own, which no change of a float64 direction shows.
+    """
+    n, v, l, _ = exact = probes.exact()
+    # A cosine near 1 holds few digits of its angle.
+    sine2 = 1 - np.minimum(dot(n, v), dot(n, l)) ** 2
+    gain = gain / np.sqrt(np.maximum(sine2, _TURN))
+    noise = np.random.default_rng(0).uniform(-_TURN, _TURN, (4, _JITTERS, 1, 3)) * gain
+    moved = (np.float32(d + shift) for d, shift in zip(exact, noise, strict=True))
+    return np.asarray(np.ptp(evaluate(Probes(*map(np.asarray, moved))), axis=0))
+
+
+def table_rounding(
+    error: FloatArray, allowed: FloatArray, spread_of: Callable[[Any], FloatArray]
+) -> FloatArray:
+    """What to add to `allowed` for a table, given the `float32_spread` of any rows.
+
+    That is costly, so the worst rows go first, and the search ends at one that is really wrong.
+    """
+    excess = ratio(error, allowed).max(-1)
+    rows = np.argsort(-excess)[: np.count_nonzero(excess > 1)]
+    rounding = np.zeros(error.shape)
+    for start in range(0, len(rows), _ROWS_AT_ONCE):
+        some = rows[start : start + _ROWS_AT_ONCE]
+        rounding[some] = 2 * spread_of(some)
+        if ratio(error[some], allowed[some] + rounding[some]).max() > 1:
+            break
+    return rounding

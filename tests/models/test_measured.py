@@ -8,6 +8,7 @@ import pytest
 
 import pbrpy
 from pbrpy.directions import from_half_difference, from_spherical
+from pbrpy.testing import agreement
 from tests.oracle import measured as oracle
 
 DATA = Path(__file__).parents[3] / "shared/data/measured"
@@ -110,7 +111,31 @@ def test_rgl_goes_into_the_checks(rgl_path, backend):
 
 
 def test_rgl_backends_agree(rgl_path):
-    pbrpy.testing.assert_backends_agree(pbrpy.Measured(rgl_path))
+    # With the real files, these seeds reach slopes that magnify the lookup's own rounding.
+    for seed in 0, 3, 4:
+        pbrpy.testing.assert_backends_agree(pbrpy.Measured(rgl_path), seed=seed)
+
+
+def test_merl_backends_agree_even_where_neighbouring_cells_are_unrelated(gold, noise_table):
+    for model in gold, noise_table[1]:
+        pbrpy.testing.assert_backends_agree(model)
+        pbrpy.testing.assert_matches(model, model, backend="gl")
+
+
+@pytest.mark.parametrize("where", ["sample", "pixel"])
+def test_a_fault_of_one_percent_in_measured_data_is_found(where, rgl_path, gold, monkeypatch):
+    owner, name = (pbrpy.Measured, "eval") if where == "sample" else (agreement, "render")
+    sound = getattr(owner, name)
+
+    def faulty(*arguments, backend="auto", **keywords):
+        values = sound(*arguments, backend=backend, **keywords)
+        values[..., 1] *= 1.01 if backend == "gl" else 1
+        return values
+
+    monkeypatch.setattr(owner, name, faulty)
+    for model in pbrpy.Measured(rgl_path), *[gold] * (rgl_path.stem == "noise"):
+        with pytest.raises(AssertionError, match=f"disagree about a {where}"):
+            pbrpy.testing.assert_backends_agree(model)
 
 
 def test_merl_goes_into_the_checks(gold, backend):
