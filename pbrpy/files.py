@@ -1,5 +1,6 @@
 """Paths as users give them, files that are safe to read, and writes that are whole or nothing."""
 
+import io
 import os
 import stat
 from collections.abc import Iterator
@@ -50,7 +51,7 @@ def as_text(data: bytes) -> str:
     text = UnicodeDammit(data, user_encodings=["utf-8", "cp1252", "latin-1"]).unicode_markup or ""
     if "\0" in text.rstrip("\0"):
         raise ValueError("it is not text: save it as UTF-8")
-    return text.rstrip("\0").replace("\r\n", "\n").replace("\r", "\n")
+    return io.IncrementalNewlineDecoder(None, translate=True).decode(text.rstrip("\0"), final=True)
 
 
 @contextmanager

@@ -61,7 +61,7 @@ def _angles(leaving: FloatArray, arriving: FloatArray) -> FloatArray:
     return np.asarray(np.arccos(np.clip(-_dot(unit(leaving), unit(arriving)), -1, 1)))
 
 
-def _weld(*attributes: FloatArray) -> Indices:
+def weld(*attributes: FloatArray | Indices) -> Indices:
     """A number for each vertex, shared by those whose attributes are all equal."""
     key = np.zeros(len(attributes[0]), np.uint64)
     for attribute in attributes:
@@ -84,7 +84,7 @@ def smooth_normals(surface: Surface) -> FloatArray:
     """The mean over the faces at each position, weighted by angle (Thürmer and Wüthrich 1998)."""
     edges = _edges(surface)
     weighted = _face_normals(edges)[:, None] * _angles(edges, edges[:, _PREVIOUS])
-    welded = _weld(surface.positions)
+    welded = weld(surface.positions)
     return _unit_sums(weighted, welded[surface.triangles.T], len(welded))[welded]
 
 
@@ -134,7 +134,7 @@ def with_tangents(surface: Surface, uv_set: int) -> Surface:
         weighted[..., block], area[block] = _corner_tangents(some, surface.normals, uvs)
 
     # v runs down the image, so UVs that are not mirrored have a negative area.
-    welded = _weld(surface.positions, surface.normals, uvs)
+    welded = weld(surface.positions, surface.normals, uvs)
     corners = np.take(welded, triangles.T)
     mirrored = np.tile(area > 0, (3, 1))
     if (collapsed := area == 0).any():

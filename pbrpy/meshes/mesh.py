@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 
 from pbrpy.checks import FloatArray, flag
 from pbrpy.files import PathLike
-from pbrpy.meshes import files
+from pbrpy.meshes import files, trimeshes
 from pbrpy.meshes.flat import FlatGeometry, Instances, flatten
 from pbrpy.meshes.frames import smooth_normals, with_tangents
 from pbrpy.meshes.surface import Indices, Surface, checked_surface
@@ -58,8 +58,11 @@ class Mesh(Pictured):
             tangents=None if normals is None else tangents,
             colors=colors,
         )
-        if flag("smooth", smooth) and normals is None:
+        given = surface.normals
+        if flag("smooth", smooth) and (given is None or not given.any(1).all()):
             generated = smooth_normals(surface)
+            if given is not None:  # Of a file's objects, only some may have normals.
+                generated = np.where(given.any(1, keepdims=True), given, generated)
             generated.flags.writeable = False
             surface = surface._replace(normals=generated)
         vars(self).update(surface._asdict(), _surfaces={}, _flats={})
@@ -67,7 +70,7 @@ class Mesh(Pictured):
     @staticmethod
     def from_trimesh(mesh: Any, *, smooth: bool = False) -> "Mesh":
         """The geometry, UVs and colours of a `trimesh.Trimesh`, or of all of a `trimesh.Scene`."""
-        return Mesh(**files.trimesh_arrays(mesh), smooth=smooth)
+        return Mesh(**trimeshes.trimesh_arrays(mesh), smooth=smooth)
 
     @staticmethod
     def load(path: PathLike, *, smooth: bool = False) -> "Mesh":
@@ -121,7 +124,7 @@ def as_mesh(shape: object) -> Mesh:
         if isinstance(shape, str) and not Path(shape).suffix and shape != "shader_ball":
             raise ValueError(f"the only built-in mesh is 'shader_ball', not {shape!r}")
         return shader_ball() if shape == "shader_ball" else Mesh.load(shape)
-    if files.is_trimesh(shape):
+    if trimeshes.is_trimesh(shape):
         return Mesh.from_trimesh(shape)
     raise TypeError(
         "a mesh must be a Mesh, 'shader_ball', the path of an OBJ, PLY or STL file, "

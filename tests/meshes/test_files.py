@@ -97,7 +97,7 @@ def test_a_trimesh_scene_is_joined_with_its_transforms_and_face_colours():
         *((f"empty.{suffix}", "", "cannot be read") for suffix in ("obj", "ply", "stl")),
         ("short.ply", PLY[:-8], "cut short"),
         ("far.ply", PLY.replace("3 0 2 3", "3 0 2 9"), "out of range"),
-        ("far.obj", "v 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 9\n", "out of bounds"),
+        ("far.obj", "v 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 9\n", "index 9, which is out of range for 3"),
         ("nan.obj", "v 0 0 nan\nv 1 0 0\nv 0 1 0\nf 1 2 3\n", "not nan"),
         ("comma.obj", "v 0 0 0,5\nv 1 0 0\nv 0 1 0\nf 1 2 3\n", "decimal comma"),
         ("points.obj", "v 0 0 0\nv 1 0 0\n", "no triangles"),
