@@ -5,7 +5,10 @@ from collections.abc import Iterator, Set
 from pathlib import Path
 from typing import NamedTuple
 
+from pbrpy.files import read_within
 from pbrpy.loading.paths import confine
+from pbrpy.loading.previews import JOURNAL, previews_among
+from pbrpy.loading.text import MAX_BYTES
 
 
 class Listing(NamedTuple):
@@ -55,11 +58,11 @@ def walk(top: Path, root: Path, excluded: Set[Path]) -> Iterator[Listing]:
 
 
 def _list(folder: Path) -> tuple[list[str], list[str], set[str]]:
-    """Files, folders, and which of the folders are symbolic links."""
+    """Files other than previews, folders, and which of the folders are symbolic links."""
     names, folders, links = [], [], set()
     with os.scandir(folder) as entries:
         for entry in entries:
-            if is_hidden(entry.name):
+            if is_hidden(entry.name) and not (entry.name == JOURNAL and entry.is_file()):
                 continue
             if not entry.is_symlink():
                 if entry.is_dir():
@@ -71,4 +74,9 @@ def _list(folder: Path) -> tuple[list[str], list[str], set[str]]:
                 links.add(entry.name)
             else:
                 names.append(entry.name)
-    return sorted(names), sorted(folders), links
+    previews = previews_among(
+        {*names},
+        lambda name: read_within(folder / name, MAX_BYTES),
+        lambda name: (folder / name).stat().st_size,
+    )
+    return sorted({*names} - previews - {JOURNAL}), sorted(folders), links

@@ -107,7 +107,7 @@ def test_a_bad_value_names_its_row_and_the_rest_go_on(read, row, cause):
         ("csv", "metallic,Metalness\n1,1", "both give metallic"),
         ("csv", "r,g,ior\n1,1,1", "all of red, green and blue"),
         ("csv", "color (sRGB)\n0.5", "without the brackets"),
-        ("csv", 'name,roughness\n"a,1\nb,1', "row 2"),
+        ("csv", 'name,roughness\n"a,1\nb,1', "line 2: a quote is not closed"),
         ("json", '{"a": {"ior": 1}, "a": {"ior": 2}}', "'a' appears twice"),
         ("json", '[{"roughness": 1},]', "not valid JSON.*line 1"),
         ("toml", "roughness = .5", "not valid TOML.*line 1"),
@@ -170,3 +170,83 @@ def test_the_physically_based_database(version, count):
 
 def test_half_a_surrogate_pair_in_a_name_is_replaced(read):
     assert read('{"name": "a\\ud800", "roughness": 1}', "json")[0].name == "a?"
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "Plastics,,\nname,roughness,\na,.1,\nb,.2,\n,,\nMetals,,\nname,roughness,metallic\nc,.3,1",
+        "name,metallic,roughness\na,0,.1\nb,0,.2\nRoughness,Material,Metal\n.3,c,1",
+        ",roughness\na,.1\nb,.2\n\nMetals\n,roughness,metallic\nc,.3,1",
+        "name;ior\nname;roughness\na;0,1\nb;0,2\nTotal;0,3\nname;metal;rough\nc;1;0,3",
+        'name,roughness,metal,notes\na,.1,0,"two, or\nmore lines"\nb,.2,0,12" tile\nc,.3,1,',
+    ],
+)
+def test_each_block_has_its_own_headings(read, content):
+    loaded = {found.name: found.load() for found in read(content)}
+    assert loaded == {
+        "a": Material(roughness=0.1),
+        "b": Material(roughness=0.2),
+        "c": Material(roughness=0.3, metallic=1),
+    }
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        ('name,roughness,notes\na,.1,"best\nb,.2,x\nc,.3,y\n', "line 2: a quote is not closed"),
+        ('name,roughness,notes\na,.1,"best\nb,.2,"x"\nc,.3,y\n', "line 2: a quote is not closed"),
+        ('name,roughness,notes\na,.1,x\nb,.2,"best\nc,.3,12"\n', "line 3: a quote is not closed"),
+        ('name,color\n"a,#ff0000\nb",#00ff00\n', "line 2: a quote is not closed"),
+        ("a,.1\nname,roughness\nb,.2\n", "row 1 .* no row of headings above it"),
+        ("name,roughness,,name,metallic\na,.1,,b,1\n", "one below the other"),
+        ("name,emissive\nsun,120000\n", "write 120000.0 or #120000"),
+        ("name,emissive\nsun,1200e2\n", "a number or an sRGB colour"),
+    ],
+)
+def test_what_is_ambiguous_is_refused(read, content, cause):
+    with pytest.raises(ValueError, match=cause):
+        [found.load() for found in read(content)]
+
+
+def test_any_row_is_loaded_noted_or_refused(read, rng):
+    forms = ["{},.1,", "{},,", "{},.2,x", '{},.3,"x', '{},.3,x"', "# {}", "{}", '"{}",.5,"x, y"']
+    forms += [",,", "name,roughness,notes", "name,metallic,", "Total,.1,{}"]
+    for _ in range(300):
+        lines = [form.format(f"m{i}") for i, form in enumerate(rng.choice(forms, 6))]
+        lines.insert(rng.integers(3), "name,roughness,notes")
+        try:
+            loaded = [(found.name, found.read().notes) for found in read("\n".join(lines))]
+        except ValueError:
+            continue
+        rows = [
+            line[:3].strip('",') for line in lines if line.lstrip('"')[0] == "m" and "." in line
+        ]
+        assert [name for name in rows if name not in str(loaded)] == [], lines
+
+
+def test_odd_names_are_materials_and_skipped_rows_are_noted(read):
+    rows = "Metal,red,.5\nTotal,,.1\nNone,,\nLabel,blue,\nTotal,,.6\n# In May"
+    found = read(f"Paints\nname,color,roughness\n{rows}")
+    assert [item.name for item in found] == ["Metal", "Total", "None", "Label"]
+    assert found[0].notes == ("not used: row 1, 'Paints' (it is a title)",)
+    assert [note[:15] for note in found[-1].notes] == ["not used: row 7", "not used: row 8"]
+
+
+def test_materials_beside_the_materials_key_are_read(read):
+    found = read("version = 1\n[materials.a]\nior = 2\n[b]\nior = 3\n[[more]]\nior = 4", "toml")
+    assert {item.name: item.load().ior for item in found} == {"a": 2, "b": 3, "more 1": 4}
+
+
+@pytest.mark.parametrize(
+    ("content", "expected"),
+    [
+        ("emissive (linear)\n120000", {"emissive": 120000}),
+        ("emissive\n120000.0", {"emissive": 120000}),
+        ("emissive (hex)\n120000", {"emissive": "#120000"}),
+        ("emissive,color\n001200,808080", {"emissive": "#001200", "base_color": "#808080"}),
+        ("color,metallic\n1.00016 0.5 0,-0.0001", {"base_color": (1, 0.5, 0)}),
+    ],
+)
+def test_six_digits_and_rounding(read, content, expected):
+    assert read(content)[0].load() == Material(**expected)

@@ -8,7 +8,7 @@ from typing import Any
 
 from pbrpy.loading import document
 from pbrpy.loading.found import Found
-from pbrpy.loading.tables import delimited, nested, physically_based
+from pbrpy.loading.tables import delimited, nested, physically_based, records
 from pbrpy.loading.tables.columns import column, count_parameters, describes_materials
 from pbrpy.loading.tables.rows import Row, describe
 from pbrpy.loading.text import parse_json, parse_toml, read_text
@@ -47,7 +47,7 @@ def _find(text: str, path: Path, root: Path, named: bool) -> Iterator[Found]:
         _check_subject([_headings(row) for row in sample], named)
         rows = nested.rows(data, path.stem)
     else:
-        header = delimited.find_header(text)
+        header = records.find_header(text)
         _check_subject([header.headings], named)
         rows = delimited.rows(text, header, path.stem)
     row = None

@@ -10,6 +10,7 @@ from pbrpy.loading.tables.columns import UNITS
 _BLANKS = ("", "-", "(-)", "[-]", "–", "—", "n/a", "na", "null", "none")
 _WORDS = {"true": "1", "yes": "1", "false": "0", "no": "0", "∞": "inf", "infinity": "inf"}
 _NUMBER = re.compile(r"([+-]?(?:\d[\d.,' ]*|[.,]\d+)(?:e[+-]?\d+)?|inf) ?(%|°|[a-z]*)")
+_PLAIN = re.compile(r" *+([+-]?(?:\d++(?:[.,]\d*+)?|[.,]\d++)) *+(%?) *")
 _GROUPED = re.compile(r"[+-]?[1-9]\d{0,2}([,.' ])\d{3}(?:\1\d{3})*(?:(?!\1)[.,]\d+)?")
 _IMAGE = re.compile(r"\.(png|jpe?g|tiff?|tga|webp|exr|hdr)$", re.IGNORECASE)
 
@@ -34,12 +35,18 @@ def has_decimal_comma(cell: str) -> bool:
     return bool(re.fullmatch(r"-?(0,\d+|\d+,\d\d?)", cell.strip()))
 
 
+def as_number(cell: str) -> float | None:
+    """The value of a plain number, by which data is told from headings and titles."""
+    match = _PLAIN.fullmatch(cell)
+    return float(match[1].replace(",", ".")) / (100 if match[2] else 1) if match else None
+
+
 def number(name: str, cell: object, unit: str = "", decimal_comma: bool = False) -> float:
     """`unit` is the heading's. `decimal_comma` says that the table writes a half as 0,5."""
     if not isinstance(cell, str | int | float):
         raise ValueError(f"{name} must be a number, not {cell!r}")
     text = tidy(str(cell)).lower().removeprefix("'")
-    units = {"": 1.0, "%": 0.01, **UNITS.get(name, {})}
+    units = {"": 1.0, "linear": 1.0, "hex": 1.0, "%": 0.01, **UNITS.get(name, {})}
     match = _NUMBER.fullmatch(_WORDS.get(text, text))
     if not match:
         raise ValueError(f"{name} must be a number, not {cell!r}")
@@ -73,7 +80,7 @@ def color(name: str, cell: Any, unit: str = "", decimal_comma: bool = False) -> 
     parts = cell
     if isinstance(cell, str):
         text = tidy(cell)
-        if re.fullmatch(r"[0-9a-f]{6}", text, re.IGNORECASE):
+        if _is_hex(name, text, unit):
             return f"#{text}"
         if re.match(r"[#a-z]", text, re.IGNORECASE):
             return text
@@ -91,6 +98,21 @@ def color(name: str, cell: Any, unit: str = "", decimal_comma: bool = False) -> 
             f"{name} is linear and from 0 to 1, not {cell!r}: for sRGB levels write 'rgb({levels})'"
         )
     return values if len(values) == 3 else values[0]
+
+
+def _is_hex(name: str, text: str, unit: str) -> bool:
+    """Whether a cell is an sRGB colour without its "#"."""
+    if not re.fullmatch(r"[0-9a-f]{6}", text, re.IGNORECASE):
+        return False
+    is_number = re.fullmatch(r"[1-9]\d*(e\d+)?", text, re.IGNORECASE)
+    if not is_number or unit == "hex":
+        return True
+    if unit or float(text) > FIELDS[name].high:
+        return not unit
+    raise ValueError(
+        f"{name} is {text!r}, which could be a number or an sRGB colour: write {float(text):.1f} "
+        f"or #{text}, or end the heading in (linear) or (hex)"
+    )
 
 
 def _split(text: str) -> list[str]:

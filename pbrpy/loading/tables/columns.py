@@ -41,7 +41,7 @@ _REMARKS = {
 _COMMONPLACE = {"height", "thickness", "normal", "opacity", "base_color", "transmission"}
 
 # What a heading may say in brackets, and the unit that this gives its bare numbers.
-_QUALIFIERS = {"": "", "01": "", "linear": "", "rgb": "", "hex": "", "%": "%", "nm": "nm"}
+_QUALIFIERS = {"": "", "01": "", "rgb": ""} | {x: x for x in ("linear", "hex", "%", "nm")}
 _QUALIFIERS |= dict.fromkeys(("deg", "degrees", "°"), "°") | {"rad": "rad", "radians": "rad"}
 UNITS = {
     "iridescence_thickness": {"nm": 1.0},
@@ -67,8 +67,11 @@ def _squeeze(text: str) -> str:
 
 
 @lru_cache(maxsize=1024)
-def column(heading: str) -> Column:
-    """The meaning of a heading, in any letter case and with any separators."""
+def column(heading: str, *, guess: bool = True) -> Column:
+    """The meaning of a heading, in any letter case and with any separators.
+
+    guess: search for a parameter that it misspells, which is slow.
+    """
     text = unicodedata.normalize("NFKC", heading[:200]).casefold()
     stem, _, qualifier = text.replace("[", "(").partition("(")
     word, qualifier = _squeeze(stem), _squeeze(qualifier)
@@ -83,7 +86,7 @@ def column(heading: str) -> Column:
         return known._replace(unit=_QUALIFIERS[qualifier])
     if known:
         return Column("misspelt", hint=f" Did you mean {known.target!r}, without the brackets?")
-    if not any(map(str.isalpha, word)):  # Spares the slow search for each number of a table.
+    if not guess or not any(map(str.isalpha, word)):
         return Column("unknown")
     if near := difflib.get_close_matches(word, _NAMES.keys() - _SYNONYMS["name"], 1, 0.8):
         return Column("misspelt", hint=f" Did you mean {_NAMES[near[0]]!r}?")

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
-from pbrpy.loading.tables.columns import MAX_COLUMNS, column
+from pbrpy.loading.tables.columns import MAX_COLUMNS, column, describes_materials
 from pbrpy.loading.tables.rows import Row
 
 _CONTAINERS = ("materials", "material", "data")
@@ -11,12 +11,26 @@ _CONTAINERS = ("materials", "material", "data")
 
 def rows(data: Any, stem: str) -> Iterator[Row]:
     """From a list of materials, materials by name, either under "materials", or one material."""
-    notes: tuple[str, ...] = ()
+    key = None
     if isinstance(data, dict):
         key = next((k for k in data if k.lower() in _CONTAINERS and _holds_rows(data[k])), None)
-        if key is not None:
-            notes = _unused([other for other in data if other != key])
-            data = data[key]
+    if key is None:
+        yield from _rows(data, stem, ())
+        return
+    others = {k: value for k, value in data.items() if k != key and _has_materials(value)}
+    notes = _unused([k for k in data if k != key and k not in others])
+    yield from _rows(data[key], stem, notes)
+    for name, value in others.items():
+        for row in _rows(value, name, notes):
+            yield row._replace(place=f"{name!r:.80}, {row.place}")
+
+
+def _has_materials(data: object) -> bool:
+    """Whether what stands beside "materials" is more of them."""
+    return any(describes_materials(key for key, _ in row.cells) for row in _rows(data, "", ()))
+
+
+def _rows(data: Any, stem: str, notes: tuple[str, ...]) -> Iterator[Row]:
     if isinstance(data, list):
         for number, entry in enumerate(data, 1):
             yield _row(f"entry {number}", f"{stem} {number}", entry, notes)

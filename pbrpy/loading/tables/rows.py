@@ -1,19 +1,21 @@
 """Turns one row of a table into a material."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from pbrpy.loading.document import make_texture
 from pbrpy.loading.found import Found
-from pbrpy.loading.parameters import COLORS
+from pbrpy.loading.parameters import COLORS, FIELDS
 from pbrpy.loading.paths import resolve
 from pbrpy.loading.tables import cells
 from pbrpy.loading.tables.columns import column
 from pbrpy.loading.text import printable
 from pbrpy.models import Material
 from pbrpy.models.mapping import VECTOR_MAPS
+
+_ROUNDING = 0.005
 
 
 class Row(NamedTuple):
@@ -42,6 +44,7 @@ def describe(row: Row, path: Path, root: Path) -> Found:
         return Found.failed(name, path, f"{place}: {error}")
     remarks = [repr(heading) for heading, _ in filled if column(heading).target == "remark"]
     notes = [f"columns not used: {', '.join(remarks)}"] if remarks else []
+    notes += _clip_rounding(arguments)
     if not arguments:
         notes.append(f"{row.place} gives no value, so every parameter has its default")
     unknown = [
@@ -98,6 +101,20 @@ def _arguments(
             raise ValueError(f"{name} needs all of red, green and blue")
         arguments[name] = cells.color(name, [given[index] for index in range(3)])
     return arguments
+
+
+def _clip_rounding(arguments: dict[str, Any]) -> Iterator[str]:
+    """A value that is further out of range is more likely a slip than an exporter's rounding."""
+    for name, value in arguments.items():
+        if isinstance(value, float | list) and FIELDS[name].low == 0:
+            low, high = FIELDS[name].low, FIELDS[name].high
+            given = value if isinstance(value, list) else [value]
+            if any(not low <= x <= high for x in given) and all(
+                low - _ROUNDING <= x <= high + _ROUNDING for x in given
+            ):
+                clipped = [min(max(x, low), high) for x in given]
+                arguments[name] = clipped if isinstance(value, list) else clipped[0]
+                yield f"{name} of {value} is clipped to the range from {low:g} to {high:g}"
 
 
 def _texture_entry(name: str, cell: Any, base: Path, root: Path) -> dict[str, Any]:
