@@ -127,6 +127,15 @@ def read(source: Path | bytes) -> Pixels:
     return image
 
 
+def read_first_row(source: Path | bytes) -> Pixels:
+    """A (1, W, C) look at an image that costs almost no decoding."""
+    with _opened(source) as (file, path):
+        row: Pixels = file.read_scanline(file.spec().y, 0, "float")
+        if row is None:
+            raise _unreadable(path, file.geterror())
+        return row[None]
+
+
 def encode(format: str, pixels: Pixels, description: str = "") -> bytes:
     """The file for premultiplied float32 pixels, or for uint16 ones with straight alpha."""
     height, width, channels = pixels.shape

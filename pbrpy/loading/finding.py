@@ -93,7 +93,7 @@ def _in_named_file(path: Path, search: "Search", scenes: bool) -> Iterator[Found
 def nothing_in(path: PathLike) -> str:
     return (
         f"found no materials in {str(path)!r}: pbrpy reads texture sets with names such as "
-        "wood_color.png, zips of them, glTF, MaterialX, and CSV, JSON or TOML tables"
+        "wood_color.png, MaterialX, zips of those, glTF, and CSV, JSON or TOML tables"
     )
 
 
@@ -156,7 +156,7 @@ def _in_file(path: Path, search: "Search", scenes: bool, *, named: bool = False)
         with reading(repr(str(path))):
             regular_size(path)
         if _suffix(path.name) == ".zip":
-            yield from search.zip(path)
+            yield from importlib.import_module("pbrpy.loading.zips").find(path, search)
         else:
             module = _READERS[_suffix(path.name)]
             reader = importlib.import_module(f"pbrpy.loading.{module}")

@@ -14,7 +14,7 @@ _DAMAGE = OSError, ValueError, TypeError, KeyError, AttributeError, RecursionErr
 def previews_among(
     names: Collection[str], read: Callable[[str], bytes], size: Callable[[str], int]
 ) -> set[str]:
-    """The files of one folder that a batch wrote. One that has been replaced since is the user's."""
+    """The files of one folder that a batch wrote. A file replaced since is the user's."""
     own, written = set(), []
     if MANIFEST in names:
         with suppress(*_DAMAGE):

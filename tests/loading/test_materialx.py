@@ -73,6 +73,28 @@ def read(tmp_path, png):
             ),
             {"specular_color": (2, 1, 0.5), "metallic": 0},
         ),
+        (
+            surface(sheen="float 1", sheen_roughness="float 0.25", metalness="float 0.75"),
+            {"sheen_roughness": 0.5, "sheen_color": 0.25},
+        ),
+        (surface("gltf_pbr", sheen_roughness="float 0.25"), {"sheen_roughness": 0.25}),
+        (
+            surface(coat="float 1", coat_roughness="float 0.5", coat_affect_roughness="float 1"),
+            {"roughness": 0.6},
+        ),
+        (
+            surface(
+                "open_pbr_surface",
+                coat_weight="float 1",
+                coat_roughness="float 0.3",
+                coat_ior="float 1.5",
+                coat_darkening="float 0",
+            ),
+            {"roughness": 0.3 * 3**0.25},
+        ),
+        (surface(base="float 1", base_color="color3 1.00016, 0, 0"), {"base_color": (1, 0, 0)}),
+        (surface("gltf_pbr", attenuation_distance="float -1"), {"attenuation_distance": np.inf}),
+        (surface("gltf_pbr", thickness='float 5|unit="centimeter"'), {"thickness": 0.05}),
         (surface(coat_IOR="float 2", subsurface_scale="float 3"), {"clearcoat": 0}),
     ],
 )
@@ -125,6 +147,38 @@ def test_images(read, png):
     assert material.roughness == data.replace(channel="g", factor=-1, bias=1)
     assert material.normal == data.replace(factor=0.5)
     assert np.isfinite(pbrpy.render(material, size=8)).all()
+
+
+def shown(material, output):
+    return pbrpy.render(material, size=9, output=output, backend="cpu")[4, 4, :3]
+
+
+@pytest.mark.parametrize("space", ["acescg", "g22_rec709", "srgb_displayp3", "adobergb"])
+def test_an_image_is_converted_as_a_constant_is(read, space):
+    attribute = f'colorspace="{space}"'
+    mapped = read(image("i", "color3", attribute), surface(base_color="color3 @i"))
+    color = ", ".join(str(level / 255) for level in (100, 150, 250))
+    plain = read(surface(base_color=f"color3 {color}|{attribute}")).material
+    np.testing.assert_allclose(shown(mapped.material, "base_color"), plain.base_color, atol=1e-3)
+    assert mapped.unsupported == ()
+
+
+def test_a_map_of_sheen_roughness_holds_alpha(read):
+    material = read(image("i", "float"), surface(sheen_roughness="float @i")).material
+    np.testing.assert_allclose(material.sheen_roughness.source, math.sqrt(100 / 255), rtol=1e-6)
+
+
+def test_a_bad_map_costs_only_its_own_value(read, tmp_path):
+    pbrpy.save(tmp_path / "grey.png", np.full((2, 2, 3), 90, np.uint8))
+    material, notes, unsupported = read(
+        image("color", "color3", file="MAP.PNG"),
+        image("grey", "vector3", file="grey.png"),
+        node("normalmap", "bumps", "vector3", in_="vector3 @grey"),
+        surface(base="float 1.2", base_color="color3 @color", normal="vector3 @bumps"),
+    )
+    expected = (1.2 * 100 / 255, 1.2 * 150 / 255, 1)
+    np.testing.assert_allclose(shown(material, "base_color"), expected, atol=1e-3)
+    assert (material.normal, len(notes), unsupported) == (None, 2, ())
 
 
 def test_usd_and_gltf_image_nodes(read, png):
@@ -183,7 +237,8 @@ def test_a_graph_interface_in_an_older_version(read, png):
         ([surface("gltf_pbr", dispersion="float 1")], "dispersion"),
         ([surface(base_color='color3 1, 0, 0|colorspace="odd"')], "'odd'"),
         ([node("noise2d", "n", "float"), surface(base="float @n")], "base: the noise2d node 'n'"),
-        ([image("i", "color3", 'colorspace="acescg"'), surface(base_color="color3 @i")], "acescg"),
+        ([image("i", "color3", 'colorspace="odd"'), surface(base_color="color3 @i")], "odd"),
+        ([surface(metalness="float nan")], "metalness: a value that is not a number"),
         ([image("i", "float"), surface(base="float @i", base_color="float @i")], "two images"),
     ],
 )

@@ -201,6 +201,8 @@ def test_each_block_has_its_own_headings(read, content):
         ("a,.1\nname,roughness\nb,.2\n", "row 1 .* no row of headings above it"),
         ("name,roughness,,name,metallic\na,.1,,b,1\n", "one below the other"),
         ("name,emissive\nsun,120000\n", "write 120000.0 or #120000"),
+        ("emissive\n255 200 100\n", "look like sRGB levels"),
+        ("emissive_r,emissive_g,emissive_b\n255,200,100\n", "look like sRGB levels"),
         ("name,emissive\nsun,1200e2\n", "a number or an sRGB colour"),
     ],
 )

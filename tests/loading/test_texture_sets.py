@@ -32,6 +32,10 @@ def files_of(material):
     return {name: value.source.name for name, value in items if isinstance(value, Texture)}
 
 
+def shown(material, output):
+    return pbrpy.render(material, size=9, output=output, backend="cpu")[4, 4, :3]
+
+
 def bumps(rng, convention, side=128, blur=3):
     height = gaussian_filter(rng.normal(size=(side, side)), blur, mode="wrap")
     down, across = np.gradient(height)
@@ -121,6 +125,17 @@ VENDORS = {
         "gl",
         {"Albedo": COLOR, "Normal": FLAT, "ORDp": (204, 51, 255), "Metalness": 102},
     ),
+    "Megascans for Unreal": ("T_metal_plate_2K_{}.png", "dx", {"B": COLOR, "N": FLAT, "ORM": ORM}),
+    "Megascans DpR": (
+        "T_metal_plate_2K_{}.png",
+        "dx",
+        {"D": COLOR, "N": FLAT, "DpR": (255, 51, 0), "MT": 102, "AO": 204},
+    ),
+    "Poliigon": (
+        "metal_plate_{}_3K_METALNESS.png",
+        "gl",
+        {"COL_VAR1": COLOR, "NRM16": FLAT, "ROUGHNESS": 51, "METALNESS": 102, "AO": 204},
+    ),
     "Unreal": ("T_metal_plate_{}.tga", "dx", {"D": COLOR, "N": FLAT, "R": 51, "M": 102, "O": 204}),
     "Unreal letters": (
         "T_metal_plate_{}.png",
@@ -141,10 +156,15 @@ def test_vendors(tmp_path, vendor, case):
     assert (name.lower(), material.normal.convention) == ("metal_plate", convention)
     expected = {"base_color": (1, 0, 0), "occlusion": 0.8, "roughness": 0.2, "metallic": 0.4}
     for output, value in expected.items():
-        pixel = pbrpy.render(material, size=9, output=output, backend="cpu")[4, 4, :3]
+        pixel = shown(material, output)
         np.testing.assert_allclose(pixel, np.broadcast_to(value, 3), atol=0.002, err_msg=output)
     record = " ".join(materials.notes[name])
     assert [path.name for path in tmp_path.iterdir() if path.name not in record] == []
+
+
+def test_old_cc0_textures_are_dx(tmp_path):
+    names = "Bricks01_col.jpg Bricks01_nrm.jpg Wood049_2K_Color.jpg Wood049_2K_Normal.jpg"
+    assert [material.normal.convention for material in load(tmp_path, names).values()] == ["dx"] * 2
 
 
 def test_painters_gltf_names_are_gl(tmp_path):
@@ -239,11 +259,39 @@ def test_an_exr_that_overshoots_is_clipped(tmp_path):
 
 
 def test_what_is_unsupported_warns(tmp_path):
-    names = "a_BaseColor_ACEScg.1001.png a_BaseColor_ACEScg.1002.png a_Translucency.1001.png"
-    with pytest.warns(UserWarning, match="translucency.*UDIM.*ACEScg"):
-        materials = load(tmp_path, names)
-    assert len(materials.unsupported["a"]) == 3
-    assert materials["a"].base_color.color_space == "linear"
+    names = "a_BaseColor.1001.png a_BaseColor.1002.png a_Translucency.1001.png"
+    with pytest.warns(UserWarning, match="translucency.*UDIM"):
+        assert len(load(tmp_path, names).unsupported["a"]) == 2
+
+
+def test_acescg_is_converted(tmp_path):
+    red = np.full((8, 8, 3), (0.61310, 0.07019, 0.02062), np.float32)  # Rec.709's, in AP1.
+    pbrpy.save(tmp_path / "a_BaseColor_ACES - ACEScg.exr", red)
+    np.testing.assert_allclose(shown(load(tmp_path)["a"], "base_color"), (1, 0, 0), atol=1e-3)
+
+
+def test_bump_and_normal_maps_under_each_others_names(tmp_path):
+    write(tmp_path, "a_NormalGL.png", (90, 90, 90))
+    write(tmp_path, "b_normal.jpg", 90)
+    materials = load(tmp_path, "a_color.png b_color.png c_color.png c_bump.png")
+    assert [set(files_of(x)) - {"base_color"} for x in materials.values()] == [
+        {"height"},
+        {"height"},
+        {"normal"},
+    ]
+    assert "is grey" in materials.notes["a"][-1]
+    assert np.isfinite(pbrpy.render(materials["a"], size=8)).all()
+
+
+def test_a_metal_in_the_specular_workflow_keeps_its_colour(tmp_path):
+    for label, value in {"COL": (0, 0, 0), "REFL": (255, 188, 0), "GLOSS": 255}.items():
+        write(tmp_path, f"Gold_{label}_2K_SPECULAR.png", value)
+    np.testing.assert_allclose(shown(load(tmp_path)["Gold"], "F"), (1, 0.5, 0), atol=0.02)
+
+
+def test_a_mask_with_a_solid_alpha_gives_its_grey(tmp_path):
+    write(tmp_path, "a_opacity.png", (51, 51, 60, 255))
+    assert load(tmp_path, "a_color.png")["a"].opacity.channel == "r"
 
 
 def test_only_scans_repeat_to_keep_their_proportions(tmp_path):

@@ -1,5 +1,7 @@
 import io
+import pickle
 import struct
+import sys
 import zipfile
 
 import numpy as np
@@ -8,6 +10,7 @@ from PIL import Image
 
 import pbrpy
 from pbrpy.loading import find
+from tests.loading.materialx_files import image, surface
 
 
 def png(level):
@@ -43,6 +46,43 @@ def test_sets_are_read_in_place(tmp_path):
     assert "not used: a.txt" in materials.notes["b"][-1]
     assert [found.files for found in find(path)] == [(path,)] * 2
     assert list(tmp_path.iterdir()) == [path]
+
+
+def document(*parts):
+    return f'<materialx version="1.39">{"".join(parts)}</materialx>'
+
+
+VENDORS_ZIP = {
+    "x/oak.mtlx": document('<xi:include href="Part.mtlx"/>', surface(base_color="color3 @i")),
+    "x/part.mtlx": document(image("i", "color3", file="..\\textures\\OAK_color.png")),
+    "textures/oak_color.png": png(1),
+    "textures/oak_ao.png": png(2),
+    "textures/ash_color.png": png(3),
+}
+
+
+def test_materialx_is_read_with_its_images(tmp_path):
+    path = pack(tmp_path / "a.zip", VENDORS_ZIP)
+    items = pickle.loads(pickle.dumps(list(find(path))))
+    assert {x.name: x.load().base_color.source for x in items} == {"S": png(1), "ash": png(3)}
+    assert {(x.source, x.files) for x in items} == {(path, (path,))}
+
+
+def test_without_materialx_the_maps_still_load(tmp_path, monkeypatch):
+    monkeypatch.setitem(sys.modules, "MaterialX", None)
+    materials = pbrpy.load_materials(pack(tmp_path / "a.zip", VENDORS_ZIP))
+    assert list(materials) == ["ash", "oak"]
+    assert "pbrpy[materialx]" in materials.unused[tmp_path / "a.zip/x/oak.mtlx"]
+    with pytest.raises(ValueError, match=r"pbrpy\[materialx\]"):
+        pbrpy.load_materials(pack(tmp_path / "b.zip", {"b.mtlx": document(surface())}))
+
+
+@pytest.mark.parametrize(("file", "cause"), [("../a.png", "outside the zip"), ("b.png", "b.png")])
+def test_materialx_finds_images_only_in_its_zip(tmp_path, file, cause):
+    (tmp_path / "a.png").write_bytes(png(1))
+    text = document(image("i", "color3", file=file), surface(base_color="color3 @i"))
+    with pytest.raises(ValueError, match=cause):
+        pbrpy.load_materials(pack(tmp_path / "a.zip", {"a.mtlx": text}))
 
 
 def test_a_nested_zip_is_refused_alone(tmp_path):

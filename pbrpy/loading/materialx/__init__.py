@@ -8,40 +8,47 @@ from typing import Any
 import numpy as np
 
 from pbrpy.loading.found import Found
+from pbrpy.loading.materialx.building import build
+from pbrpy.loading.materialx.files import Files, Folder
 from pbrpy.loading.materialx.graph import Graph, Use
 from pbrpy.loading.materialx.inputs import Inputs
 from pbrpy.loading.materialx.reading import LOCK, library, read_document
 from pbrpy.loading.materialx.surfaces import SURFACES
-from pbrpy.models import Material
+from pbrpy.loading.materialx.textures import Map
 
 
 def find(path: Path, root: Path) -> Iterator[Found]:
+    return find_in(path, Folder(root))
+
+
+def find_in(path: Path, store: Files) -> Iterator[Found]:
     """Each material node, or each surface shader if the file has no material node."""
     with LOCK:
-        document, files = read_document(path, root)
+        document, files = read_document(path, store)
         nodes = document.getMaterialNodes() or [
             node for node in document.getNodes() if node.getType() == "surfaceshader"
         ]
     for node in nodes:
         with LOCK:
-            found = _describe(node, path, root, files)
+            found = _describe(node, path, store, files)
         yield found
 
 
-def _describe(node: Any, path: Path, root: Path, files: list[Path]) -> Found:
+def _describe(node: Any, path: Path, store: Files, files: list[Path]) -> Found:
     mx = library()
-    graph = Graph(path, root)
+    graph = Graph(path, store)
     name = node.getName()
+    place = f"{path.name}, {name!r}"
     try:
-        with np.errstate(all="ignore"):  # Material refuses a NaN by name.
+        with np.errstate(all="ignore"):  # `Inputs` reports a NaN by name.
             arguments = _arguments(node, graph)
-        Material(**arguments)
+        opener = store.opener([x.image.path for x in arguments.values() if isinstance(x, Map)])
     except (ValueError, OSError, LookupError, mx.Exception, mx.ExceptionFoundCycle) as error:
-        return Found.failed(name, path, f"{path.name}, {name!r}: {error}", [*files, *graph.files])
+        return Found.failed(name, path, f"{place}: {error}", [*files, *graph.files])
     return Found(
         name,
         path,
-        partial(Material, **arguments),
+        partial(build, place, arguments, opener),
         tuple(dict.fromkeys([*files, *graph.files])),
         tuple(dict.fromkeys(graph.notes)),
         tuple(dict.fromkeys(graph.unsupported)),

@@ -7,13 +7,13 @@ from typing import Any
 
 import numpy as np
 
-from pbrpy.images.read import read_header
+from pbrpy.loading.maps import ColorSpace
 from pbrpy.loading.materialx import values
+from pbrpy.loading.materialx.files import Files
 from pbrpy.loading.materialx.nodes import NODES
 from pbrpy.loading.materialx.reading import definitions
 from pbrpy.loading.materialx.textures import placement
 from pbrpy.loading.materialx.values import Coordinates, Image, UnsupportedError, Value, constant
-from pbrpy.loading.paths import resolve
 
 MAX_DEPTH = 64
 MAX_STEPS = 20_000
@@ -28,6 +28,8 @@ _SRGB = ("srgb_texture", "srgb_rec709_scene", "srgb_tx", "srgb")
 _SPACES = {"lin_ap1": "acescg", "lin_ap1_scene": "acescg", "g22_ap1_scene": "g22_ap1"}
 _SPACES |= {"gamma18": "g18_rec709", "g18_rec709_scene": "g18_rec709", "gamma24": "rec709_display"}
 _SPACES |= {"gamma22": "g22_rec709", "g22_rec709_scene": "g22_rec709"}
+_SPACES |= {"lin_p3d65_scene": "lin_displayp3", "srgb_p3d65_scene": "srgb_displayp3"}
+_SPACES |= {"lin_adobergb_scene": "lin_adobergb", "g22_adobergb_scene": "adobergb"}
 _SPACES |= dict.fromkeys(_SRGB, "srgb_texture")
 
 # By node and output: its value, or what is unsupported about it.
@@ -57,8 +59,8 @@ def _nearest_definition(node: Any) -> Any:
 class Graph:
     """Evaluates the inputs of one material, and keeps the record of doing so."""
 
-    def __init__(self, path: Path, root: Path) -> None:
-        self._path, self._root = path, root
+    def __init__(self, path: Path, store: Files) -> None:
+        self._path, self._store = path, store
         self.files: list[Path] = []
         self.notes: list[str] = []
         self.unsupported: list[str] = []
@@ -177,11 +179,13 @@ class Graph:
         try:
             parts = text.replace("true", "1").replace("false", "0").replace(",", " ").split()
             value = constant([float(part) for part in parts])
-            if len(parts) not in (1, _WIDTHS[kind]) or np.isnan(value.bias).any():
+            if len(parts) not in (1, _WIDTHS[kind]):
                 raise ValueError
         except ValueError:
             raise ValueError(f"{port.getNamePath()!r} must be a {kind}, not {text!r}") from None
         value = values.resize(value, _WIDTHS[kind])
+        if unit := definitions().getUnitDef("UD_stdlib_distance").getUnit(port.getUnit()):
+            value = values.multiply(value, constant(float(unit.getAttribute("scale"))))
         is_standard = port.getDocument() is definitions()  # == would compare every element.
         if kind.startswith("color") and not is_standard:
             return self._to_linear(value, port.getActiveColorSpace())
@@ -191,8 +195,7 @@ class Graph:
         """Converts a constant with the library's own graph for its space."""
         if not space or space.lower() in _LINEAR:
             return color
-        name = f"NG_{_SPACES.get(space.lower(), space.lower())}_to_lin_rec709_color3"
-        graph = definitions().getNodeGraph(name)
+        graph = _conversion(space)
         if graph is None:
             self.unsupported.append(f"the colour space {space!r}, taken as linear Rec.709")
             return color
@@ -211,7 +214,7 @@ class Graph:
         if "<UDIM>" in reference:
             self.unsupported.append(f"the UDIM tiles of {reference!r} other than 1001")
         base = Path(port.getActiveSourceUri() or self._path).parent
-        path = resolve(reference.replace("<UDIM>", "1001"), base, self._root)
+        path = self._store.resolve(reference.replace("<UDIM>", "1001"), base)
         self.files.append(path)
         return path
 
@@ -221,17 +224,20 @@ class Graph:
         if path is None:
             return self.value(use, "default")
         is_color = use.node.getType().startswith("color")
+        space = self._image_space(port, path) if is_color else "linear"
         options = {
             **placement(values.resize(self.value(use, "texcoord"), 2)),
             "wrap": tuple(self._wrap(self._text(use, f"{a}addressmode"), path) for a in "uv"),
             "filter": "nearest" if self._text(use, "filtertype") == "closest" else "linear",
-            "color_space": self._image_space(port, path) if is_color else "linear",
+            "color_space": "linear" if isinstance(space, ColorSpace) else space,
         }
         for name in ("layer", "framerange"):
             if self._text(use, name):
                 self.unsupported.append(f"the {name} of {path.name!r}")
-        image = Image(path, tuple(options.items()))
-        if width == 4 and read_header(path).channels not in (2, 4):
+        image = Image(
+            path, tuple(options.items()), space if isinstance(space, ColorSpace) else None
+        )
+        if width == 4 and not self._store.opener([path])([path])[path].has_alpha:
             return values.resize(values.variables(image, 3), 4)
         return values.variables(image, width)
 
@@ -240,16 +246,27 @@ class Graph:
             self.unsupported.append(f"the address mode {mode!r} of {path.name!r}, taken as clamp")
         return _WRAPS.get(mode, "clamp")
 
-    def _image_space(self, port: Any, path: Path) -> str | None:
+    def _image_space(self, port: Any, path: Path) -> str | ColorSpace | None:
         space = port.getActiveColorSpace().lower()
         if not space:
             return None
         if space in _LINEAR or space in _SRGB:
             return "linear" if space in _LINEAR else "srgb"
+        if _conversion(space):
+            # Each space is a curve, then a matrix that keeps greys.
+            probes = (*np.eye(3), np.full(3, 0.5))
+            *columns, grey = (self._to_linear(constant(x), space).bias for x in probes)
+            gamma = None if space.startswith("srgb") else round(-float(np.log2(grey[1])), 3)
+            return ColorSpace(gamma, tuple(map(tuple, np.transpose(columns).tolist())))
         is_linear = space.startswith(("lin_", "aces"))
         taken = "linear Rec.709" if is_linear else "sRGB"
         self.unsupported.append(f"the colour space {space!r} of {path.name!r}, taken as {taken}")
         return "linear" if is_linear else "srgb"
+
+
+def _conversion(space: str) -> Any:
+    name = _SPACES.get(space.lower(), space.lower())
+    return definitions().getNodeGraph(f"NG_{name}_to_lin_rec709_color3")
 
 
 def _is_connected(port: Any) -> bool:

@@ -10,7 +10,6 @@ from pbrpy.loading.materialx import values
 from pbrpy.loading.materialx.graph import Graph, Use
 from pbrpy.loading.materialx.textures import as_normal_map, as_texture
 from pbrpy.loading.materialx.values import UnsupportedError, Value, constant
-from pbrpy.loading.parameters import FIELDS
 from pbrpy.models.mapping import VECTOR_MAPS
 
 
@@ -27,7 +26,12 @@ class Inputs:
         if not self.is_set(name):
             return default
         try:
-            return values.resize(self._graph.value(self._shader, name), len(default.bias))
+            value = values.resize(self._graph.value(self._shader, name), len(default.bias))
+            if np.isnan(value.bias).any() or (
+                value.source and not np.isfinite(value.weights).all()
+            ):
+                raise UnsupportedError("a value that is not a number")
+            return value
         except UnsupportedError as error:
             self.report(f"{name}: {error}")
             return default
@@ -82,25 +86,14 @@ class Inputs:
                 self.report(name)
 
     def arguments(self, parameters: Mapping[str, Value]) -> dict[str, Any]:
-        """`Material`'s arguments."""
+        """Each parameter's numbers or `Map`. What neither can stand for is reported."""
         arguments: dict[str, Any] = {}
         for name, value in parameters.items():
             try:
-                if name in VECTOR_MAPS:
-                    arguments[name] = as_normal_map(value)
-                elif value.source is None:
-                    arguments[name] = self._clipped(name, value)
-                else:
-                    arguments[name] = as_texture(value)
+                if name not in VECTOR_MAPS:
+                    arguments[name] = value.bias if value.source is None else as_texture(value)
+                elif map := as_normal_map(value):
+                    arguments[name] = map
             except UnsupportedError as error:
                 self.report(f"{name}: {error}")
         return arguments
-
-    def _clipped(self, name: str, value: Value) -> Any:
-        field = FIELDS[name]
-        low = 1.0 if name == "ior" and not value.equals(0) else field.low
-        clipped = np.clip(value.bias, low, field.high)
-        if not np.allclose(clipped, value.bias, atol=1e-4):
-            listed = ", ".join(f"{number:g}" for number in value.bias)
-            self.report(f"{name} of {listed}, clipped to {low:g} to {field.high:g}")
-        return clipped.tolist() if len(clipped) > 1 else float(clipped[0])

@@ -1,4 +1,4 @@
-"""Reads a MaterialX file and those that it includes, all from inside one folder."""
+"""Reads a MaterialX file and those that it includes, all from inside one folder or zip."""
 
 import threading
 from functools import cache
@@ -6,9 +6,9 @@ from pathlib import Path
 from typing import Any
 
 from pbrpy.extras import require
-from pbrpy.files import reading
-from pbrpy.loading.paths import real, resolve
-from pbrpy.loading.text import read_text
+from pbrpy.files import as_text, reading
+from pbrpy.loading.materialx.files import Files
+from pbrpy.loading.paths import real
 
 MAX_BYTES = 2**25
 MAX_FILES = 100
@@ -30,33 +30,33 @@ def definitions() -> Any:
     return document
 
 
-def read_document(path: Path, root: Path) -> tuple[Any, list[Path]]:
+def read_document(path: Path, store: Files) -> tuple[Any, list[Path]]:
     """The document, upgraded to the library's version, and the files that it came from."""
     files = [real(path)]
-    document, references = _parse(path)
+    document, references = _parse(path, store)
     pending = [(reference, path) for reference in references]
     for reference, parent in pending:
-        included = resolve(reference, parent.parent, root)
+        included = store.resolve(reference, parent.parent)
         if included in files:
             continue
         if len(files) == MAX_FILES:
             raise ValueError(f"{path.name} includes more than the limit of {MAX_FILES} files")
         files.append(included)
-        part, references = _parse(included)
+        part, references = _parse(included, store)
         document.importLibrary(part)
         pending += [(reference, included) for reference in references]
     document.setDataLibrary(definitions())
     return document, files
 
 
-def _parse(path: Path) -> tuple[Any, list[str]]:
+def _parse(path: Path, store: Files) -> tuple[Any, list[str]]:
     """One file and the references of its XIncludes, which the library is not left to follow."""
     mx = library()
     document, options = mx.createDocument(), mx.XmlReadOptions()
     references: list[str] = []
     options.readXIncludeFunction = lambda _, name, *__: references.append(name.asString())
     with reading(path.name):
-        text = read_text(path, MAX_BYTES).lstrip()
+        text = as_text(store.read(path, MAX_BYTES)).lstrip()
     try:
         mx.readFromXmlString(document, text, readOptions=options)
     except (mx.Exception, mx.ExceptionParseError, LookupError, RuntimeError) as error:

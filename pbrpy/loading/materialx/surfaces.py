@@ -2,9 +2,13 @@
 
 import math
 from collections.abc import Callable
+from functools import reduce
+
+import numpy as np
 
 from pbrpy.colors import LUMINANCE
 from pbrpy.loading.materialx import values
+from pbrpy.loading.materialx.building import SHEEN_ALPHA
 from pbrpy.loading.materialx.inputs import Inputs
 from pbrpy.loading.materialx.values import Value, constant
 
@@ -28,7 +32,8 @@ def gltf_pbr(inputs: Inputs) -> Parameters:
         *("attenuation_color", "attenuation_distance"),
         anisotropy="anisotropy_strength",
     )
-    if parameters["attenuation_distance"].equals(0):  # Exporters write 0 for "not set".
+    distance = parameters["attenuation_distance"]
+    if distance.source is None and distance.bias[0] <= 0:  # Exporters write this for "not set".
         del parameters["attenuation_distance"]
     if parameters["occlusion"].equals(0):  # As the library's own example of the defaults has it.
         del parameters["occlusion"]
@@ -67,7 +72,7 @@ def usd_preview_surface(inputs: Inputs) -> Parameters:
 def standard_surface(inputs: Inputs) -> Parameters:
     parameters = _renamed(
         inputs,
-        *("specular", "specular_color", "normal", "sheen_roughness"),
+        *("specular", "specular_color", "normal"),
         metallic="metalness",
         roughness="specular_roughness",
         ior="specular_IOR",
@@ -77,7 +82,14 @@ def standard_surface(inputs: Inputs) -> Parameters:
         emissive_strength="emission",
     )
     parameters["base_color"] = inputs.product("base_color", "base")
-    parameters["sheen_color"] = inputs.product("sheen_color", "sheen")
+    parameters[SHEEN_ALPHA] = inputs["sheen_roughness"]
+    # Its sheen lies on the diffuse lobe, and goes where that does.
+    sheen = inputs.product("sheen_color", "sheen")
+    parameters["sheen_color"] = inputs.fold(_without, sheen, "metalness", "transmission")
+    if not inputs["coat"].equals(0):
+        parameters["roughness"] = inputs.fold(
+            _toward_one, parameters["roughness"], "coat_affect_roughness", "coat", "coat_roughness"
+        )
     parameters["iridescence"] = constant(not parameters["iridescence_thickness"].equals(0))
     opacity = inputs["opacity"]
     if opacity.source is None and not opacity.equals(opacity.bias[0]):
@@ -122,10 +134,10 @@ def open_pbr_surface(inputs: Inputs) -> Parameters:
     if weight.source is None and weight.bias[0] > 1:
         parameters["specular"] = constant(1)
         parameters["specular_color"] = values.multiply(parameters["specular_color"], weight)
+    _roughen_under_coat(inputs, parameters)
     if stretch := inputs.number("specular_roughness_anisotropy"):
-        along = math.sqrt(
-            2 / (1 + (1 - stretch) * (1 - stretch))
-        )  # OpenPBR Surface, "Microfacet model".
+        # OpenPBR Surface, "Microfacet model".
+        along = math.sqrt(2 / (1 + (1 - stretch) * (1 - stretch)))
         _stretch(inputs, parameters, along, (1 - stretch) * along, "specular_roughness_anisotropy")
     _add_interior(
         inputs, parameters, "subsurface_weight", "transmission_weight", "geometry_thin_walled"
@@ -137,6 +149,28 @@ def open_pbr_surface(inputs: Inputs) -> Parameters:
     if "clearcoat" in parameters and not inputs["coat_darkening"].equals(0):
         inputs.report("coat_darkening")
     return parameters
+
+
+def _without(value: Value, *shares: Value) -> Value:
+    for share in shares:
+        value = values.multiply(value, values.subtract(constant(1), share))
+    return value
+
+
+def _toward_one(value: Value, *weights: Value) -> Value:
+    return values.mix(value, constant(1), reduce(values.multiply, weights))
+
+
+def _roughen_under_coat(inputs: Inputs, parameters: Parameters) -> None:
+    """As MaterialX's graph for OpenPBR has it, a rough coat blurs the reflection under it."""
+    if inputs["coat_weight"].equals(0) or inputs["coat_roughness"].equals(0):
+        return
+    base, coat = parameters["roughness"], inputs["coat_roughness"]
+    if base.source or coat.source:
+        inputs.report("coat_roughness: its effect on the base, where either has a roughness map")
+        return
+    rougher = constant(np.minimum(base.bias**4 + 2 * coat.bias**4, 1) ** 0.25)
+    parameters["roughness"] = values.mix(base, rougher, inputs["coat_weight"])
 
 
 def _stretch(

@@ -1,16 +1,21 @@
 """Between MaterialX's images and `Texture`."""
 
 import math
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from pbrpy.colors import LUMINANCE
 from pbrpy.loading.materialx.values import Coordinates, Image, UnsupportedError, Value
-from pbrpy.textures import Texture
-from pbrpy.textures.source import as_source
 
 _LUMINANCE = np.array([*LUMINANCE, 0])
+
+
+class Map(NamedTuple):
+    """A `Texture` whose image has not been opened."""
+
+    image: Image
+    options: dict[str, Any]
 
 
 def placement(coordinates: Value) -> dict[str, object]:
@@ -32,14 +37,13 @@ def placement(coordinates: Value) -> dict[str, object]:
     }
 
 
-def _texture(value: Value, **options: Any) -> Texture:
+def _texture(value: Value, **options: Any) -> Map:
     if not isinstance(value.source, Image):
         raise UnsupportedError("a gradient over the UVs")
-    image = as_source(value.source.path).ignoring_exif()
-    return Texture(image, **{**dict(value.source.options), **options})
+    return Map(value.source, options)
 
 
-def as_texture(value: Value) -> Texture:
+def as_texture(value: Value) -> Map:
     """A map of numbers or colours."""
     weights, bias = value.weights, value.bias
     if len(bias) == 3 and np.count_nonzero(weights.any(axis=0)) > 1:
@@ -56,7 +60,7 @@ def as_texture(value: Value) -> Texture:
     raise UnsupportedError("a blend of an image's channels")
 
 
-def as_normal_map(value: Value) -> Texture | None:
+def as_normal_map(value: Value) -> Map | None:
     """From a normal in tangent space."""
     if value.source is None:
         if len(value.bias) != 3 or not np.allclose(value.bias[:2], 0, atol=0.01):

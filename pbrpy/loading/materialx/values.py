@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from pbrpy.checks import FloatArray
+from pbrpy.loading.maps import ColorSpace
 
 
 class UnsupportedError(Exception):
@@ -24,6 +25,7 @@ class Image(NamedTuple):
 
     path: Path
     options: tuple[tuple[str, object], ...]
+    color_space: ColorSpace | None = None  # One that a Texture cannot decode.
 
 
 class Value(NamedTuple):

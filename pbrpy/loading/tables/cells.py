@@ -4,6 +4,9 @@ import re
 import unicodedata
 from typing import Any
 
+import numpy as np
+
+from pbrpy.colors import refuse_srgb_levels
 from pbrpy.loading.parameters import FIELDS
 from pbrpy.loading.tables.columns import UNITS
 
@@ -97,6 +100,8 @@ def color(name: str, cell: Any, unit: str = "", decimal_comma: bool = False) -> 
         raise ValueError(
             f"{name} is linear and from 0 to 1, not {cell!r}: for sRGB levels write 'rgb({levels})'"
         )
+    if not unit and all(re.fullmatch(r"\d{1,3}", str(part).strip()) for part in parts):
+        refuse_srgb_levels(name, np.array(values, int), FIELDS[name].high)
     return values if len(values) == 3 else values[0]
 
 

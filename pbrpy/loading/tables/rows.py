@@ -82,13 +82,16 @@ def _arguments(
     filled: list[tuple[str, Any]], decimal_comma: bool, base: Path, root: Path
 ) -> dict[str, Any]:
     arguments: dict[str, Any] = {}
-    channels: dict[str, dict[int, float]] = {}
+    channels: dict[str, dict[int, Any]] = {}
     for heading, cell in filled:
         name, channel, unit, _ = meaning = column(heading)
         if not meaning.is_parameter:
             continue
         if channel is not None:
-            channels.setdefault(name, {})[channel] = cells.number(name, cell, unit, decimal_comma)
+            value = cells.number(name, cell, unit, decimal_comma)
+            # Whole numbers stay so, as they may be sRGB levels.
+            is_whole = not unit and str(cell).strip().isdecimal()
+            channels.setdefault(name, {})[channel] = cell if is_whole else value
         elif name == "layering":
             arguments[name] = str(cell).strip().lower()
         elif isinstance(cell, dict) or cells.is_image(cell) or name in VECTOR_MAPS:

@@ -1,28 +1,28 @@
 """Makes the Material that a plan describes."""
 
-from collections.abc import Callable, Mapping, Sequence
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from pbrpy.images.pixels import Pixels
+from pbrpy.loading import maps
 from pbrpy.loading.found import Loaded
+from pbrpy.loading.parameters import COLORS
 from pbrpy.loading.texture_sets.curl import convention_of
+from pbrpy.loading.texture_sets.names import Map
 from pbrpy.loading.texture_sets.plan import Convention, Plan
+from pbrpy.loading.texture_sets.vocabulary import Use
 from pbrpy.models import Material
 from pbrpy.textures import Texture
-from pbrpy.textures.texels import is_grey
-
-Opener = Callable[[Sequence[str]], Mapping[str, Texture]]
+from pbrpy.textures.texels import white_of
 
 HEIGHT_DEPTH = 0.02  # In UV units. No vendor's file names give one.
-_SAMPLE_SIDE = 256
 
 
-def build(plan: Plan, open_images: Opener) -> Loaded:
-    images = open_images(plan.files)
+def build(plan: Plan, folder: Path, open_images: maps.Opener) -> Loaded:
+    images = {path.name: x for path, x in open_images([folder / x for x in plan.files]).items()}
     parameters: dict[str, Any] = {}
-    notes = []
+    notes: list[str] = []
     first = plan.chosen[min(plan.chosen)][0]
     width, height = images[first.file].size
     # Scans that tile have their resolution in their names; maps painted for a mesh do not.
@@ -31,61 +31,70 @@ def build(plan: Plan, open_images: Opener) -> Loaded:
         offset = (1 - scale[0]) / 2, (1 - scale[1]) / 2  # The centre stays in place.
         images = {file: image.replace(scale=scale, offset=offset) for file, image in images.items()}
         notes.append(f"the {width} x {height} maps repeat along their short side, not stretch")
-    for role, (map, use) in plan.chosen.items():
-        image = images[map.file]
-        if use.channel == "a" and not image.has_alpha:
-            notes.append(f"{role} keeps its default: {map.file} has no alpha")
-            continue
-        if map.word == "m" and not is_grey(_sample(image)):
-            notes.append(f"{role} keeps its default: {map.file} is in colour, so it holds masks")
-            continue
-        if role not in ("normal", "height", "emissive") and (clipped := _clipped(image)):
-            image = clipped
-            notes.append(f"{map.file} is clipped to the range from 0 to 1 for {role}")
-        options: dict[str, Any] = {"channel": use.channel, "invert": use.invert}
-        if role in ("base_color", "emissive") and map.color_space:
-            options["color_space"] = "srgb" if map.color_space == "srgb" else "linear"
-        elif role == "opacity" and not image.has_alpha:
-            options["channel"] = "r"
-        elif role == "height":
-            options["factor"] = HEIGHT_DEPTH
-        elif role == "normal" and plan.convention:
-            name, reason, _ = _settled(plan.convention, image)
-            options["convention"] = name
-            notes.append(f"{map.file} is read as a {name.upper()} normal map: {reason}")
-        parameters[role] = image.replace(**options)
-
-    color = parameters.get("base_color")
-    if color is not None and color.has_alpha and "opacity" not in parameters:
-        map = plan.chosen["base_color"][0]
-        if map.is_unreal:
+    chosen = dict(plan.chosen)
+    if "base_color" in chosen and "opacity" not in chosen:
+        map = chosen["base_color"][0]
+        if images[map.file].has_alpha and map.is_unreal:
             notes.append(f"the alpha of {map.file} is not used: Unreal packs keep any data there")
-        else:
-            parameters["opacity"] = color.replace(channel="a")
+        elif images[map.file].has_alpha:
+            chosen["opacity"] = map, Use("opacity", "a")
             notes.append(f"opacity: {map.file}, channel a")
+    for role, (map, use) in chosen.items():
+        image = images[map.file]
+        if role in ("normal", "height"):
+            parameters |= _relief(map, use, image, plan.convention, notes)
+        elif use.channel == "a" and not image.has_alpha:
+            notes.append(f"{role} keeps its default: {map.file} has no alpha")
+        elif map.word == "m" and not maps.is_grey(image):
+            notes.append(f"{role} keeps its default: {map.file} is in colour, so it holds masks")
+        else:
+            parameters[role] = _texture(map, use, image)
+            if clipped := maps.clipped(role, parameters[role]):
+                parameters[role] = clipped
+                notes.append(f"{map.file} is clipped to the range of {role}")
+    if "specular_color" in parameters:
+        parameters["ior"] = 0  # As in glTF, this makes specular_color the reflectance itself.
     return Loaded(Material(**parameters), tuple(notes))
+
+
+def _texture(map: Map, use: Use, image: Texture) -> Texture:
+    if use.role in COLORS and map.color_space == "acescg":
+        image = maps.to_rec709(image, maps.ACESCG)
+    elif use.role in COLORS and map.color_space:
+        image = image.replace(color_space=map.color_space)
+    channel = use.channel
+    if use.role == "opacity" and not channel:
+        # Editors often add a solid alpha to a grey mask.
+        pixels = maps.sample(image) if image.has_alpha else None
+        channel = "a" if pixels is not None and pixels[..., -1].min() < white_of(pixels) else "r"
+    return image.replace(channel=channel, invert=use.invert)
+
+
+def _relief(
+    map: Map, use: Use, image: Texture, convention: Convention, notes: list[str]
+) -> dict[str, Texture]:
+    """Bump maps and normal maps often go by each other's names."""
+    if use.role == "normal" and maps.is_grey(image):
+        notes.append(f"{map.file} is grey, so it is read as a height map, not a normal map")
+    elif use.role == "normal" or (map.word in ("bump", "b") and _points_up(image)):
+        name, reason, _ = _settled(convention, image)
+        notes.append(f"{map.file} is read as a {name.upper()} normal map: {reason}")
+        return {"normal": image.replace(convention=name)}
+    return {"height": image.replace(channel=use.channel or "r", factor=HEIGHT_DEPTH)}
+
+
+def _points_up(image: Texture) -> bool:
+    if maps.is_grey(image):
+        return False
+    pixels = maps.sample(image)
+    mean = pixels[::4, ::4, :3].mean(axis=(0, 1), dtype=np.float64) / white_of(pixels)
+    return bool(np.allclose(mean, (0.5, 0.5, 0.9), atol=0.15))
 
 
 def _settled(guess: Convention, image: Texture) -> Convention:
     if guess.is_firm:
         return guess
-    if name := convention_of(_sample(image)):
+    if name := convention_of(maps.sample(image)):
         return Convention(name, "the other way its slopes would have curl", True)
     reason = f"its curl does not tell, and {guess.reason}; normal_convention= overrides this"
     return guess._replace(reason=reason)
-
-
-def _clipped(image: Texture) -> Texture | None:
-    """Lossy EXR files overshoot a little, which a render would refuse."""
-    if image._source.header.dtype != "float32":
-        return None
-    pixels = _sample(image)
-    if pixels.min() < 0 or pixels.max() > 1:
-        return image.replace(source=np.clip(pixels, 0, 1))
-    return None
-
-
-def _sample(image: Texture) -> Pixels:
-    """The pixels, through the cache that a render shares, and fewer if the decoder can do that."""
-    halvings = (min(image.size) // _SAMPLE_SIDE or 1).bit_length() - 1
-    return image._source.pixels(halvings, as_stored=True)[0]

@@ -1,11 +1,15 @@
 """Chooses, from names alone, which file of a set supplies each parameter."""
 
+import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from pbrpy.loading.texture_sets.names import IGNORED, SUFFIXES, UNSUPPORTED, Map, Use, is_image
+from pbrpy.loading.texture_sets.names import SUFFIXES, Map, is_image
+from pbrpy.loading.texture_sets.vocabulary import IGNORED, LAST_RESORT_COLOR, UNSUPPORTED, Use
 
 _UNITY = {"maskmap", "basemap", "albedotransparency", "metallicsmoothness", "specularsmoothness"}
+_SPECULAR = {"specular", "spec", "specularcolor", "specularsmoothness", "specgloss"}
+_CC0_TEXTURES = re.compile(r"[A-Za-z]+\d{2,3}[A-Z]?_(nrm\.|\d+K_Normal\.)")
 
 
 class Preferences(NamedTuple):
@@ -23,7 +27,7 @@ class Convention(NamedTuple):
 
 class Plan(NamedTuple):
     chosen: dict[str, tuple[Map, Use]]
-    convention: Convention | None
+    convention: Convention
     notes: tuple[str, ...]
     unsupported: tuple[str, ...]
 
@@ -33,12 +37,21 @@ class Plan(NamedTuple):
 
 
 def make_plan(maps: Sequence[Map], preferences: Preferences) -> Plan:
-    chosen: dict[str, tuple[Map, Use]] = {}
     offers = [(map, use) for map in maps for use in map.uses]
-    for map, use in sorted(
-        offers, key=lambda offer: _order(offer[0], offer[1], preferences.resolution)
-    ):
-        chosen.setdefault(use.role, (map, use))
+    offers += [
+        (map, Use("specular_color"))
+        for map in maps
+        if map.word in _SPECULAR or (map.word == "refl" and map.workflow == "specular")
+    ]
+    offers.sort(key=lambda offer: _order(*offer, preferences.resolution))
+    color, color_use = next((x for x in offers if x[1].role == "base_color"), (maps[0], None))
+    chosen: dict[str, tuple[Map, Use]] = {}
+    for map, use in offers:
+        if color_use != LAST_RESORT_COLOR or map.word != color.word or use == color_use:
+            chosen.setdefault(use.role, (map, use))
+    # Only the specular and glossiness workflow keeps a metal's colour in its specular map.
+    if "metallic" in chosen or not any(use.invert for _, use in chosen.values()):
+        chosen.pop("specular_color", None)
     if "normal" in chosen:
         chosen.pop("height", None)
 
@@ -48,12 +61,9 @@ def make_plan(maps: Sequence[Map], preferences: Preferences) -> Plan:
     unsupported = [f"{map.word} map {map.file}" for map in maps if map.word in UNSUPPORTED]
     if len(tiles := {map.tile for map in maps if map.tile}) > 1:
         unsupported.append(f"UDIM tiles after {min(tiles)}")
-    if "base_color" in chosen and chosen["base_color"][0].color_space == "acescg":
-        unsupported.append("ACEScg primaries (read as Rec. 709)")
 
-    convention = None
-    if "normal" in chosen:
-        convention = _convention(*chosen["normal"], maps, preferences.normal_convention)
+    normal, use = chosen.get("normal", (maps[0], Use("normal")))
+    convention = _convention(normal, use, maps, preferences.normal_convention)
     return Plan(chosen, convention, tuple(notes), tuple(unsupported))
 
 
@@ -68,12 +78,13 @@ def why_stray(file: str) -> str:
 def _order(map: Map, use: Use, wanted: int | None) -> tuple[int, ...]:
     is_enough = wanted is not None and map.resolution >= wanted
     size = (0, map.resolution) if is_enough else (1, -map.resolution)
-    return map.tile, use.rank, map.lod, *size, SUFFIXES.index(map.file.rpartition(".")[2].lower())
+    format = SUFFIXES.index(map.file.rpartition(".")[2].lower())
+    return map.is_shared, map.workflow == "specular", map.tile, use.rank, map.lod, *size, format
 
 
 def _describe(map: Map, use: Use) -> str:
-    is_packed = len(map.uses) > 1 or use.channel == "a"
-    channel = f", channel {use.channel}" if is_packed else ""
+    is_packed = sum(bool(x.channel) for x in map.uses) > 1 or use.channel == "a"
+    channel = f", channel {use.channel}" if is_packed and use.channel else ""
     return f"{use.role}: {map.file}{channel}{', inverted' if use.invert else ''}"
 
 
@@ -97,13 +108,15 @@ def _convention(normal: Map, use: Use, maps: Sequence[Map], override: str) -> Co
         return Convention("gl", "the set is named as Poly Haven's are", True)
     if words & _UNITY:
         return Convention("gl", "the set is named as Unity's are", True)
-    if normal.is_unreal or "OcclusionRoughnessMetallic" in labels:
+    if "OcclusionRoughnessMetallic" in labels:
         return Convention("dx", "the set is named as Unreal's are", True)
     # Only their case tells Painter's glTF names from its Unreal names.
     if "baseColor" in labels or "metallicroughness" in words:
         return Convention("gl", "the set is named as glTF's are", False)
-    if "occlusionroughnessmetallic" in words:
+    if normal.is_unreal or "occlusionroughnessmetallic" in words:
         return Convention("dx", "the set is named as Unreal's are", False)
+    if _CC0_TEXTURES.match(normal.file):
+        return Convention("dx", "the set is named as CC0Textures' were", False)
     if normal.resolution and words & {"albedo", "cavity", "ordp", "gloss"}:
         return Convention("gl", "the set is named as Megascans' are", False)
     if "basecolor" in words and not words & {"metalness", "emission", "alpha", "displacement"}:

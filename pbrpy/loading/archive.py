@@ -1,12 +1,18 @@
 """Reads zips in place, within limits."""
 
 import io
+import os
 import zipfile
 import zlib
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 
+from pbrpy.loading.maps import Opener
+from pbrpy.loading.paths import folded, local_name, only_match
+from pbrpy.loading.previews import JOURNAL, previews_among
+from pbrpy.loading.text import MAX_BYTES
 from pbrpy.loading.walk import is_hidden
 from pbrpy.textures import Texture
 from pbrpy.textures.source import as_source
@@ -51,19 +57,76 @@ def _opened(path: Path) -> Iterator[zipfile.ZipFile]:
         raise ValueError(f"cannot read {str(path)!r}: {error}") from None
 
 
-def list_folders(path: Path) -> dict[str, dict[str, str]]:
-    """For each folder in a zip, its files' names and their entries' names."""
-    folders: dict[str, dict[str, str]] = {}
-    with _opened(path) as archive:
+class Archive:
+    """An open zip, as a folder: the entry "a/b.png" of "c.zip" has the path "c.zip/a/b.png"."""
+
+    def __init__(self, path: Path, archive: zipfile.ZipFile) -> None:
+        self.path, self._archive = path, archive
+        self.entries: dict[Path, str] = {}
+        self._by_folded_name: dict[str, list[Path]] = {}
+        self._unpacked = 0
         for entry in sorted(archive.namelist()):
             *parents, name = entry.replace("\\", "/").split("/")
             parents = [part for part in parents if part not in ("", ".")]
-            if name and not any(map(is_hidden, (*parents, name))):
-                folders.setdefault("/".join(parents), {})[name] = entry
-    return folders
+            if name and not any(map(is_hidden, parents if name == JOURNAL else (*parents, name))):
+                self.entries[path.joinpath(*parents, name)] = entry
+        for file in self.entries:
+            self._by_folded_name.setdefault(folded(str(file)), []).append(file)
+
+    def folders(self) -> Iterator[tuple[Path, list[str]]]:
+        """Each folder, and the names of its files other than previews."""
+        listed: dict[Path, set[str]] = {}
+        for file in self.entries:
+            listed.setdefault(file.parent, set()).add(file.name)
+        for folder, names in listed.items():
+            yield folder, sorted(names - self._previews(folder, names) - {JOURNAL})
+
+    def _previews(self, folder: Path, names: set[str]) -> set[str]:
+        return previews_among(
+            names,
+            lambda name: self.read(folder / name, MAX_BYTES),
+            lambda name: self._info(folder / name).file_size,
+        )
+
+    def resolve(self, reference: str, base: Path) -> Path:
+        """As `paths.resolve` does, with the zip for its root."""
+        file = Path(os.path.normpath(base / local_name(reference)))
+        if not file.is_relative_to(self.path):
+            raise ValueError(f"{reference!r} leads outside the zip")
+        matches = (
+            [file] if file in self.entries else self._by_folded_name.get(folded(str(file)), [])
+        )
+        return only_match(reference, matches) or file
+
+    def read(self, file: Path, limit: int) -> bytes:
+        """A document's bytes. Those of one zip count together against the limits on a set."""
+        info = self._info(file)
+        _within(repr(info.filename), info.file_size, limit)
+        _check([info])
+        self._unpacked += info.file_size
+        ratio_limit = max(RATIO_APPLIES_FROM, MAX_RATIO * self.path.stat().st_size)
+        _within("its text", self._unpacked, min(ratio_limit, MAX_SET_BYTES))
+        return _read(self._archive, info)
+
+    def opener(self, files: Sequence[Path]) -> Opener:
+        """Opens these images later, and in any process."""
+        return partial(_open_images, self.path, {x: self._info(x).filename for x in files})
+
+    def _info(self, file: Path) -> zipfile.ZipInfo:
+        if file not in self.entries:
+            raise ValueError(f"the zip has no file {str(file.relative_to(self.path))!r}")
+        return self._archive.getinfo(self.entries[file])
 
 
-def open_images(path: Path, entries: Mapping[str, str], files: Sequence[str]) -> dict[str, Texture]:
+@contextmanager
+def open_archive(path: Path) -> Iterator[Archive]:
+    with _opened(path) as archive:
+        yield Archive(path, archive)
+
+
+def _open_images(
+    path: Path, entries: Mapping[Path, str], files: Sequence[Path]
+) -> dict[Path, Texture]:
     with _opened(path) as archive:
         infos = {file: archive.getinfo(entries[file]) for file in files}
         _check(list(infos.values()))
@@ -95,11 +158,14 @@ def _within(subject: str, size: int, limit: int) -> None:
         )
 
 
+def _read(archive: zipfile.ZipFile, info: zipfile.ZipInfo) -> bytes:
+    with archive.open(info) as file:
+        # Without a size, zipfile would inflate all of an entry that understates its own.
+        return file.read(info.file_size)
+
+
 def _texture(archive: zipfile.ZipFile, info: zipfile.ZipInfo) -> Texture:
     try:
-        with archive.open(info) as file:
-            # Without a size, zipfile would inflate all of an entry that understates its own.
-            data = file.read(info.file_size)
-        return Texture(as_source(data, f"{archive.filename}: {info.filename!r}"))
+        return Texture(as_source(_read(archive, info), f"{archive.filename}: {info.filename!r}"))
     except ValueError as error:
         raise ValueError(f"{info.filename!r}: {error}") from None

@@ -1,0 +1,108 @@
+"""Makes a file's images fit the parameters that they are for."""
+
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from pbrpy.colors import LUMINANCE, decode_srgb
+from pbrpy.images.oiio import read_first_row
+from pbrpy.images.pixels import Pixels
+from pbrpy.loading.parameters import COLORS, FIELDS
+from pbrpy.loading.paths import confine
+from pbrpy.textures import Texture, texels
+
+Opener = Callable[[Sequence[Path]], Mapping[Path, Texture]]
+
+_SAMPLE_SIDE = 256
+
+
+class ColorSpace(NamedTuple):
+    """A transfer function, which is sRGB's if `gamma` is None, and a matrix to Rec.709."""
+
+    gamma: float | None
+    matrix: tuple[tuple[float, ...], ...]
+
+
+# AP1 to Rec.709, with Bradford's adaptation from the ACES white to D65.
+ACESCG = ColorSpace(
+    1.0, ((1.70505, -0.62179, -0.08326), (-0.13026, 1.1408, -0.01055), (-0.024, -0.12897, 1.15297))
+)
+
+
+def open_files(root: Path, files: Sequence[Path]) -> dict[Path, Texture]:
+    return {file: Texture(confine(file, root)) for file in files}
+
+
+def sample(image: Texture) -> Pixels:
+    """The pixels, through the cache that a render shares, and fewer if the decoder can do that."""
+    halvings = (min(image.size) // _SAMPLE_SIDE or 1).bit_length() - 1
+    return image._source.pixels(halvings, as_stored=True)[0]
+
+
+def is_grey(image: Texture) -> bool:
+    if image._source.header.channels < 3:
+        return True
+    with suppress(ValueError):  # Decoding gives a better message.
+        if isinstance(image.source, Path | bytes) and not texels.is_grey(
+            read_first_row(image.source)
+        ):
+            return False
+    return texels.is_grey(sample(image))
+
+
+def to_rec709(image: Texture, space: ColorSpace) -> Texture:
+    pixels = _rgba(image, as_stored=False)
+    color = pixels[..., :3]
+    if space.gamma != 1:
+        color = decode_srgb(color) if space.gamma is None else np.maximum(color, 0) ** space.gamma
+    pixels[..., :3] = color @ np.array(space.matrix, np.float32).T
+    return image.replace(source=pixels[..., : 3 + image.has_alpha], color_space="linear")
+
+
+def values_of(name: str, texture: Texture) -> Pixels:
+    """What the map gives the parameter `name` at each texel."""
+    pixels = _rgba(texture, as_stored=name not in COLORS)
+    is_srgb = name in COLORS and texture._source.header.dtype != "float32"
+    if texture.color_space == "srgb" or (is_srgb and texture.color_space is None):
+        pixels[..., :3] = decode_srgb(pixels[..., :3])
+    if texture.channel == "luminance":
+        values = pixels[..., :3] @ np.array(LUMINANCE, np.float32)[:, None]
+    elif texture.channel:
+        values = pixels[..., ["rgba".index(texture.channel)]]
+    else:
+        values = pixels[..., :3]
+    gain, bias = (np.array(x, np.float32) for x in (texture.factor, texture.bias))
+    scaled: Pixels = bias + gain * (1 - values if texture.invert else values)
+    return scaled
+
+
+def with_values(texture: Texture, values: Pixels) -> Texture:
+    """A map that is placed as `texture` is, and holds these values."""
+    plain = {"channel": None, "factor": 1, "bias": 0, "invert": False, "color_space": "linear"}
+    return texture.replace(source=values, **plain)
+
+
+def clipped(name: str, texture: Texture) -> Texture | None:
+    """The map within its parameter's range, or None if it is so already.
+
+    Lossy EXR files overshoot a little, and so may a factor. A render would refuse either.
+    """
+    low, high = 1.0 if name == "ior" else FIELDS[name].low, FIELDS[name].high
+    ends = np.array([np.add(texture.bias, end * np.array(texture.factor)) for end in (0, 1)])
+    if texture._source.header.dtype != "float32" and low <= ends.min() and ends.max() <= high:
+        return None
+    values = values_of(name, texture)
+    if low <= values.min() and values.max() <= high:
+        return None
+    return with_values(texture, np.clip(np.nan_to_num(values), low, high))
+
+
+def _rgba(image: Texture, *, as_stored: bool) -> Pixels:
+    """A copy in floats, with alpha last if there is any."""
+    pixels = image._source.pixels(0, as_stored=as_stored)[0]
+    count = pixels.shape[2]
+    order = [0, 1, 2, count - 1] if count > 2 else [0, 0, 0, count - 1]
+    return np.divide(pixels[..., order], texels.white_of(pixels), dtype=np.float32)
