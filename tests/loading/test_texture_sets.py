@@ -289,6 +289,12 @@ def test_a_metal_in_the_specular_workflow_keeps_its_colour(tmp_path):
     np.testing.assert_allclose(shown(load(tmp_path)["Gold"], "F"), (1, 0.5, 0), atol=0.02)
 
 
+def test_an_alpha_that_the_name_explains_is_no_opacity(tmp_path):
+    write(tmp_path, "a_AlbedoAO.png", (9, 9, 9, 51))
+    material = load(tmp_path)["a"]
+    assert (material.opacity, material.occlusion.channel) == (1, "a")
+
+
 def test_a_mask_with_a_solid_alpha_gives_its_grey(tmp_path):
     write(tmp_path, "a_opacity.png", (51, 51, 60, 255))
     assert load(tmp_path, "a_color.png")["a"].opacity.channel == "r"

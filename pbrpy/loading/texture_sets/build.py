@@ -34,9 +34,10 @@ def build(plan: Plan, folder: Path, open_images: maps.Opener) -> Loaded:
     chosen = dict(plan.chosen)
     if "base_color" in chosen and "opacity" not in chosen:
         map = chosen["base_color"][0]
-        if images[map.file].has_alpha and map.is_unreal:
+        is_free = images[map.file].has_alpha and all(use.channel != "a" for use in map.uses)
+        if is_free and map.is_unreal:
             notes.append(f"the alpha of {map.file} is not used: Unreal packs keep any data there")
-        elif images[map.file].has_alpha:
+        elif is_free:
             chosen["opacity"] = map, Use("opacity", "a")
             notes.append(f"opacity: {map.file}, channel a")
     for role, (map, use) in chosen.items():

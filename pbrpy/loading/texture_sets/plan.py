@@ -43,7 +43,7 @@ def make_plan(maps: Sequence[Map], preferences: Preferences) -> Plan:
         for map in maps
         if map.word in _SPECULAR or (map.word == "refl" and map.workflow == "specular")
     ]
-    offers.sort(key=lambda offer: _order(*offer, preferences.resolution))
+    offers.sort(key=lambda offer: _order(offer[0], offer[1], preferences.resolution))
     color, color_use = next((x for x in offers if x[1].role == "base_color"), (maps[0], None))
     chosen: dict[str, tuple[Map, Use]] = {}
     for map, use in offers:
