@@ -6,9 +6,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from pbrpy.batch.items import Item
 from pbrpy.batch.journal import Journal
-from pbrpy.batch.manifest import Manifest, Stamp, journal_line
+from pbrpy.batch.manifest import Entry, Manifest, Stamp, journal_line
 from pbrpy.batch.names import MANIFEST
 from pbrpy.files import PARTIAL_FILES, replacing
 
@@ -46,19 +45,20 @@ class Folder:
             path.unlink()
         return path
 
-    def write(self, name: str, data: bytes, fingerprint: str, item: Item | None = None) -> None:
+    def write(self, name: str, data: bytes, fingerprint: str, entry: Entry | None = None) -> None:
         with replacing(self._clear_way(name)) as file:
             file.write(data)
             file.flush()
             mtime = os.fstat(file.fileno()).st_mtime_ns
             stamp = Stamp(len(data), mtime, hashlib.sha256(data).hexdigest(), fingerprint)
-            self._journal.append(journal_line(name, stamp, item))
+            self._journal.append(journal_line(name, stamp, entry))
         self.manifest.files[name] = stamp
 
     def remove(self, name: str) -> None:
         """Remove a file if it is pbrpy's own."""
         if self.manifest.owns(name) and name not in self.inputs:
             (self.path / name).unlink()
+        if not os.path.lexists(self.path / name):
             del self.manifest.files[name]
 
     def save_manifest(self) -> None:

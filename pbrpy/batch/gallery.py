@@ -2,7 +2,6 @@
 
 import base64
 import hashlib
-import os
 from collections.abc import Sequence
 from html import escape
 from pathlib import Path
@@ -81,10 +80,7 @@ def _page(items: Sequence[Item], manifest: Manifest) -> str:
         "default-src 'none'; img-src 'self' file:; style-src 'unsafe-inline'; "
         f"script-src 'sha256-{script_hash}'"
     )
-    # The page may be published, and need not say where on the server the library is.
-    folders = [Path("/", source).parent for source in {item.source for item in items}]
-    base = os.path.commonpath(folders).rstrip("/") + "/"
-    cards = "\n".join(_card(item, base, manifest) for item in items)
+    cards = "\n".join(_card(item, manifest) for item in items)
     return f"""<!doctype html>
 <html lang="en">
 <meta charset="utf-8">
@@ -111,11 +107,10 @@ def _page(items: Sequence[Item], manifest: Manifest) -> str:
 """
 
 
-def _card(item: Item, base: str, manifest: Manifest) -> str:
-    def text(words: str) -> str:
-        return escape(words.replace(base, "") if base != "/" else words)
-
-    lines = [f"<h2>{escape(item.name)}</h2>", f"<p>{text(item.source)}</p>"]
+def _card(item: Item, manifest: Manifest) -> str:
+    lines = [f"<h2>{escape(item.name)}</h2>"]
+    if item.source != ".":
+        lines.append(f"<p>{escape(item.source)}</p>")
     if item.status == "ok" and item.file in manifest.files:
         kind = "partial" if item.unsupported else "complete"
         # The digest keeps a browser from showing an earlier picture from its cache.
@@ -125,10 +120,11 @@ def _card(item: Item, base: str, manifest: Manifest) -> str:
         )
     else:
         kind, picture = "failed", '<div class="missing">No preview</div>'
-        lines.append(f'<p class="error">Failed: {text(item.error or "")}</p>')
+        lines.append(f'<p class="error">Failed: {escape(item.error or "")}</p>')
     if item.unsupported:
-        lines.append(f'<p class="unsupported">Unsupported: {text(", ".join(item.unsupported))}</p>')
+        features = escape(", ".join(item.unsupported))
+        lines.append(f'<p class="unsupported">Unsupported: {features}</p>')
     if item.notes:
-        notes = "".join(f"<p>{text(note)}</p>" for note in item.notes)
+        notes = "".join(f"<p>{escape(note)}</p>" for note in item.notes)
         lines.append(f"<details><summary>Notes</summary>{notes}</details>")
     return f'<figure class="{kind}">{picture}<figcaption>{"".join(lines)}</figcaption></figure>'

@@ -3,11 +3,9 @@
 from pathlib import Path
 from typing import Literal, NamedTuple
 
-Key = tuple[str, str, int]
-
 
 class Item(NamedTuple):
-    """One material's entry in the manifest.
+    """What a batch says of one material.
 
     source: the absolute path of its file, or of the folder of its maps.
     occurrence: how many materials of this name come before it in that source.
@@ -27,8 +25,8 @@ class Item(NamedTuple):
     unsupported: tuple[str, ...] = ()
 
     @property
-    def key(self) -> Key:
-        """What tells it from every other item, from run to run."""
+    def key(self) -> tuple[str, str, int]:
+        """What tells it from every other item, while its library stays in place."""
         return self.source, self.name, self.occurrence
 
 

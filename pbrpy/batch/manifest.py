@@ -9,17 +9,48 @@ import json
 import stat
 from collections.abc import Iterator
 from contextlib import suppress
+from operator import itemgetter
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from pbrpy.batch.items import Item, Key
+from pbrpy.batch.items import Item
 from pbrpy.batch.journal import JOURNAL
+from pbrpy.batch.locations import Location, location_of
 from pbrpy.batch.names import MANIFEST, folded, stem_of
+from pbrpy.batch.redact import redact_item
 
 FORMAT = "pbrpy-previews"
-VERSION = 1
+VERSION = 2
+
+Key = tuple[Location, str, int]
 
 _DAMAGE = ValueError, TypeError, KeyError, AttributeError, RecursionError
+_item_fields = itemgetter(*Item._fields)
+
+
+class Entry(NamedTuple):
+    """An item as the manifest holds it, with no absolute path.
+
+    location: where its source is.
+    first_map: for a source that is a folder, the digest of the name of one of the item's files.
+    """
+
+    item: Item
+    location: Location
+    first_map: str
+
+    @property
+    def key(self) -> Key:
+        return self.location, self.item.name, self.item.occurrence
+
+    @property
+    def evidence(self) -> Location:
+        """What exists for as long as the item does. Its folder may stay behind, empty."""
+        return (*self.location, self.first_map) if self.first_map else self.location
+
+    def fields(self) -> dict[str, object]:
+        places = {"location": " ".join(self.location), "first_map": self.first_map}
+        return self.item._asdict() | places
 
 
 class Stamp(NamedTuple):
@@ -53,7 +84,7 @@ class Manifest:
 
     def __init__(self, folder: Path) -> None:
         self.folder = folder
-        self.items: dict[Key, Item] = {}
+        self.entries: dict[Key, Entry] = {}
         self.files: dict[str, Stamp] = {}
         self.settings: object = None
         self.unused: dict[str, str] = {}
@@ -64,7 +95,7 @@ class Manifest:
         except _OtherVersionError as error:
             raise ValueError(
                 f"the manifest in {str(folder)!r} has version {error}, and this pbrpy reads "
-                f"version {VERSION}: upgrade pbrpy, or choose another folder"
+                f"up to version {VERSION}: upgrade pbrpy, or choose another folder"
             ) from None
 
     def _read(self) -> None:
@@ -76,10 +107,11 @@ class Manifest:
             document = json.loads(path.read_bytes())
             if document["format"] != FORMAT:
                 raise ValueError
-            _check_version(document)
-            items = {item.key: item for item in map(_item, document["items"])}
+            version = _version(document)
+            entries = [_entry(fields, version) for fields in document["items"]]
             files = {_plain(name): Stamp(**stamp) for name, stamp in document["files"].items()}
-            self.items, self.files, self.settings = items, files, document["settings"]
+            self.entries, self.files = {entry.key: entry for entry in entries}, files
+            self.settings = document["settings"] if version > 1 else None
         except _DAMAGE:
             self.is_foreign = True
 
@@ -92,18 +124,18 @@ class Manifest:
                 with suppress(*_DAMAGE):  # The line was cut short, so its file was not written.
                     self._apply(json.loads(line))
         # An item may have taken over the name of one that was gone.
-        holders = {folded(stem_of(item.file)): item for item in self.items.values()}
-        self.items = {item.key: item for item in holders.values()}
+        holders = {folded(stem_of(entry.item.file)): entry for entry in self.entries.values()}
+        self.entries = {entry.key: entry for entry in holders.values()}
 
     def _apply(self, record: Any) -> None:
-        _check_version(record)
+        version = _version(record)
         name, stamp = _plain(record["file"]), Stamp(**record["stamp"])
         if stamp.describes(self.folder / name):
             self.files[name] = stamp
             if record["item"]:
-                item = _item(record["item"])
-                self.items.pop(item.key, None)
-                self.items[item.key] = item
+                entry = _entry(record["item"], version)
+                self.entries.pop(entry.key, None)
+                self.entries[entry.key] = entry
 
     def owns(self, name: str) -> bool:
         """Whether the file is there, just as pbrpy wrote it."""
@@ -118,8 +150,8 @@ class Manifest:
         """The manifest, in pieces, with an item or a file on each line."""
         yield f'{{"format": "{FORMAT}", "version": {VERSION},\n'
         yield f'"settings": {json.dumps(self.settings)},\n"items": ['
-        for index, item in enumerate(self.items.values()):
-            yield f"{',' if index else ''}\n{json.dumps(item._asdict())}"
+        for index, entry in enumerate(self.entries.values()):
+            yield f"{',' if index else ''}\n{json.dumps(entry.fields())}"
         yield '\n],\n"files": {'
         for index, name in enumerate(sorted(self.files)):
             stamp = json.dumps(self.files[name]._asdict())
@@ -127,13 +159,13 @@ class Manifest:
         yield f'\n}},\n"unused": {json.dumps(self.unused, indent=0)}}}\n'
 
 
-def journal_line(name: str, stamp: Stamp, item: Item | None) -> str:
+def journal_line(name: str, stamp: Stamp, entry: Entry | None) -> str:
     return json.dumps(
         {
             "version": VERSION,
             "file": name,
             "stamp": stamp._asdict(),
-            "item": item and item._asdict(),
+            "item": entry and entry.fields(),
         }
     )
 
@@ -143,17 +175,22 @@ def digest(*parts: object) -> str:
     return hashlib.sha256(ascii(parts).encode()).hexdigest()[:32]
 
 
-def _check_version(record: Any) -> None:
-    if record["version"] != VERSION:
+def _version(record: Any) -> int:
+    if record["version"] not in range(1, VERSION + 1):
         raise _OtherVersionError(record["version"])
+    return int(record["version"])
 
 
-def _item(fields: Any) -> Item:
-    item = Item(**fields | {name: tuple(fields[name]) for name in ("notes", "unsupported")})
+def _entry(fields: Any, version: int) -> Entry:
+    *scalars, notes, unsupported = _item_fields(fields)
+    item = Item._make((*scalars, tuple(notes), tuple(unsupported)))
     texts = item.name, item.source, _plain(item.file), item.error or ""
     if not all(isinstance(text, str) for text in (*texts, *item.notes, *item.unsupported)):
         raise TypeError
-    return item
+    if version == 1:  # Its sources were absolute paths.
+        source = Path(item.source)
+        return Entry(redact_item(item, source.name, source.parent), location_of(source), "")
+    return Entry(item, tuple(fields["location"].split()), fields["first_map"].strip())
 
 
 def _plain(name: str) -> str:

@@ -52,8 +52,9 @@ def preview_many(
 ) -> Report:
     """Write `<name>.png` for each material in some files and folders, and `manifest.json`.
 
-    Only what is missing or out of date is rendered. An item that fails is logged and listed in the
-    report's `failed`, and the rest go on. It takes `preview`'s keywords, except `turntable`.
+    Only what is missing or out of date is rendered, and pictures that no longer apply are deleted.
+    An item that fails is logged and listed in the report's `failed`, and the rest go on.
+    It takes `preview`'s keywords, except `turntable`.
 
     format: "png", "webp" or "jpg", whose background is by default dark grey.
     gltf: "scene" draws a glTF file that has meshes as one picture, whatever the `shape`.

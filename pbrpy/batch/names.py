@@ -4,8 +4,9 @@ import re
 import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Mapping
+from typing import TypeVar
 
-from pbrpy.batch.items import Key
+_Key = TypeVar("_Key")
 
 MANIFEST = "manifest.json"
 GALLERY = "index.html"
@@ -36,7 +37,7 @@ def safe(name: str) -> str:
     return f"_{text}" if _RESERVED.match(folded(text)) else text
 
 
-def assign(wanted: Mapping[Key, str], taken: Iterable[str]) -> dict[Key, str]:
+def assign(wanted: Mapping[_Key, str], taken: Iterable[str]) -> dict[_Key, str]:
     """A stem for each name: its own if that is free, or else with -2, -3 and so on."""
     used = set(map(folded, taken))
     stems, later = {}, []

@@ -14,7 +14,8 @@ from pbrpy.batch.dispatch import finished
 from pbrpy.batch.folder import Folder
 from pbrpy.batch.gallery import write_gallery
 from pbrpy.batch.items import Item, Report
-from pbrpy.batch.plan import Task, make_plan
+from pbrpy.batch.library import Task, list_library
+from pbrpy.batch.plan import make_plan
 from pbrpy.batch.sheets import write_sheets
 from pbrpy.batch.work import Picture, Recipe, cause_of, draw, rehearse
 from pbrpy.cpu import get_threads
@@ -38,25 +39,26 @@ def run(
     gallery: bool,
     progress: bool | None,
 ) -> Report:
-    plan = make_plan(paths, root, folder, recipe)
-    if plan is None:
+    # All are listed before anything is written, since any may have an input in the output folder.
+    library = list_library(paths, root, folder, recipe)
+    if not library:
         raise ValueError(f"found no materials in {', '.join(repr(str(path)) for path in paths)}")
-    # A file in the way of these is better found before the work than after it.
-    folder.check_writable(names.MANIFEST)
-    if gallery:
-        folder.check_writable(names.GALLERY)
-    if contact_sheet:
-        for name in filter(names.SHEETS.fullmatch, (path.name for path in folder.path.iterdir())):
-            folder.check_writable(name)
+    plan = make_plan(library, paths, folder, recipe.suffix)
+    del library  # Only the tasks are needed from here on.
     manifest = folder.manifest
+    # An earlier run's pages would otherwise go on showing the library as it was.
+    gallery |= manifest.owns(names.GALLERY)
+    sheets = list(filter(names.SHEETS.fullmatch, (path.name for path in folder.path.iterdir())))
+    contact_sheet |= bool(sheets) and all(map(manifest.owns, sheets))
+    # A file in the way of these is better found before the work than after it.
+    for name in [names.MANIFEST, *[names.GALLERY] * gallery, *sheets * contact_sheet]:
+        folder.check_writable(name)
     manifest.settings = recipe.settings()
 
-    if plan.tasks:
-        _draw_all(plan.tasks, folder, recipe, executor, jobs, progress)
-    tried = [manifest.items[task.item.key] for task in plan.tasks]
-    shown = [item for item in manifest.items.values() if item.status != "gone"]
+    tried = _draw_all(plan.tasks, folder, recipe, executor, jobs, progress) if plan.tasks else []
+    shown = [entry.item for entry in manifest.entries.values() if entry.item.status != "gone"]
     shown.sort(key=lambda item: (names.folded(item.name), item.file))
-    return Report(
+    report = Report(
         rendered=[item for item in tried if item.status == "ok"],
         unchanged=plan.unchanged,
         failed=[item for item in tried if item.status != "ok"],
@@ -64,6 +66,11 @@ def run(
         contact_sheets=write_sheets(folder, shown) if contact_sheet else [],
         gallery=write_gallery(folder, shown) if gallery else None,
     )
+    current = {item.file for item in shown if item.status == "ok"} | plan.spared
+    current |= {names.GALLERY, *(path.name for path in report.contact_sheets)}
+    for name in manifest.files.keys() - current:
+        folder.remove(name)
+    return report
 
 
 def _draw_all(
@@ -73,10 +80,11 @@ def _draw_all(
     executor: Executor | None,
     jobs: int | None,
     progress: bool | None,
-) -> None:
+) -> list[Item]:
     """Workers decode, render and encode. This thread alone writes."""
     from tqdm import tqdm
 
+    items = {}
     with ExitStack() as stack:
         if executor is None:
             rehearse(recipe)
@@ -88,7 +96,7 @@ def _draw_all(
 
         def submit(task: Task) -> Future[Picture | str]:
             try:
-                folder.check_writable(task.item.file)
+                folder.check_writable(task.entry.item.file)
             except FileExistsError as error:
                 refused: Future[Picture | str] = Future()
                 refused.set_result(str(error))
@@ -99,12 +107,12 @@ def _draw_all(
         hidden = None if progress is None else not progress
         bar = stack.enter_context(tqdm(total=len(tasks), unit=" previews", disable=hidden))
         for task, future in stack.enter_context(closing(finished(submit, tasks, window))):
-            item = _store(task, _outcome(future), folder)
-            folder.manifest.items[item.key] = item
+            item = items[task.entry.key] = _store(task, _outcome(future), folder)
             if item.error or item.unsupported:
                 with bar.external_write_mode(sys.stderr):
                     _log.warning("%s", _complaint(item))
             bar.update()
+    return [items[task.entry.key] for task in tasks]
 
 
 def _outcome(future: Future[Picture | str]) -> Picture | str:
@@ -118,18 +126,20 @@ def _outcome(future: Future[Picture | str]) -> Picture | str:
 
 def _store(task: Task, outcome: Picture | str, folder: Folder) -> Item:
     """An error that every item would meet, such as a full disk, ends the run."""
+    item = task.reported(task.entry.item)
     if isinstance(outcome, Picture):
-        item = task.item._replace(notes=outcome.notes, unsupported=outcome.unsupported)
+        drawn = item._replace(notes=outcome.notes, unsupported=outcome.unsupported)
+        entry = task.recorded(drawn)
         try:
-            folder.write(item.file, outcome.data, task.fingerprint, item)
+            folder.write(item.file, outcome.data, task.fingerprint, entry)
+            item = drawn
         except FileExistsError as error:
             outcome = str(error)
-        else:
-            return item
-    found = task.found
-    return task.item._replace(
-        status="failed", error=outcome, notes=found.notes, unsupported=found.unsupported
-    )
+    if isinstance(outcome, str):
+        item = item._replace(status="failed", error=outcome)
+        entry = task.recorded(item)
+    folder.manifest.entries[entry.key] = entry
+    return item
 
 
 def _complaint(item: Item) -> str:

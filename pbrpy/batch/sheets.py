@@ -25,7 +25,7 @@ _LONGEST_CAPTION = 60
 
 
 def write_sheets(folder: Folder, items: Sequence[Item]) -> list[Path]:
-    """Draw the pages that have changed, and remove those past the last."""
+    """Draw the pages that have changed."""
     manifest = folder.manifest
     shown = [item for item in items if item.status == "ok" and manifest.owns(item.file)]
     pages = {
@@ -44,9 +44,6 @@ def write_sheets(folder: Folder, items: Sequence[Item]) -> list[Path]:
         with closing(drawn):
             for name, future in drawn:
                 folder.write(name, future.result(), fingerprints[name])
-    for name in list(filter(names.SHEETS.fullmatch, manifest.files)):
-        if name not in pages:
-            folder.remove(name)
     return [folder.path / name for name in pages]
 
 

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 import pbrpy
 from pbrpy.batch.manifest import digest
 from pbrpy.batch.many import GLTF_SUBJECTS, SUFFIXES
+from pbrpy.batch.redact import redact
 from pbrpy.cache import passing
 from pbrpy.checks import choice
 from pbrpy.environments import Environment
@@ -37,7 +38,7 @@ class Recipe(NamedTuple):
         """For a reader of the manifest."""
         given = self.keywords | self.search | {"format": self.suffix, "device": self.device}
         return {"pbrpy": pbrpy.__version__} | {
-            name: value if isinstance(value, str | int | float | None) else repr(value)
+            name: value if isinstance(value, str | int | float | None) else redact(repr(value))
             for name, value in given.items()
         }
 

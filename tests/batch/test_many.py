@@ -53,10 +53,10 @@ def test_a_bad_item_is_reported_and_tried_again(add, run, library, out, caplog):
     assert "bad\\x1b" in caplog.text
     assert "\x1b" not in caplog.text
     manifest = json.loads((out / "manifest.json").read_text())
-    assert (manifest["format"], manifest["version"]) == ("pbrpy-previews", 1)
+    assert (manifest["format"], manifest["version"]) == ("pbrpy-previews", 2)
     assert [(i["status"], i["error"]) for i in manifest["items"]] == [
         ("ok", None),
-        ("failed", bad.error),
+        ("failed", bad.error.replace(f"{library}/", "")),
     ]
     assert "JSON" in bad.error
 
@@ -87,7 +87,7 @@ def test_a_copied_output_folder_and_a_moved_library_keep_their_names(add, run, l
     run()
     copy = shutil.copytree(out, out.with_name("copy"), copy_function=shutil.copyfile)
     assert named(run(output_dir=copy).unchanged) == ["a"]
-    [item] = run(paths=library.rename(library.with_name("moved"))).rendered
+    [item] = run(paths=library.rename(library.with_name("moved"))).unchanged
     assert item.file == "a.png"
 
 
@@ -168,8 +168,8 @@ def test_a_manifest_of_a_later_version_or_with_paths_is_refused(add, run, out):
     add("a.gltf", "a")
     path = run().manifest
     text = path.read_text()
-    path.write_text(text.replace('"version": 1', '"version": 2'))
-    with pytest.raises(ValueError, match="version 2"):
+    path.write_text(text.replace('"version": 2', '"version": 3'))
+    with pytest.raises(ValueError, match="version 3"):
         run(overwrite=True)
     path.write_text(text.replace('"a.png"', '"../a.png"'))
     with pytest.raises(FileExistsError, match="manifest"):
@@ -228,4 +228,4 @@ def test_unused_files_are_on_record(add, run, library):
     add("a.gltf", "a")
     Image.new("RGB", (4, 4)).save(library / "holiday.png")
     run(output_dir=library / "earlier")
-    assert list(json.loads(run().manifest.read_text())["unused"]) == [str(library / "holiday.png")]
+    assert list(json.loads(run().manifest.read_text())["unused"]) == ["holiday.png"]

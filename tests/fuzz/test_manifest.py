@@ -21,7 +21,7 @@ def test_manifests_and_journals(tmp_path):
     table.write_text("name,roughness\nkept,0.5\nnew,0.3\n")
     manifest = json.loads((sound / "manifest.json").read_text())
     journal = [
-        {"version": 1, "file": name, "stamp": manifest["files"][name], "item": item}
+        {"version": 2, "file": name, "stamp": manifest["files"][name], "item": item}
         for item in manifest["items"]
         if (name := item["file"]) in manifest["files"]
     ]

@@ -1,0 +1,115 @@
+"""Lists the materials that a run covers, each with a fingerprint of all that it is made from."""
+
+import os
+from collections import Counter
+from collections.abc import Sequence
+from functools import cache, lru_cache
+from pathlib import Path
+from typing import NamedTuple
+
+from pbrpy import loading
+from pbrpy.batch import names
+from pbrpy.batch.folder import Folder
+from pbrpy.batch.items import Item
+from pbrpy.batch.locations import location_of, name_digest
+from pbrpy.batch.manifest import Entry, Key, Manifest, digest
+from pbrpy.batch.redact import redact, redact_item
+from pbrpy.batch.work import Recipe
+from pbrpy.files import file_identity
+from pbrpy.loading import Found
+
+
+class Task(NamedTuple):
+    """`depth` counts the names from the path that was searched down to the material's source."""
+
+    found: Found
+    entry: Entry
+    fingerprint: str
+    depth: int
+
+    def reported(self, item: Item) -> Item:
+        return Item(item.name, str(self.found.source), *item[2:])
+
+    def recorded(self, item: Item) -> Entry:
+        source = self.found.source
+        folder = source if self.entry.first_map else source.parent
+        return self.entry._replace(item=redact_item(item, self.entry.item.source, folder))
+
+
+def list_library(
+    paths: Sequence[Path], root: Path | None, folder: Folder, recipe: Recipe
+) -> dict[Key, Task]:
+    """The entries have no file names yet. The folder learns its inputs and the unused files."""
+    tops = {path: path if path.is_dir() else path.parent for path in paths}
+    has_one_top = len(set(tops.values())) == 1
+    previews_in = cache(_previews_in)
+    unused = folder.manifest.unused = {}
+    tasks: dict[Key, Task] = {}
+
+    def is_preview(path: Path) -> bool:
+        """Whether it belongs to another output folder in the library."""
+        return path in previews_in(path.parent)
+
+    def search(path: Path, top: Path) -> None:
+        allowed = Path(os.path.realpath(root or top))
+
+        @lru_cache(maxsize=1)
+        def place(source: Path) -> tuple[str, tuple[str, ...]]:
+            return str(source.relative_to(top if has_one_top else top.parent)), location_of(source)
+
+        def note_unused(file: Path, reason: str) -> None:
+            if not is_preview(file):
+                unused[place(file)[0]] = redact(reason, file.parent)
+
+        @lru_cache(maxsize=256)  # A table's rows share one file.
+        def state(file: Path) -> object:
+            real = Path(os.path.realpath(file))
+            if real.parent == folder.path:
+                folder.inputs.add(real.name)
+            try:
+                return file.name, real.is_relative_to(allowed), file_identity(file)
+            except OSError as error:
+                return file.name, error.errno
+
+        exclude = [folder.path]
+        if path.is_relative_to(folder.path):
+            exclude = _own_files(folder.manifest) if path == folder.path else []
+        counts: Counter[tuple[Path, str]] = Counter()
+        for found in loading.find(
+            path, root=root, exclude=exclude, on_unused=note_unused, **recipe.search
+        ):
+            if found.files and all(map(is_preview, found.files)):
+                continue
+            source, location = place(found.source)
+            occurrence = counts[found.source, found.name]
+            counts[found.source, found.name] += 1
+            first = (found.files or [found.source])[0]
+            is_set = first is not found.source and first.parent == found.source
+            item = Item(found.name, source, occurrence, "")
+            if found.notes or found.unsupported:
+                item = item._replace(notes=found.notes, unsupported=found.unsupported)
+                item = redact_item(item, source, found.source if is_set else found.source.parent)
+            entry = Entry(item, location, name_digest(first.name) if is_set else "")
+            # A file that is not read can still change how the others are, which the notes then say.
+            made_from = [*map(state, found.files)], item.notes, item.unsupported
+            fingerprint = digest(recipe.fingerprint, found.name, occurrence, made_from)
+            depth = len(location) + 1 - len(path.parts)
+            tasks.setdefault(entry.key, Task(found, entry, fingerprint, depth))
+
+    for path, top in tops.items():
+        search(path, top)
+    return tasks
+
+
+def _own_files(manifest: Manifest) -> list[Path]:
+    own = [name for name in manifest.files if manifest.owns(name)]
+    if not manifest.is_foreign:
+        own.append(names.MANIFEST)
+    return [manifest.folder / name for name in own]
+
+
+def _previews_in(folder: Path) -> frozenset[Path]:
+    try:
+        return frozenset(_own_files(Manifest(folder)))
+    except (ValueError, OSError):
+        return frozenset()
