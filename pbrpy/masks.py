@@ -26,7 +26,7 @@ def unmasked(name: str, value: Any) -> Any:
     if not is_masked_array(value):
         return value
     array = _as_masked(value)
-    if count := np.ma.count_masked(array):
+    if count := np.count_nonzero(array.mask):
         raise ValueError(
             f"{name} has {count:,} masked of its {array.size:,} values, and needs them all: "
             "give them a value with .filled(value), or leave them out"
@@ -53,7 +53,7 @@ def propagate(
 
     An operand that is wider than 1 has its components in a last axis.
     """
-    mask = np.False_
+    mask: Any = np.False_
     for value, width in zip(inputs, input_widths, strict=True):
         if is_masked_array(value):
             own = np.ma.getmaskarray(_as_masked(value))

@@ -117,8 +117,9 @@ def _pixel_spread(model: Measured, v: FloatArray, cosine2: FloatArray) -> FloatA
     """The most radiance that rounding may add to these pixels. Their alpha gets none."""
     spread = np.zeros((len(v), 4))
     gain = _CAMERA.position[2] / np.sqrt(np.abs(cosine2))
-    for light, probes in zip((_SUN, *_LAMPS), _pixel_probes(v, cosine2), strict=True):
-        irradiance = light.intensity / dot(probes.l, probes.l)
+    intensities = _SUN.intensity, *(lamp.intensity for lamp in _LAMPS)
+    for intensity, probes in zip(intensities, _pixel_probes(v, cosine2), strict=True):
+        irradiance = intensity / dot(probes.l, probes.l)
         spread[:, :3] += irradiance * float32_spread(partial(evaluate, model), probes, gain)
     return spread
 
