@@ -129,7 +129,7 @@ MODELS: dict[str, tuple[Field, ...]] = {
         BASE_COLOR,
         METALLIC,
         ROUGHNESS,
-        Field("ior", high=100.0),
+        Field("ior", high=1e6),
         Field("specular"),
         Field("specular_color", 3, high=1e4),
         Field("clearcoat"),

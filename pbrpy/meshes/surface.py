@@ -12,7 +12,7 @@ Indices = NDArray[np.integer[Any]]
 # The renderer holds indices as float32, which counts exactly up to here.
 MAX_COUNT = 2**24
 MAX_POSITION = 1e30
-_MAX_ATTRIBUTE = 1e9
+MAX_ATTRIBUTE = 1e9
 
 
 class Surface(NamedTuple):
@@ -85,7 +85,7 @@ def checked_surface(
     for name, value in attributes.items():
         if value is not None:
             rows = _rows(name, value, widths[name], len(points))
-            low, high = (0, 1) if name == "colors" else (-_MAX_ATTRIBUTE, _MAX_ATTRIBUTE)
+            low, high = (0, 1) if name == "colors" else (-MAX_ATTRIBUTE, MAX_ATTRIBUTE)
             checked[name] = bounded_array(name, rows, low, high)
     return Surface(
         _triangles(triangles, len(points)),

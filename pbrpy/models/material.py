@@ -138,7 +138,7 @@ class Material(Model):
         arguments = {f.name: given[f.name] for _, f in fields if f.name in unchecked}
         self._define("material", values, arguments | named, named, tables.load())
         if "ior" in values and np.any((np.asarray(self.ior) > 0) & (np.asarray(self.ior) < 1)):
-            raise ValueError("ior must be from 1 to 100, or 0 for glTF's infinite index")
+            raise ValueError("ior must be from 1 to 1e6, or 0 for glTF's infinite index")
 
     def save(self, path: PathLike, *, embed: bool = False) -> None:
         """Writes a JSON file. Textures' files go in as relative paths, or whole with `embed`."""

@@ -10,13 +10,17 @@ from pbrpy.checks import Vector, number, vector
 from pbrpy.kernel import Rows, pack_record
 from pbrpy.rendering.vectors import MAX_COORDINATE, cross, minus, scaled, unit
 
+MAX_ASPECT = 1e6
+_MAX_FOV = 179.0
+
 
 @dataclass(frozen=True, init=False)
 class Camera:
     """A camera at `position` that looks at `target`.
 
     `fov` is the vertical field of view in degrees. With `height`, the height of the image in
-    world units, the camera is orthographic instead.
+    world units, the camera is orthographic instead. With `aspect`, the frame's width over its
+    height, a narrower picture shows more above and below, so that the whole frame is in it.
     """
 
     position: Vector
@@ -24,6 +28,7 @@ class Camera:
     up: Vector
     fov: float
     height: float | None
+    aspect: float | None = None
 
     def __init__(
         self,
@@ -33,13 +38,15 @@ class Camera:
         fov: float = 35.0,
         *,
         height: float | None = None,
+        aspect: float | None = None,
     ) -> None:
         vars(self).update(
             position=vector("position", position, MAX_COORDINATE),
             target=vector("target", target, MAX_COORDINATE),
             up=vector("up", up, MAX_COORDINATE),
-            fov=number("fov", fov, 1e-6, 179.0),
+            fov=number("fov", fov, 1e-6, _MAX_FOV),
             height=None if height is None else number("height", height, 1e-15, MAX_COORDINATE),
+            aspect=None if aspect is None else number("aspect", aspect, 1 / MAX_ASPECT, MAX_ASPECT),
         )
         self._axes()
 
@@ -49,6 +56,18 @@ class Camera:
         up = unit(self.up, "up must not be zero")
         right = unit(cross(forward, up), "up must not lie along the line of sight", 1e-9)
         return right, cross(forward, right), forward
+
+
+def fit_frame(camera: Camera, width: int, height: int) -> Camera:
+    """The camera without an `aspect` that takes a picture of this size."""
+    if camera.aspect is None:
+        return camera
+    zoom = max(camera.aspect * height / width, 1)
+    fov = 2 * math.degrees(math.atan(zoom * math.tan(math.radians(camera.fov) / 2)))
+    tall = camera.height and min(zoom * camera.height, MAX_COORDINATE)
+    return Camera(
+        camera.position, camera.target, camera.up, min(max(fov, camera.fov), _MAX_FOV), height=tall
+    )
 
 
 def pixel_size(camera: Camera, height: int) -> float:

@@ -13,7 +13,7 @@ from pbrpy.colors import ColorLike, one_color
 from pbrpy.display import TONEMAPS, gain_of
 from pbrpy.environments import Environment
 from pbrpy.environments.environment import EnvironmentSource
-from pbrpy.rendering.camera import Camera
+from pbrpy.rendering.camera import Camera, fit_frame
 from pbrpy.rendering.lights import Light
 from pbrpy.rendering.shapes import SHAPES, Shape
 
@@ -156,10 +156,12 @@ def check_options(
     if samples is not None and environment is None:
         raise ValueError("samples= integrates an environment, and this render has only lights")
     is_dark = isinstance(ambient, float) and ambient == 0
+    width, height = _dimensions(size)
     return Setup(
-        *_dimensions(size),
+        width,
+        height,
         SHAPES[shape],
-        camera,
+        camera and fit_frame(camera, width, height),
         _light_list(lights),
         environment,
         None if samples is None else whole_number("samples", samples, 1, MAX_SAMPLES),

@@ -26,7 +26,7 @@ from pbrpy.textures.source import Source, as_source
 
 CHANNELS = (None, "r", "g", "b", "a", "luminance")
 WRAPS = ("repeat", "clamp", "mirror")
-_LIMIT = 1e6
+MAX_OPTION = 1e6
 
 # The options' defaults, as they read back.
 _DEFAULTS = {
@@ -105,7 +105,7 @@ class Texture(Pictured):
             "filter": choice("filter", filter, ("linear", "nearest")),
             "scale": _pair("scale", scale),
             "offset": _pair("offset", offset),
-            "rotation": number("rotation", rotation, -_LIMIT, _LIMIT),
+            "rotation": number("rotation", rotation, -MAX_OPTION, MAX_OPTION),
             "convention": choice("convention", convention, ("gl", "dx")),
             "uv_set": whole_number("uv_set", uv_set, 0, 255),
         }
@@ -167,12 +167,12 @@ class Texture(Pictured):
 
 
 def _number_or_color(name: str, value: object) -> float | Vector:
-    color = triple(name, as_color(name, value, -_LIMIT, _LIMIT))
+    color = triple(name, as_color(name, value, -MAX_OPTION, MAX_OPTION))
     return color[0] if len(set(color)) == 1 else color
 
 
 def _pair(name: str, value: object) -> tuple[float, float]:
-    array = bounded_array(name, value, -_LIMIT, _LIMIT)
+    array = bounded_array(name, value, -MAX_OPTION, MAX_OPTION)
     if array.shape not in ((), (2,)):
         raise ValueError(f"{name} must be a number or a pair for u and v, not {value!r}")
     u, v = np.broadcast_to(array, 2).tolist()

@@ -36,7 +36,7 @@ FRACTIONS = (
     *("sheen_color", "sheen_roughness", "anisotropy", "iridescence", "transmission"),
 )
 ENDS = dict.fromkeys(FRACTIONS, (0, 1e-30, 0.5, 1)) | {
-    "ior": (0, 1, 1 + 1e-7, 1.5, 100),
+    "ior": (0, 1, 1 + 1e-7, 1.5, 1e6),
     "specular_color": (0, 1, 1e4),
     "anisotropy_rotation": (0, -1, 1000),
     "iridescence_ior": (1, 1 + 1e-7, 1.5, 100),

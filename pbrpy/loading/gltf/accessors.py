@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from pbrpy.extras import require
 from pbrpy.loading.gltf.document import Document, naming
 from pbrpy.loading.gltf.values import Value
-from pbrpy.meshes.surface import MAX_COUNT
+from pbrpy.meshes.surface import MAX_ATTRIBUTE, MAX_COUNT
 
 MAX_DECODED_BYTES = 2**32
 MESHOPT = ("EXT_meshopt_compression", "KHR_meshopt_compression")
@@ -25,7 +25,8 @@ class Accessors:
     def __init__(self, document: Document) -> None:
         self.document = document
         self._views: dict[str, bytes] = {}
-        self._arrays: dict[str, NDArray[Any]] = {}
+        self._arrays: dict[tuple[str, str], NDArray[Any]] = {}
+        self.notes: list[str] = []
         self._spent = 0
 
     def spend(self, size: int, cause: Value) -> None:
@@ -37,21 +38,37 @@ class Accessors:
     def count(self, index: Value) -> int:
         return self.document.follow(index, "accessors")["count"].integer(None, 1, _MAX_ELEMENTS)
 
-    def floats(self, index: Value, *types: str, stored: Any = None) -> NDArray[np.float32]:
-        """(count, width), all finite. `stored` is the accessor's contents, if they are known."""
+    def floats(
+        self, index: Value, *types: str, decoded: Any = None, name: str = ""
+    ) -> NDArray[np.float32]:
+        """(count, width), all finite. `decoded` is what Draco gave for the attribute `name`."""
         accessor = self.document.follow(index, "accessors")
         accessor["type"].choice(dict.fromkeys(types, True))
-        if stored is None and accessor.place in self._arrays:
-            return self._arrays[accessor.place]
-        raw = self._stored(index, _COMPONENTS, stored)
+        if decoded is None and (accessor.place, name) in self._arrays:
+            return self._arrays[accessor.place, name]
+        raw = self._stored(index, _COMPONENTS, decoded)
         values = raw.astype(np.float32, order="C", copy=False)
-        if raw.dtype.kind != "f" and accessor["normalized"].flag(False):
-            values = np.maximum(values / np.iinfo(raw.dtype).max, -1)
-        if not np.isfinite(values).all():
-            at = int(np.argmin(np.isfinite(values).all(1)))
-            accessor.fail(f"has a NaN or an infinity in element {at:,}, for {index.place}")
-        if stored is None:
-            self._arrays[accessor.place] = values
+        # Draco's decoder widens 16 bits to 32, and gives signed numbers as floats, which it has
+        # already scaled if its own stream calls them normalized.
+        stored = np.dtype(accessor["componentType"].choice(_COMPONENTS))
+        is_scaled = raw.dtype.kind == "f" and (stored.kind == "f" or np.abs(values).max() < 1.01)
+        # Whole-number colours are always normalized, even if the exporter does not say so.
+        if not is_scaled and (accessor["normalized"].flag(False) or name == "COLOR_0"):
+            largest = np.iinfo(raw.dtype if stored.kind == "f" else stored).max
+            values = np.maximum(values / largest, -1)
+        # Exporters leave NaN, or garbage, where a face has no area or no UVs.
+        is_optional = name.startswith(("NORMAL", "TANGENT", "TEXCOORD", "COLOR"))
+        limit = MAX_ATTRIBUTE if is_optional else np.finfo(np.float32).max
+        if not -limit <= values.min() <= values.max() <= limit:
+            bad = ~(np.abs(values) <= limit).all(1, keepdims=True)
+            if not is_optional:
+                accessor.fail(
+                    f"has a NaN or an infinity in element {bad.argmax():,}, for {index.place}"
+                )
+            self.notes.append(f"{index.place} at {bad.sum():,} vertices (it is NaN or too large)")
+            values = np.where(bad, np.float32(name == "COLOR_0"), values)
+        if decoded is None:
+            self._arrays[accessor.place, name] = values
         return values
 
     def indices(self, index: Value) -> NDArray[Any]:

@@ -6,11 +6,10 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-from pbrpy.loading.found import Found
+from pbrpy.loading.found import Found, Loaded
 from pbrpy.loading.gltf.document import Document, open_document
 from pbrpy.loading.gltf.materials import MaterialReader
 from pbrpy.loading.gltf.scene import read_scene
-from pbrpy.models import Material
 
 MAX_MATERIALS = 2**16
 
@@ -50,15 +49,18 @@ def _describe(document: Document, path: Path, index: int) -> Found:
     name = path.stem if materials.length() == 1 else f"{path.stem}_{index}"
     try:
         material = materials.at(index)
-        name = material["name"].text("").strip() or name
+        name = material["name"].lenient([]).text("").strip() or name
         reader = MaterialReader(document, material)
         files = reader.files()
     except ValueError as error:
         return Found.failed(name, path, error)
     build = partial(_build, document.path, document.root, index)
-    return Found(name, path, build, files, tuple(reader.notes), tuple(reader.unsupported))
+    notes = (*reader.notes, *reader.corrections)
+    return Found(name, path, build, files, notes, tuple(reader.unsupported))
 
 
-def _build(path: Path, root: Path, index: int) -> Material:
+def _build(path: Path, root: Path, index: int) -> Loaded:
     document = open_document(path, root)
-    return MaterialReader(document, document.json["materials"].at(index)).build()
+    reader = MaterialReader(document, document.json["materials"].at(index))
+    known = len(reader.unsupported)
+    return Loaded(reader.build(), unsupported=tuple(reader.unsupported[known:]))

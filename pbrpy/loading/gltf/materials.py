@@ -1,5 +1,7 @@
 """A glTF material as a `Material`."""
 
+import math
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -8,7 +10,10 @@ from pbrpy.loading.gltf.textures import Map, read_map
 from pbrpy.loading.gltf.values import Value
 from pbrpy.loading.parameters import FIELDS
 from pbrpy.models import Material
+from pbrpy.models.mapping import VECTOR_MAPS
 from pbrpy.textures import Texture
+from pbrpy.textures.texels import is_grey
+from pbrpy.textures.texture import MAX_OPTION
 
 # By extension: a parameter, its factor, the factor's default, its texture and that one's channel.
 _Row = tuple[str, str, float, str | None, str | None]
@@ -39,7 +44,7 @@ _EXTENSIONS: dict[str, tuple[_Row, ...]] = {
     "volume": (
         ("thickness", "thicknessFactor", 0, "thicknessTexture", "g"),
         ("attenuation_color", "attenuationColor", 1, None, None),
-        ("attenuation_distance", "attenuationDistance", float("inf"), None, None),
+        ("attenuation_distance", "attenuationDistance", math.inf, None, None),
     ),
 }
 _PREFIX = "KHR_materials_"
@@ -63,13 +68,15 @@ class MaterialReader:
 
     An absent `material` is glTF's default one. A mesh also needs `alpha_mode` ("OPAQUE", "MASK" or
     "BLEND"), `double_sided` and `unlit`; an unlit material's colour is in `emissive`.
+    `corrections` lists the illegal values that were replaced.
     """
 
     def __init__(self, document: Document, material: Value) -> None:
         self._document = document
-        self._material = material
         self._parameters: dict[str, Any] = {}
         self.notes: list[str] = []
+        self.corrections: list[str] = []
+        self._material = material = material.lenient(self.corrections)
         self.unsupported = _unknown_keys(material)
         modes = {mode: mode for mode in ("OPAQUE", "MASK", "BLEND")}
         self.alpha_mode = material["alphaMode"].choice(modes, "OPAQUE")
@@ -80,6 +87,7 @@ class MaterialReader:
         else:
             self._read_lit()
         self.unsupported = list(dict.fromkeys(self.unsupported))
+        self.corrections = list(dict.fromkeys(self.corrections))
 
     def files(self) -> tuple[Path, ...]:
         """The document, and the other files that the material reads."""
@@ -88,7 +96,10 @@ class MaterialReader:
         return tuple(dict.fromkeys([self._document.path, *filter(None, others)]))
 
     def build(self, opened: dict[str, Texture] | None = None) -> Material:
-        """`opened` lets several materials of one document share their images."""
+        """`opened` lets several materials of one document share their images.
+
+        It adds to `unsupported` what only the pixels show.
+        """
         images = {} if opened is None else opened
 
         def texture(mapped: Map) -> Any:
@@ -102,6 +113,11 @@ class MaterialReader:
                 return image.replace(**options)
 
         given = {k: texture(v) if isinstance(v, Map) else v for k, v in self._parameters.items()}
+        for name in VECTOR_MAPS:
+            if given.get(name) is not None and _is_grey(given[name], VECTOR_MAPS[name][0]):
+                place = self._parameters[name].reference.place
+                self.unsupported.append(f"{place} (its image is grey, so it holds no directions)")
+                given[name] = None
         with naming(self._material):
             return Material(**given)
 
@@ -130,7 +146,8 @@ class MaterialReader:
         self._set("occlusion", material["occlusionTexture"], "r", strength, 1 - strength)
         coat = material.extension(_PREFIX + "clearcoat")["clearcoatNormalTexture"]
         for name, normal in (("normal", material["normalTexture"]), ("clearcoat_normal", coat)):
-            self._parameters[name] = self._map(normal, factor=normal["scale"].number(1.0))
+            scale = normal["scale"].number(1.0, -MAX_OPTION, MAX_OPTION)
+            self._parameters[name] = self._map(normal, factor=scale)
         directions = material.extension(_PREFIX + "anisotropy")["anisotropyTexture"]
         self._parameters["anisotropy_direction"] = self._map(directions)
 
@@ -172,7 +189,7 @@ class MaterialReader:
         texture: str | None,
         channel: str | None,
     ) -> None:
-        value = _factor(owner[factor], name, default)
+        value = _factor(owner[factor], name, default, is_mapped=bool(texture and owner[texture]))
         if texture:
             self._set(name, owner[texture], channel, value)
         else:
@@ -188,16 +205,31 @@ class MaterialReader:
     def _map(self, reference: Value, **options: object) -> Map | None:
         if not reference:
             return None
-        mapped, unsupported = read_map(self._document, reference)
+        mapped, unsupported = read_map(self._document, reference, self.corrections)
         self.unsupported += unsupported
         return mapped and mapped._replace(options=mapped.options | options)
 
 
-def _factor(value: Value, name: str, default: float) -> Any:
+def _factor(value: Value, name: str, default: float, *, is_mapped: bool = False) -> Any:
     field = FIELDS[name]
+    high = min(field.high, MAX_OPTION) if is_mapped else field.high
     if field.width == 3:
-        return value.numbers(3, (default,) * 3, field.low, field.high)
-    return value.number(default, field.low, field.high)
+        return value.numbers(3, (default,) * 3, field.low, high)
+    # Here 0 is not the nearest legal value. It stands for an infinite index, or for no absorption.
+    if name == "ior" and 0 != (ior := value.number(default)) < 1:
+        return value.instead(1.0 if ior > 0 else default, "at least 1, or 0")
+    if name == "attenuation_distance" and value.number(default) <= 0:
+        return value.instead(default, "above 0")
+    return value.number(default, field.low, high)
+
+
+def _is_grey(texture: Texture, kind: str) -> bool:
+    """Converters pass on a bump map as a normal map, and nothing says how deep its bumps are."""
+    if texture._source.header.channels < 3:
+        return True
+    with suppress(ValueError):  # A damaged image is named when it is drawn, as in any other map.
+        return kind == "normal" and is_grey(texture._source.pixels(3, as_stored=True)[0])
+    return False
 
 
 def _unknown_keys(material: Value) -> list[str]:

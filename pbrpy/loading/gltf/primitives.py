@@ -40,6 +40,8 @@ def triangle_count(accessors: Accessors, primitive: Value) -> int:
     mode, positions = _mode(primitive), primitive["attributes"]["POSITION"]
     if mode < _TRIANGLES or not positions:
         return 0
+    if accessors.document.follow(primitive["indices"] or positions, "accessors")["count"].raw == 0:
+        return 0
     count = accessors.count(primitive["indices"] or positions)
     if count < 3 or (mode == _TRIANGLES and count % 3):
         primitive.fail(f"has {count:,} corners, which do not make whole triangles")
@@ -108,7 +110,7 @@ class _Vertices:
             if stored is None:
                 key.fail("is not among the compressed attributes")
         types = ("VEC3",) if target and name == "TANGENT" else _TYPES[name.partition("_")[0]]
-        values = self._accessors.floats(index, *types, stored=stored)
+        values = self._accessors.floats(index, *types, decoded=stored, name=name)
         if len(values) != self._count:
             index.fail(f"has {len(values):,} elements, for {self._count:,} vertices")
         used: FloatArray = values[self._used]

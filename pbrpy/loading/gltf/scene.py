@@ -7,12 +7,12 @@ import numpy as np
 
 from pbrpy.checks import FloatArray, suggestion
 from pbrpy.loading.gltf.accessors import MESHOPT, Accessors
+from pbrpy.loading.gltf.binding import VARIANTS, MaterialBinder
 from pbrpy.loading.gltf.document import Document, naming
+from pbrpy.loading.gltf.lights_cameras import LIGHTS, read_lights_and_cameras
 from pbrpy.loading.gltf.materials import EXTENSIONS
 from pbrpy.loading.gltf.nodes import INSTANCING, VISIBILITY, Nodes
-from pbrpy.loading.gltf.palette import VARIANTS, Palette
 from pbrpy.loading.gltf.primitives import DRACO, Pose, read_primitive, triangle_count
-from pbrpy.loading.gltf.staging import LIGHTS, read_camera, read_light
 from pbrpy.loading.gltf.values import Value
 from pbrpy.meshes import Part, Scene
 from pbrpy.meshes.surface import MAX_COUNT
@@ -47,9 +47,9 @@ def _pick(name: str, wanted: object, options: Value) -> int | None:
 class _PartReader:
     """Makes one part of each primitive, however many nodes show it."""
 
-    def __init__(self, accessors: Accessors, nodes: Nodes, palette: Palette) -> None:
+    def __init__(self, accessors: Accessors, nodes: Nodes, binder: MaterialBinder) -> None:
         self._accessors, self._document = accessors, accessors.document
-        self._nodes, self._palette = nodes, palette
+        self._nodes, self._binder = nodes, binder
         self._totals = dict.fromkeys(_LIMITS, 0)
         self.unsupported: list[str] = []
 
@@ -91,18 +91,18 @@ class _PartReader:
         pose = Pose(weights, self._nodes.joints(skin) if skin else None)
         transforms = np.concatenate([self._nodes.instances(*user) for user in users])
         for primitive in drawn:
-            finish = self._palette.finish(primitive)
-            opaque = finish.alpha_mode == "OPAQUE"
-            shape = read_primitive(self._accessors, primitive, pose, finish.uv_sets, opaque=opaque)
+            binding = self._binder.binding(primitive)
+            opaque = binding.alpha_mode == "OPAQUE"
+            shape = read_primitive(self._accessors, primitive, pose, binding.uv_sets, opaque=opaque)
             self._count(mesh, vertices=len(transforms) * len(shape.positions))
             translucent = shape.colors is not None and (shape.colors[:, 3:] < 1).any()
-            material = finish.with_vertex_alpha() if translucent else finish.material
+            material = binding.with_vertex_alpha() if translucent else binding.material
             # A skinned mesh is placed by its joints, and its own node's transform is ignored.
             is_skinned = skin and primitive["attributes"]["JOINTS_0"]
             places = None if is_skinned else transforms[0] if len(transforms) == 1 else transforms
-            name = mesh["name"].text("")
+            name = mesh["name"].lenient([]).text("")
             with naming(node):
-                part = Part(shape, material, places, double_sided=finish.double_sided, name=name)
+                part = Part(shape, material, places, double_sided=binding.double_sided, name=name)
             yield part
 
 
@@ -119,7 +119,9 @@ def read_scene(
     required = json["extensionsRequired"]
     if missing := sorted({name.text() for name in required.elements()} - _SUPPORTED):
         required.fail(f"lists what pbrpy does not support: {', '.join(missing)}")
-    palette = Palette(document, _pick("variant", variant, json.extension(VARIANTS)["variants"]))
+    binder = MaterialBinder(
+        document, _pick("variant", variant, json.extension(VARIANTS)["variants"])
+    )
     index = _pick("scene", scene, json["scenes"])
     chosen: Value | None
     if index is None and json["scene"]:
@@ -132,13 +134,11 @@ def read_scene(
     with np.errstate(all="ignore"):
         nodes = Nodes(accessors)
         shown = list(nodes.shown(chosen))
-        reader = _PartReader(accessors, nodes, palette)
+        reader = _PartReader(accessors, nodes, binder)
         parts = reader.parts([(node, world) for node, world in shown if node["mesh"]])
-        lit = ((node.extension(LIGHTS)["light"], world) for node, world in shown)
-        lights = [read_light(document, light, world) for light, world in lit if light]
-        cameras = [read_camera(document, node, world) for node, world in shown if node["camera"]]
+        lights, cameras = read_lights_and_cameras(document, shown, reader.unsupported)
     if not parts:
         (chosen or json).fail("has no triangles to draw")
-    unsupported = tuple(dict.fromkeys([*reader.unsupported, *palette.unsupported]))
+    unsupported = tuple(dict.fromkeys([*reader.unsupported, *accessors.notes, *binder.unsupported]))
     with naming(chosen or json):
         return Scene(parts, lights=lights, cameras=cameras), unsupported

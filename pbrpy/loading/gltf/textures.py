@@ -4,9 +4,12 @@ from typing import Any, NamedTuple
 
 from pbrpy.loading.gltf.document import Document
 from pbrpy.loading.gltf.values import Value
+from pbrpy.textures.texture import MAX_OPTION
 
-_WRAPS = {10497: "repeat", 33071: "clamp", 33648: "mirror"}
+# 10496 and 33069 are OpenGL's other clamps, which glTF lacks and converters pass on.
+_WRAPS = {10497: "repeat", 33071: "clamp", 33648: "mirror", 10496: "clamp", 33069: "clamp"}
 _FILTERS = {9728: "nearest", 9729: "linear"}
+_RANGE = -MAX_OPTION, MAX_OPTION
 
 
 class Map(NamedTuple):
@@ -17,23 +20,35 @@ class Map(NamedTuple):
     options: dict[str, Any]
 
 
-def read_map(document: Document, reference: Value) -> tuple[Map | None, list[str]]:
+def _sampler(document: Document, index: Value, notes: list[str]) -> Value:
+    try:
+        return (index and document.follow(index, "samplers")).lenient(notes)
+    except ValueError:
+        notes.append(f"{index.place} (there is no such sampler, so the default one is used)")
+        return Value(None, index.file)
+
+
+def read_map(
+    document: Document, reference: Value, notes: list[str]
+) -> tuple[Map | None, list[str]]:
     """The map, if there is an image that can be read, and what is unsupported about it."""
+    if reference["index"].raw == -1:  # tinygltf's word for none
+        return None, []
     texture = document.follow(reference["index"], "textures")
     # Extensions of a texture offer other formats. With a plain image beside them nothing is lost.
     source = texture.extension("EXT_texture_webp")["source"] or texture["source"]
-    if not source:
+    if source.raw in (None, -1):
         return None, texture["extensions"].names() or [f"{texture.place}, which has no image"]
     image = document.follow(source, "images")
-    sampler = texture["sampler"] and document.follow(texture["sampler"], "samplers")
+    sampler = _sampler(document, texture["sampler"], notes)
     transform = reference.extension("KHR_texture_transform")
     options = {
         "wrap": tuple(sampler[key].choice(_WRAPS, "repeat") for key in ("wrapS", "wrapT")),
         "filter": sampler["magFilter"].choice(_FILTERS, "linear"),
-        "scale": transform["scale"].numbers(2, (1.0, 1.0)),
-        "rotation": transform["rotation"].number(0.0),
-        "offset": transform["offset"].numbers(2, (0.0, 0.0)),
-        "uv_set": (transform["texCoord"] or reference["texCoord"]).integer(0),
+        "scale": transform["scale"].numbers(2, (1.0, 1.0), *_RANGE),
+        "rotation": transform["rotation"].number(0.0, *_RANGE),
+        "offset": transform["offset"].numbers(2, (0.0, 0.0), *_RANGE),
+        "uv_set": (transform["texCoord"] or reference["texCoord"]).integer(0, 0, 255),
     }
     unsupported = [*sampler["extensions"].names(), *image["extensions"].names()]
     return Map(reference, image, options), unsupported

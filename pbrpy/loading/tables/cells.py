@@ -70,7 +70,8 @@ def _ungroup(name: str, digits: str, mark: str, decimal_comma: bool) -> str:
     whole = digits.replace(mark, "")
     if mark not in ".," or sum(map(digits.count, ".,")) > 1:
         return whole
-    if decimal_comma == (mark == ",") or abs(float(whole)) > FIELDS[name].high:
+    most = 100 if name == "ior" else FIELDS[name].high  # A real index is never in the thousands.
+    if decimal_comma == (mark == ",") or abs(float(whole)) > most:
         return digits
     raise ValueError(
         f"{name} is {digits!r}, which could be {whole} or {float(whole) / 1000:g}: "

@@ -72,6 +72,22 @@ class File(dict):
             "extensions": {"KHR_draco_mesh_compression": packed},
         }
 
+    def draco_attribute(self, name, values, *, is_flagged):
+        """A triangle with normalized whole numbers. `is_flagged` says so to Draco as well."""
+        unsigned = values.view(f"u{values.itemsize}")
+        data = DracoPy.encode(
+            TRIANGLE, [[0, 1, 2]], preserve_order=True, generic_attributes={5: unsigned}
+        )
+        # The encoder takes no signed types, so change the attribute's header: its kind, type,
+        # width, whether it is normalized, and its id.
+        code, width = 2 * values.itemsize, values.shape[1]
+        changed = [4, code - (values.dtype.kind == "i"), width, is_flagged, 5]
+        data = data.replace(bytes([4, code, width, 0, 5]), bytes(changed))
+        ids = {a["attribute_type"]: a["unique_id"] for a in DracoPy.decode(data).attributes}
+        packed = {"bufferView": self.view(data), "attributes": {"POSITION": ids[0], name: 5}}
+        self.attributes[name] = self.describe(values, normalized=True)
+        self.primitive["extensions"] = {"KHR_draco_mesh_compression": packed}
+
     def complete(self):
         uri = "data:application/octet-stream;base64," + base64.b64encode(self.data).decode()
         return {"buffers": [{"uri": uri, "byteLength": len(self.data)}], **self}

@@ -3,7 +3,6 @@
 import json
 import os
 
-import numpy as np
 import pytest
 
 from pbrpy.loading import gltf
@@ -58,11 +57,9 @@ def test_references_stay_inside_root(load, tmp_path, uri):
         (b"[1]", "the document must be an object"),
         (b"glTF\1\0\0\0\14\0\0\0", "version 1 of GLB"),
         (document({}, asset={"version": "1.0"}), "asset.version .* only glTF 2"),
-        (document({"alphaMode": "blend"}), r"materials\[0\]\.alphaMode must be one of"),
-        (document({"emissiveFactor": [0, np.nan, 0]}), r"emissiveFactor\[1\] must be a finite"),
-        (document({"pbrMetallicRoughness": {"metallicFactor": 2}}), "Factor must be from 0 to 1"),
+        (document({"pbrMetallicRoughness": 2}), "pbrMetallicRoughness must be an object"),
         (document(colored({"index": 1})), "index is 1, but the number of textures is 1"),
-        (document(colored({"index": -1})), "index must be from 0"),
+        (document(colored({"index": -2})), "index must be from 0"),
         (document(colored({"index": False})), "index must be a whole number"),
         (document(colored(), images=[{"uri": "data:;base64,!!"}]), r"images\[0\]\.uri"),
         (document(colored(), images=[{"uri": "data:,text"}]), r"images\[0\] cannot be used"),

@@ -210,6 +210,43 @@ def test_draco(load):
     np.testing.assert_allclose(np.cross(b - a, c - a), [0, 0, 1], atol=1e-4)
 
 
+@pytest.mark.parametrize("is_flagged", [False, True])
+@pytest.mark.parametrize(
+    ("name", "held", "dtype", "width"),
+    [
+        *(("COLOR_0", "colors", dtype, 3) for dtype in "BH"),
+        *(("TEXCOORD_0", "uvs", dtype, 2) for dtype in "bBhH"),
+        *(("NORMAL", "normals", dtype, 3) for dtype in "bh"),
+    ],
+)
+def test_draco_numbers_are_scaled_by_their_accessors_type(
+    load, name, held, dtype, width, is_flagged
+):
+    limits, file = np.iinfo(dtype), File()
+    stored = np.random.default_rng(0).integers(limits.min + 1, limits.max, (3, width), dtype)
+    file.draco_attribute(name, stored, is_flagged=is_flagged)
+    np.testing.assert_allclose(getattr(load(file).parts[0].mesh, held), stored / limits.max, 1e-6)
+
+
+@pytest.mark.parametrize("size", [(48, 48), (96, 24), (24, 96)])
+@pytest.mark.parametrize("aspect", [2.5, 0.4])
+@pytest.mark.parametrize("kind", ["perspective", "orthographic"])
+def test_a_cameras_whole_frame_shows_at_any_size(load, kind, aspect, size):
+    """A rectangle that just fills the frame is as large as fits in the picture."""
+    lens = {"yfov": 2 * math.atan(1 / 4), "aspectRatio": aspect, "xmag": aspect, "ymag": 1}
+    nodes = [{"mesh": 0, "children": [1]}, {"camera": 0, "translation": [0, 0, 4]}]
+    file = File(nodes=nodes, cameras=[{"type": kind, kind: lens}])
+    corners = np.float32([[-1, -1, 0], [1, -1, 0], [-1, 1, 0], [1, 1, 0]]) * np.float32(
+        [aspect, 1, 1]
+    )
+    file.attributes["POSITION"], file.primitive["mode"] = file.accessor(corners), 5
+    coverage = pbrpy.render(load(file), size=size, output="normal", backend="cpu")[..., 3]
+    tall = min(size[1], size[0] / aspect)
+    assert (coverage.sum(0).max(), coverage.sum(1).max()) == pytest.approx(
+        (tall, tall * aspect), abs=0.34
+    )
+
+
 def test_glb_and_a_buffer_outside_the_folder(tmp_path):
     file = File()
     file["buffers"] = [{"byteLength": len(file.data)}]

@@ -1,5 +1,6 @@
 """The material that each of a glTF scene's primitives is drawn with."""
 
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -13,7 +14,7 @@ from pbrpy.textures import Texture
 VARIANTS = "KHR_materials_variants"
 
 
-class Finish(NamedTuple):
+class Binding(NamedTuple):
     material: Material
     alpha_mode: str
     double_sided: bool
@@ -27,36 +28,37 @@ class Finish(NamedTuple):
         return self.material.replace(opacity=Texture(np.ones((1, 1), np.float32)))
 
 
-class Palette:
+class MaterialBinder:
     """Builds each material once. `variant` is an index among the document's variants."""
 
     def __init__(self, document: Document, variant: int | None) -> None:
         self._document, self._variant = document, variant
-        self._finishes: dict[str | None, Finish] = {}
-        self._chosen: dict[str, Finish] = {}
+        self._bindings: dict[str | None, Binding] = {}
+        self._chosen: dict[str, Binding] = {}
         self._images: dict[str, Texture] = {}
         self.unsupported: list[str] = []
 
-    def finish(self, primitive: Value) -> Finish:
+    def binding(self, primitive: Value) -> Binding:
         if primitive.place not in self._chosen:  # Each pose of a mesh asks again.
             self._chosen[primitive.place] = self._choose(primitive)
         return self._chosen[primitive.place]
 
-    def _choose(self, primitive: Value) -> Finish:
+    def _choose(self, primitive: Value) -> Binding:
         index = primitive["material"]
         for mapping in primitive.extension(VARIANTS)["mappings"].elements():
             if self._variant in [variant.integer() for variant in mapping["variants"].elements()]:
                 index = mapping["material"]
+        index = replace(index, raw=None) if index.raw == -1 else index  # tinygltf's word for none
         material = index and self._document.follow(index, "materials")
         key = material.place if material else None
-        if key not in self._finishes:
-            self._finishes[key] = self._read(material)
-        return self._finishes[key]
+        if key not in self._bindings:
+            self._bindings[key] = self._read(material)
+        return self._bindings[key]
 
-    def _read(self, source: Value) -> Finish:
+    def _read(self, source: Value) -> Binding:
         reader = MaterialReader(self._document, source)
-        self.unsupported += reader.unsupported
         material = reader.build(self._images)
+        self.unsupported += reader.unsupported + reader.corrections
         textures = {mapped.field.name: mapped.texture for mapped in material._maps}
         used = sorted({texture.uv_set for texture in textures.values()})
         sets = 0, 1
@@ -65,4 +67,4 @@ class Palette:
             self.unsupported += (f"TEXCOORD_{n}, a material's third set of UVs" for n in used[2:])
             moved = {n: t.replace(uv_set=int(t.uv_set == sets[1])) for n, t in textures.items()}
             material = material.replace(**moved)
-        return Finish(material, reader.alpha_mode, reader.double_sided, sets)
+        return Binding(material, reader.alpha_mode, reader.double_sided, sets)
