@@ -8,6 +8,8 @@ from pbrpy.files import PathLike
 from pbrpy.loading.paths import confine
 from pbrpy.meshes import Scene
 
+_MOST_LISTED = 30
+
 
 def load_scene(
     path: PathLike,
@@ -23,6 +25,7 @@ def load_scene(
     root: the folder that buffers and images must be in; by default the file's own.
 
     Whatever cannot be shown gives a warning, unless the file requires it: that is a ValueError.
+    An illegal value in a material, a light or a camera is replaced, with a warning too.
     """
     with importing.in_turn():
         from pbrpy.loading.gltf.scene import read_scene
@@ -31,5 +34,7 @@ def load_scene(
         confine(Path(path), Path(root))
     read, unsupported = read_scene(Path(path), scene, variant, None if root is None else Path(root))
     if unsupported:
-        warnings.warn(f"{path} is loaded without: {'; '.join(unsupported)}", stacklevel=2)
+        more = f"; and {len(unsupported) - _MOST_LISTED:,} more" * (len(unsupported) > _MOST_LISTED)
+        listed = "; ".join(unsupported[:_MOST_LISTED])
+        warnings.warn(f"{path} is loaded without: {listed}{more}", stacklevel=2)
     return read

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from pbrpy.checks import FloatArray
-from pbrpy.meshes.lathe import Wheel, lathe
+from pbrpy.meshes.lathe import Circle, lathe
 from pbrpy.meshes.mesh import Mesh
 
 _RADIUS = 0.8
@@ -15,27 +15,27 @@ _CENTRE = (0.0, 0.2, 0.0)
 _TILE = 1.2
 
 _PLINTH = (
-    Wheel(0, -0.56, 0),
-    Wheel(0.28, -0.575, 0.015, 2),
-    Wheel(0.33, -0.735, -0.125, 2),
-    Wheel(0.34, -0.86, 0),
-    Wheel(0.62, -0.89, 0.03, 3),
-    Wheel(0.65, -0.98, 0.02),
-    Wheel(0, -1, 0),
+    Circle(0, -0.56, 0),
+    Circle(0.28, -0.575, 0.015, 2),
+    Circle(0.33, -0.735, -0.125, 2),
+    Circle(0.34, -0.86, 0),
+    Circle(0.62, -0.89, 0.03, 3),
+    Circle(0.65, -0.98, 0.02),
+    Circle(0, -1, 0),
 )
-_RING = tuple(Wheel(x, 0, 0.011, 5) for x in (0.9, 1.06, 0.9))
+_RING = tuple(Circle(x, 0, 0.011, 5) for x in (0.9, 1.06, 0.9))
 
 
-def _globe() -> tuple[Wheel, ...]:
+def _globe() -> tuple[Circle, ...]:
     """A dish at one pole and a flat at the other, so that textures pinch at neither."""
 
-    def lip(height: float, radius: float, repeats: int) -> Wheel:
-        return Wheel(math.sqrt((_RADIUS - radius) ** 2 - height**2), height, radius, repeats)
+    def lip(height: float, radius: float, repeats: int) -> Circle:
+        return Circle(math.sqrt((_RADIUS - radius) ** 2 - height**2), height, radius, repeats)
 
     rim, curve = lip(0.675, 0.03, 4), 0.48
-    dish = Wheel(0, rim.y + math.sqrt((curve + rim.radius) ** 2 - rim.x**2), -curve)
+    dish = Circle(0, rim.y + math.sqrt((curve + rim.radius) ** 2 - rim.x**2), -curve)
     edge = lip(-0.71, 0.03, 0)
-    return dish, rim, Wheel(0, 0, _RADIUS, 4), edge, Wheel(0, edge.y - edge.radius, 0)
+    return dish, rim, Circle(0, 0, _RADIUS, 4), edge, Circle(0, edge.y - edge.radius, 0)
 
 
 def _tilt(forward: float, left: float) -> FloatArray:
@@ -49,9 +49,9 @@ def _tilt(forward: float, left: float) -> FloatArray:
 def shader_ball() -> Mesh:
     """A mesh with convex, concave, flat and thin parts. It stands on y = -1 and faces +Z."""
     bands: list[Any] = list(lathe(_PLINTH, 80, _TILE))
-    for wheels, segments, tilt in ((_globe(), 96, _tilt(38, -40)), (_RING, 128, _tilt(8, -17))):
+    for circles, segments, tilt in ((_globe(), 96, _tilt(38, -40)), (_RING, 128, _tilt(8, -17))):
         band: Any
-        for band in lathe(wheels, segments, _TILE):
+        for band in lathe(circles, segments, _TILE):
             moved = band.positions @ tilt.T + _CENTRE
             bands.append(band._replace(positions=moved, normals=band.normals @ tilt.T))
     firsts = np.cumsum([0, *(len(band.positions) for band in bands[:-1])])

@@ -24,7 +24,7 @@ def unit(vectors: FloatArray) -> FloatArray:
 
 
 def rescaled(matrices: FloatArray) -> FloatArray:
-    """(N, 3, 3) with no entry above 1: they turn directions alike, and cannot overflow."""
+    """(N, 3, 3) with no entry above 1: they transform directions alike, and cannot overflow."""
     size = np.abs(matrices).max((1, 2), keepdims=True)
     return np.asarray(matrices / np.where(size > 0, size, 1))
 
@@ -53,8 +53,12 @@ def _edges(surface: Surface) -> FloatArray:
     return np.asarray(edges / np.where(size > 0, size, 1), np.float32)
 
 
-def _face_normals(edges: FloatArray) -> FloatArray:
+def _plane_normals(edges: FloatArray) -> FloatArray:
     return unit(np.cross(edges[:, 0], edges[:, 1], axis=0))
+
+
+def face_normals(surface: Surface) -> FloatArray:
+    return _plane_normals(_edges(surface))
 
 
 def _angles(leaving: FloatArray, arriving: FloatArray) -> FloatArray:
@@ -83,16 +87,16 @@ def _unit_sums(vectors: FloatArray, bins: Indices, count: int) -> FloatArray:
 def smooth_normals(surface: Surface) -> FloatArray:
     """The mean over the faces at each position, weighted by angle (Thürmer and Wüthrich 1998)."""
     edges = _edges(surface)
-    weighted = _face_normals(edges)[:, None] * _angles(edges, edges[:, _PREVIOUS])
+    weighted = _plane_normals(edges)[:, None] * _angles(edges, edges[:, _PREVIOUS])
     welded = weld(surface.positions)
     return _unit_sums(weighted, welded[surface.triangles.T], len(welded))[welded]
 
 
-def _faceted(surface: Surface) -> Surface:
+def _flat_shaded(surface: Surface) -> Surface:
     """With three vertices of its own for each triangle, and the triangle's normal at them."""
     corners = surface.triangles.ravel()
     check_count("vertices", len(corners))
-    normals = np.repeat(_face_normals(_edges(surface)).T, 3, 0)
+    normals = np.repeat(face_normals(surface).T, 3, 0)
     separate = surface.gathered(corners, np.arange(len(corners)).reshape(-1, 3))
     return separate._replace(normals=normals)
 
@@ -108,11 +112,11 @@ def _corner_tangents(
     along_u = unit((dv2 * edges[:, 0] + dv1 * edges[:, 2]) * sign).astype(np.float32)
     normals = unit(_at_corners(normals, surface.triangles)).astype(np.float32)
 
-    def flattened(vectors: FloatArray) -> FloatArray:
+    def projected(vectors: FloatArray) -> FloatArray:
         return np.asarray(vectors - normals * _dot(normals, vectors))
 
-    angles = _angles(flattened(edges), flattened(edges[:, _PREVIOUS]))
-    return unit(flattened(along_u[:, None])) * angles, sign
+    angles = _angles(projected(edges), projected(edges[:, _PREVIOUS]))
+    return unit(projected(along_u[:, None])) * angles, sign
 
 
 def with_tangents(surface: Surface, uv_set: int) -> Surface:
@@ -124,7 +128,7 @@ def with_tangents(surface: Surface, uv_set: int) -> Surface:
     if uvs is None or surface.tangents is not None:
         return surface
     if surface.normals is None:
-        return with_tangents(_faceted(surface), uv_set)
+        return with_tangents(_flat_shaded(surface), uv_set)
 
     triangles, count = surface.triangles, len(surface.positions)
     weighted, area = np.empty((3, 3, len(triangles)), np.float32), np.empty(len(triangles))

@@ -16,9 +16,9 @@ _CELLS = 64
 def _directions() -> FloatArray:
     """The six axes and a Fibonacci spiral."""
     steps = np.arange(_MOST_POINTS - 6) + 0.5
-    z, turn = 1 - 2 * steps / len(steps), steps * math.pi * (3 - math.sqrt(5))
+    z, azimuth = 1 - 2 * steps / len(steps), steps * math.pi * (3 - math.sqrt(5))
     ring = np.sqrt(1 - z * z)
-    spiral = np.stack([ring * np.cos(turn), ring * np.sin(turn), z], -1)
+    spiral = np.stack([ring * np.cos(azimuth), ring * np.sin(azimuth), z], -1)
     return np.concatenate([np.eye(3), -np.eye(3), spiral], dtype=np.float32)
 
 

@@ -1,4 +1,4 @@
-"""Surfaces of revolution about Y, whose outline is a belt drawn tight around wheels."""
+"""Surfaces of revolution about Y, whose profile is circular arcs joined by their tangents."""
 
 import itertools
 import math
@@ -10,15 +10,15 @@ import numpy as np
 from pbrpy.checks import FloatArray
 from pbrpy.meshes.surface import Surface
 
-# The most that a chord may stray from its arc, and turn along it.
-_SAG = 4e-4
-_MAX_TURN = math.radians(24)
+# The most that a chord may stray from its arc, and the largest angle that it may span.
+_MAX_SAGITTA = 4e-4
+_MAX_ANGLE = math.radians(24)
 
 
-class Wheel(NamedTuple):
-    """A circle that the outline follows: convex with a positive radius, concave with a negative.
+class Circle(NamedTuple):
+    """A circle that the profile follows: convex with a positive radius, concave with a negative.
 
-    `repeats` is how often u runs from 0 to 1 around the axis, from this wheel to the next. With 0,
+    `repeats` is how often u runs from 0 to 1 around the axis, from this circle to the next. With 0,
     the texture is laid on flat.
     """
 
@@ -28,33 +28,33 @@ class Wheel(NamedTuple):
     repeats: int = 0
 
 
-def _belt_normal(a: Wheel, b: Wheel) -> float:
-    """The angle of the normal to the straight stretch from one wheel to the next."""
+def _tangent_normal(a: Circle, b: Circle) -> float:
+    """The angle of the normal to the common tangent from one circle to the next."""
     dx, dy = b.x - a.x, b.y - a.y
     cosine = (a.radius - b.radius) / math.hypot(dx, dy)
     return math.atan2(dy, dx) + math.acos(max(-1.0, min(cosine, 1.0)))
 
 
-def _outline(wheels: Sequence[Wheel]) -> Iterator[tuple[float, float, float, int]]:
-    """x, y, the normal's angle and `repeats`, clockwise from the top of the first wheel."""
-    normals = [math.pi / 2, *itertools.starmap(_belt_normal, itertools.pairwise(wheels))]
-    last = math.pi / 2 if wheels[-1] == wheels[0] else -math.pi / 2
-    for wheel, start, end in zip(wheels, normals, [*normals[1:], last], strict=True):
-        sense = -1 if wheel.radius > 0 else 1
-        sweep = (sense * (end - start)) % math.tau if wheel.radius else 0.0
-        step = min(_MAX_TURN, math.sqrt(8 * _SAG / max(abs(wheel.radius), _SAG)))
+def _profile(circles: Sequence[Circle]) -> Iterator[tuple[float, float, float, int]]:
+    """x, y, the normal's angle and `repeats`, clockwise from the top of the first circle."""
+    normals = [math.pi / 2, *itertools.starmap(_tangent_normal, itertools.pairwise(circles))]
+    last = math.pi / 2 if circles[-1] == circles[0] else -math.pi / 2
+    for circle, start, end in zip(circles, normals, [*normals[1:], last], strict=True):
+        sense = -1 if circle.radius > 0 else 1
+        sweep = (sense * (end - start)) % math.tau if circle.radius else 0.0
+        step = min(_MAX_ANGLE, math.sqrt(8 * _MAX_SAGITTA / max(abs(circle.radius), _MAX_SAGITTA)))
         for angle in np.linspace(start, start + sense * sweep, math.ceil(sweep / step) + 1):
-            x, y = wheel.radius * math.cos(angle), wheel.radius * math.sin(angle)
-            yield wheel.x + x, wheel.y + y, angle, wheel.repeats
+            x, y = circle.radius * math.cos(angle), circle.radius * math.sin(angle)
+            yield circle.x + x, circle.y + y, angle, circle.repeats
 
 
-def _band(outline: FloatArray, repeats: int, segments: int, tile: float) -> Surface:
-    x, y, angle = outline.T[:3, :, None]
+def _band(profile: FloatArray, repeats: int, segments: int, tile: float) -> Surface:
+    x, y, angle = profile.T[:3, :, None]
     x = np.where(x < 1e-9, 0, x)
     steps = np.arange(segments + 1)
     # The seam is at the back, and both of its sides have the very same positions.
-    turn = math.tau * (steps % segments) / segments - math.pi
-    sin, cos = np.sin(turn), np.cos(turn)
+    azimuth = math.tau * (steps % segments) / segments - math.pi
+    sin, cos = np.sin(azimuth), np.cos(azimuth)
 
     def rows(*components: FloatArray) -> FloatArray:
         return np.stack(np.broadcast_arrays(*components), -1).reshape(-1, len(components))
@@ -75,15 +75,15 @@ def _band(outline: FloatArray, repeats: int, segments: int, tile: float) -> Surf
     return Surface(triangles, rows(x * sin, y, x * cos), normals, uvs)
 
 
-def lathe(wheels: Sequence[Wheel], segments: int, tile: float) -> Iterator[Surface]:
-    """The bands of a closed solid. The first and last wheels are on the axis, or the same.
+def lathe(circles: Sequence[Circle], segments: int, tile: float) -> Iterator[Surface]:
+    """The bands of a closed solid. The first and last circles are on the axis, or the same.
 
     `tile` is the length that one unit of v covers.
     """
-    outline = np.array(list(_outline(wheels)))
-    # Wheels that touch share a point.
-    outline = outline[np.append(np.hypot(*np.diff(outline[:, :2], axis=0).T) > 1e-6, True)]
-    changes = np.flatnonzero(np.diff(outline[:, 3])) + 1
-    for start, end in itertools.pairwise([0, *changes, len(outline) - 1]):
+    profile = np.array(list(_profile(circles)))
+    # Circles that touch share a point.
+    profile = profile[np.append(np.hypot(*np.diff(profile[:, :2], axis=0).T) > 1e-6, True)]
+    changes = np.flatnonzero(np.diff(profile[:, 3])) + 1
+    for start, end in itertools.pairwise([0, *changes, len(profile) - 1]):
         if end > start:
-            yield _band(outline[start : end + 1], int(outline[start, 3]), segments, tile)
+            yield _band(profile[start : end + 1], int(profile[start, 3]), segments, tile)

@@ -1,6 +1,7 @@
 """A triangle mesh."""
 
 import os
+from functools import cached_property
 from pathlib import Path
 from typing import Any, NoReturn
 
@@ -12,7 +13,9 @@ from pbrpy.files import PathLike
 from pbrpy.meshes import files, trimeshes
 from pbrpy.meshes.flat import FlatGeometry, Instances, flatten
 from pbrpy.meshes.frames import smooth_normals, with_tangents
+from pbrpy.meshes.projection import box_projected
 from pbrpy.meshes.surface import Indices, Surface, checked_surface
+from pbrpy.models import Model
 from pbrpy.pictured import Pictured
 
 
@@ -23,6 +26,7 @@ class Mesh(Pictured):
     triangles: (T, 3) indices, anticlockwise from outside. By default, each three positions in turn.
     normals: (V, 3). Without them the faces are flat, unless `smooth` averages them.
     uvs, uvs1: (V, 2), with (0, 0) at an image's top left. `Texture(uv_set=1)` reads `uvs1`.
+        Without `uvs`, textures are projected from the sides of a box.
     tangents: (V, 4), as in glTF, and ignored without `normals`. By default, MikkTSpace's.
     colors: (V, 3) or (V, 4), linear, from 0 to 1. They multiply the base colour and opacity.
     """
@@ -79,6 +83,15 @@ class Mesh(Pictured):
             return Mesh(**files.read(Path(path)), smooth=smooth)
         except ValueError as error:
             raise ValueError(f"{path}: {error}") from None
+
+    def _for(self, material: Model) -> "Mesh":
+        """This mesh, with UVs if it has none and the material's textures need them."""
+        is_textured = any(mapped.texture.uv_set == 0 for mapped in material._maps)
+        return self._box_projected if is_textured and self.uvs is None else self
+
+    @cached_property
+    def _box_projected(self) -> "Mesh":
+        return Mesh(**box_projected(self._surface(None))._asdict())
 
     def _surface(self, tangent_set: int | None) -> Surface:
         """What is drawn, with tangents that follow one set of UVs if that is given."""

@@ -150,7 +150,7 @@ class Scene(Pictured):
         return flatten(
             [
                 Instances(
-                    part.mesh._surface(tangent_set(part.material)),
+                    part.mesh._for(part.material)._surface(tangent_set(part.material)),
                     part.transform.reshape(-1, 4, 4),
                     part.material,
                     part.double_sided,

@@ -102,8 +102,8 @@ def clip_matrix(
         w, z = one, (2 * depth - (far + near) * one) / (far - near)
     pixel = pixel_size(camera, height)
     x, y = (
-        (along / pixel - start * w) * 2 / side - w
-        for along, start, side in zip((x, y), corner, size, strict=True)
+        (axis / pixel - start * w) * 2 / side - w
+        for axis, start, side in zip((x, y), corner, size, strict=True)
     )
     return np.array([x, y, z, w])
 

@@ -96,7 +96,7 @@ def _draw(
     elif isinstance(shape, str) and shape in SHAPES:
         draw_frame = partial(_draw_shape, subject, backend)
     else:
-        flat = _mesh_for(options.pop("shape"))._flat(tangent_set(subject) is not None)
+        flat = _mesh_for(options.pop("shape"))._for(subject)._flat(tangent_set(subject) is not None)
         draw_frame = partial(_draw_mesh, mesh_frame(flat, subject, backend))
 
     setup = check_options(display, tonemap, **options)

@@ -139,3 +139,20 @@ def test_the_shader_ball_is_convex_concave_and_flat_in_places():
 def test_what_is_not_a_mesh_is_refused():
     with pytest.raises(TypeError, match="not ndarray"):
         as_mesh(SQUARE)
+
+
+@pytest.mark.parametrize(
+    "position", [(9, 0, 0), (-9, 0, 0), (0, 0, 9), (0, 0, -9), (0, 9, 1e-3), (0, -9, 1e-3)]
+)
+def test_without_uvs_each_side_of_a_box_shows_the_texture_upright(position):
+    import trimesh
+
+    box = pbrpy.Mesh.from_trimesh(trimesh.creation.box((3, 3, 3)))
+    texels = np.random.default_rng(0).random((4, 4, 3))
+    material = pbrpy.Material(pbrpy.Texture(texels, filter="nearest"))
+    options = {"size": 20, "camera": pbrpy.Camera(position, height=3), "output": "base_color"}
+    for image in (
+        pbrpy.render(material, shape=box, **options),
+        pbrpy.render(pbrpy.Scene([(box, material)]), **options),
+    ):
+        np.testing.assert_allclose(image[2::5, 2::5, :3], texels, atol=1e-5)

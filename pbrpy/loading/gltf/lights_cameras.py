@@ -68,7 +68,7 @@ def _light(document: Document, node: Value, world: FloatArray, notes: list[str])
 
 
 def read_lights_and_cameras(
-    document: Document, shown: _Placed, notes: list[str]
+    document: Document, visible: _Placed, notes: list[str]
 ) -> tuple[list[Light], list[Camera]]:
     """One that cannot be used is left out, with a note."""
 
@@ -82,5 +82,5 @@ def read_lights_and_cameras(
                 notes.append(f"the light or camera of {node.place} ({cause})")
         return found
 
-    lit = [(node, world) for node, world in shown if node.extension(LIGHTS)["light"]]
-    return usable(_light, lit), usable(_camera, [at for at in shown if at[0]["camera"]])
+    lit = [(node, world) for node, world in visible if node.extension(LIGHTS)["light"]]
+    return usable(_light, lit), usable(_camera, [at for at in visible if at[0]["camera"]])

@@ -3,8 +3,9 @@
 import math
 from contextlib import suppress
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
+from pbrpy.images import oiio
 from pbrpy.loading.gltf.document import Document, naming
 from pbrpy.loading.gltf.textures import Map, read_map
 from pbrpy.loading.gltf.values import Value
@@ -227,8 +228,11 @@ def _is_grey(texture: Texture, kind: str) -> bool:
     """Converters pass on a bump map as a normal map, and nothing says how deep its bumps are."""
     if texture._source.header.channels < 3:
         return True
-    with suppress(ValueError):  # A damaged image is named when it is drawn, as in any other map.
-        return kind == "normal" and is_grey(texture._source.pixels(3, as_stored=True)[0])
+    # A damaged image is named when it is drawn, as in any other map.
+    with suppress(ValueError):
+        # The first row of a real normal map almost always spares decoding the rest.
+        if kind == "normal" and is_grey(oiio.read_first_row(cast(Path | bytes, texture.source))):
+            return is_grey(texture._source.pixels(3, as_stored=True)[0])
     return False
 
 

@@ -20,13 +20,13 @@ _AT_REST = {"translation": (0.0, 0.0, 0.0), "rotation": (0.0, 0.0, 0.0, 1.0), "s
 def _compose(translation: FloatArray, rotation: FloatArray, scale: FloatArray) -> FloatArray:
     """(N, 4, 4), from N translations, quaternions and scales."""
     x, y, z, w = unit(rotation.T.astype(np.float64))
-    turn = [
+    rows = [
         [1 - 2 * (y * y + z * z), 2 * (x * y - z * w), 2 * (x * z + y * w)],
         [2 * (x * y + z * w), 1 - 2 * (x * x + z * z), 2 * (y * z - x * w)],
         [2 * (x * z - y * w), 2 * (y * z + x * w), 1 - 2 * (x * x + y * y)],
     ]
     matrices = np.zeros((len(x), 4, 4))
-    matrices[:, :3, :3] = np.moveaxis(np.array(turn), 2, 0) * scale[:, None]
+    matrices[:, :3, :3] = np.moveaxis(np.array(rows), 2, 0) * scale[:, None]
     matrices[:, :3, 3], matrices[:, 3, 3] = translation, 1
     return matrices
 
@@ -78,7 +78,7 @@ class Nodes:
             self._document.follow(reference, "nodes")
         return [reference.integer() for reference in elements]
 
-    def shown(self, scene: Value | None) -> Iterator[tuple[Value, FloatArray]]:
+    def visible(self, scene: Value | None) -> Iterator[tuple[Value, FloatArray]]:
         """Each visible node and its world transform, depth first. Without a scene, all of them."""
         waiting = (self._indices(scene["nodes"]) if scene else self._roots)[::-1]
         seen = set()

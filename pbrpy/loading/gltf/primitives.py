@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 from pbrpy.checks import FloatArray
 from pbrpy.extras import require
 from pbrpy.loading.gltf.accessors import Accessors
+from pbrpy.loading.gltf.binding import Binding
 from pbrpy.loading.gltf.document import naming
 from pbrpy.loading.gltf.values import Value
 from pbrpy.meshes import Mesh
@@ -152,24 +153,25 @@ class _Vertices:
         return blended if blended is None else blended / np.where(total, total, 1)[:, None, None]
 
 
-def read_primitive(
-    accessors: Accessors, primitive: Value, pose: Pose, uv_sets: tuple[int, int], *, opaque: bool
-) -> Mesh:
-    """`uv_sets` are the two that the mesh keeps. An opaque primitive has no vertex alpha."""
+def read_primitive(accessors: Accessors, primitive: Value, pose: Pose, binding: Binding) -> Mesh:
+    """With the two sets of UVs that its material reads, and no vertex alpha if that is opaque."""
     vertices = _Vertices(accessors, primitive)
-    names = "POSITION", "NORMAL", "TANGENT", *(f"TEXCOORD_{n}" for n in uv_sets), "COLOR_0"
+    uv_sets = (f"TEXCOORD_{n}" for n in binding.uv_sets)
+    names = "POSITION", "NORMAL", "TANGENT", *uv_sets, "COLOR_0"
     arrays: list[Any] = [vertices.morphed(name, pose.weights) for name in names]
     positions, normals, tangents, uvs, uvs1, colors = arrays
+    if uvs is None and binding.material._maps:
+        uvs = np.zeros((len(positions), 2), np.float32)  # As in other viewers: no projection.
     if colors is not None:
-        colors = np.clip(colors[:, :3] if opaque else colors, 0, 1)
+        colors = np.clip(colors[:, :3] if binding.alpha_mode == "OPAQUE" else colors, 0, 1)
     if pose.joints is not None and (skin := vertices.skin_matrices(pose.joints)) is not None:
         linear = skin[:, :, :3]
         positions = np.einsum("vij,vj->vi", linear, positions) + skin[:, :, 3]
         if normals is not None:
             normals = np.einsum("vij,vj->vi", normal_matrices(linear), normals)
         if tangents is not None:
-            turned = np.einsum("vij,vj->vi", linear, tangents[:, :3])
-            tangents = np.concatenate([turned, tangents[:, 3:]], 1)
+            rotated = np.einsum("vij,vj->vi", linear, tangents[:, :3])
+            tangents = np.concatenate([rotated, tangents[:, 3:]], 1)
     with naming(primitive):
         return Mesh(
             positions,

@@ -92,8 +92,7 @@ class _PartReader:
         transforms = np.concatenate([self._nodes.instances(*user) for user in users])
         for primitive in drawn:
             binding = self._binder.binding(primitive)
-            opaque = binding.alpha_mode == "OPAQUE"
-            shape = read_primitive(self._accessors, primitive, pose, binding.uv_sets, opaque=opaque)
+            shape = read_primitive(self._accessors, primitive, pose, binding)
             self._count(mesh, vertices=len(transforms) * len(shape.positions))
             translucent = shape.colors is not None and (shape.colors[:, 3:] < 1).any()
             material = binding.with_vertex_alpha() if translucent else binding.material
@@ -133,10 +132,10 @@ def read_scene(
     # What overflows is caught as a number that is not finite.
     with np.errstate(all="ignore"):
         nodes = Nodes(accessors)
-        shown = list(nodes.shown(chosen))
+        visible = list(nodes.visible(chosen))
         reader = _PartReader(accessors, nodes, binder)
-        parts = reader.parts([(node, world) for node, world in shown if node["mesh"]])
-        lights, cameras = read_lights_and_cameras(document, shown, reader.unsupported)
+        parts = reader.parts([(node, world) for node, world in visible if node["mesh"]])
+        lights, cameras = read_lights_and_cameras(document, visible, reader.unsupported)
     if not parts:
         (chosen or json).fail("has no triangles to draw")
     unsupported = tuple(dict.fromkeys([*reader.unsupported, *accessors.notes, *binder.unsupported]))

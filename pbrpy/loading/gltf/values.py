@@ -73,9 +73,9 @@ class Value:
         return self._typed(bool, "true or false", bool(self.raw) if self.raw in (0, 1) else default)
 
     def integer(self, default: int | None = None, low: int = 0, high: int = 2**53) -> int:
-        is_whole = type(self.raw) is float and self.raw.is_integer()
-        whole = int(self.raw) if is_whole else self._typed(int, "a whole number", default)
-        return whole if low <= whole <= high else self.instead(default, f"from {low:,} to {high:,}")
+        is_integer = type(self.raw) is float and self.raw.is_integer()
+        value = int(self.raw) if is_integer else self._typed(int, "a whole number", default)
+        return value if low <= value <= high else self.instead(default, f"from {low:,} to {high:,}")
 
     def number(
         self, default: float | None = None, low: float = -_LARGEST, high: float = _LARGEST
@@ -108,8 +108,8 @@ class Value:
             )
         if default and self.notes is not None:  # Such as a colour with or without its alpha.
             given = self.raw if type(self.raw) is list else []
-            whole = replace(self, raw=[*given, *default[len(given) :]][:count])
-            default = whole.numbers(count, default, low, high)
+            padded = replace(self, raw=[*given, *default[len(given) :]][:count])
+            default = padded.numbers(count, default, low, high)
         return self.instead(default, f"an array of {count} numbers")
 
     def choice(self, meanings: Mapping[Any, _Kind], default: _Kind | None = None) -> _Kind:
