@@ -3,18 +3,17 @@
 import os
 from collections import Counter
 from collections.abc import Sequence
-from functools import cache, lru_cache
+from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
 from pbrpy import loading
-from pbrpy.batch import names
 from pbrpy.batch.folder import Folder
 from pbrpy.batch.items import Item
 from pbrpy.batch.locations import location_of, name_digest
-from pbrpy.batch.manifest import Entry, Key, Manifest, digest
+from pbrpy.batch.manifest import Entry, Key, digest
 from pbrpy.batch.redact import redact, redact_item
-from pbrpy.batch.work import Recipe
+from pbrpy.batch.work import Settings
 from pbrpy.files import file_identity
 from pbrpy.loading import Found
 
@@ -37,18 +36,13 @@ class Task(NamedTuple):
 
 
 def list_library(
-    paths: Sequence[Path], root: Path | None, folder: Folder, recipe: Recipe
+    paths: Sequence[Path], root: Path | None, folder: Folder, settings: Settings
 ) -> dict[Key, Task]:
     """The entries have no file names yet. The folder learns its inputs and the unused files."""
     tops = {path: path if path.is_dir() else path.parent for path in paths}
     has_one_top = len(set(tops.values())) == 1
-    previews_in = cache(_previews_in)
     unused = folder.manifest.unused = {}
     tasks: dict[Key, Task] = {}
-
-    def is_preview(path: Path) -> bool:
-        """Whether it belongs to another output folder in the library."""
-        return path in previews_in(path.parent)
 
     def search(path: Path, top: Path) -> None:
         allowed = Path(os.path.realpath(root or top))
@@ -58,8 +52,7 @@ def list_library(
             return str(source.relative_to(top if has_one_top else top.parent)), location_of(source)
 
         def note_unused(file: Path, reason: str) -> None:
-            if not is_preview(file):
-                unused[place(file)[0]] = redact(reason, file.parent)
+            unused[place(file)[0]] = redact(reason, file.parent)
 
         @lru_cache(maxsize=256)  # A table's rows share one file.
         def state(file: Path) -> object:
@@ -71,15 +64,11 @@ def list_library(
             except OSError as error:
                 return file.name, error.errno
 
-        exclude = [folder.path]
-        if path.is_relative_to(folder.path):
-            exclude = _own_files(folder.manifest) if path == folder.path else []
+        exclude = [] if path.is_relative_to(folder.path) else [folder.path]
         counts: Counter[tuple[Path, str]] = Counter()
         for found in loading.find(
-            path, root=root, exclude=exclude, on_unused=note_unused, **recipe.search
+            path, root=root, exclude=exclude, on_unused=note_unused, **settings.search
         ):
-            if found.files and all(map(is_preview, found.files)):
-                continue
             source, location = place(found.source)
             occurrence = counts[found.source, found.name]
             counts[found.source, found.name] += 1
@@ -92,24 +81,10 @@ def list_library(
             entry = Entry(item, location, name_digest(first.name) if is_set else "")
             # A file that is not read can still change how the others are, which the notes then say.
             made_from = [*map(state, found.files)], item.notes, item.unsupported
-            fingerprint = digest(recipe.fingerprint, found.name, occurrence, made_from)
+            fingerprint = digest(settings.fingerprint, found.name, occurrence, made_from)
             depth = len(location) + 1 - len(path.parts)
             tasks.setdefault(entry.key, Task(found, entry, fingerprint, depth))
 
     for path, top in tops.items():
         search(path, top)
     return tasks
-
-
-def _own_files(manifest: Manifest) -> list[Path]:
-    own = [name for name in manifest.files if manifest.owns(name)]
-    if not manifest.is_foreign:
-        own.append(names.MANIFEST)
-    return [manifest.folder / name for name in own]
-
-
-def _previews_in(folder: Path) -> frozenset[Path]:
-    try:
-        return frozenset(_own_files(Manifest(folder)))
-    except (ValueError, OSError):
-        return frozenset()

@@ -194,7 +194,7 @@ def _entry(fields: Any, version: int) -> Entry:
 
 
 def _plain(name: str) -> str:
-    """A manifest may have come with a stranger's library, and must not lead out of its folder."""
+    """A manifest may have come with an untrusted library, and must not lead out of its folder."""
     if name.startswith(".") or "/" in name or not name.isprintable() or not stem_of(name):
         raise ValueError
     return name

@@ -74,9 +74,9 @@ def preview_many(
     with importing.in_turn():
         from pbrpy.batch.folder import open_folder
         from pbrpy.batch.run import run
-        from pbrpy.batch.work import make_recipe
+        from pbrpy.batch.work import make_settings
 
-    recipe = make_recipe(format, gltf, tonemap, backend, device, normal_convention, dict(scene))
+    settings = make_settings(format, gltf, tonemap, backend, device, normal_convention, dict(scene))
     jobs = None if jobs is None else whole_number("jobs", jobs, 1, MAX_JOBS)
     listed = [paths] if isinstance(paths, str | os.PathLike) else paths
     inputs = [_locate(as_path("each of paths", path)) for path in listed]
@@ -87,7 +87,7 @@ def preview_many(
             inputs,
             None if root is None else Path(root),
             folder,
-            recipe,
+            settings,
             executor=executor,
             jobs=jobs,
             contact_sheet=flag("contact_sheet", contact_sheet),

@@ -17,7 +17,7 @@ from pbrpy.batch.items import Item, Report
 from pbrpy.batch.library import Task, list_library
 from pbrpy.batch.plan import make_plan
 from pbrpy.batch.sheets import write_sheets
-from pbrpy.batch.work import Picture, Recipe, cause_of, draw, rehearse
+from pbrpy.batch.work import Picture, Settings, cause_of, check_renderer, draw
 from pbrpy.cpu import get_threads
 
 _log = logging.getLogger("pbrpy")
@@ -31,7 +31,7 @@ def run(
     paths: Sequence[Path],
     root: Path | None,
     folder: Folder,
-    recipe: Recipe,
+    settings: Settings,
     *,
     executor: Executor | None,
     jobs: int | None,
@@ -40,10 +40,10 @@ def run(
     progress: bool | None,
 ) -> Report:
     # All are listed before anything is written, since any may have an input in the output folder.
-    library = list_library(paths, root, folder, recipe)
+    library = list_library(paths, root, folder, settings)
     if not library:
         raise ValueError(f"found no materials in {', '.join(repr(str(path)) for path in paths)}")
-    plan = make_plan(library, paths, folder, recipe.suffix)
+    plan = make_plan(library, paths, folder, settings.suffix)
     del library  # Only the tasks are needed from here on.
     manifest = folder.manifest
     # An earlier run's pages would otherwise go on showing the library as it was.
@@ -53,9 +53,9 @@ def run(
     # A file in the way of these is better found before the work than after it.
     for name in [names.MANIFEST, *[names.GALLERY] * gallery, *sheets * contact_sheet]:
         folder.check_writable(name)
-    manifest.settings = recipe.settings()
+    manifest.settings = settings.summary()
 
-    tried = _draw_all(plan.tasks, folder, recipe, executor, jobs, progress) if plan.tasks else []
+    tried = _draw_all(plan.tasks, folder, settings, executor, jobs, progress) if plan.tasks else []
     shown = [entry.item for entry in manifest.entries.values() if entry.item.status != "gone"]
     shown.sort(key=lambda item: (names.folded(item.name), item.file))
     report = Report(
@@ -76,7 +76,7 @@ def run(
 def _draw_all(
     tasks: list[Task],
     folder: Folder,
-    recipe: Recipe,
+    settings: Settings,
     executor: Executor | None,
     jobs: int | None,
     progress: bool | None,
@@ -87,7 +87,7 @@ def _draw_all(
     items = {}
     with ExitStack() as stack:
         if executor is None:
-            rehearse(recipe)
+            check_renderer(settings)
             jobs = jobs or get_threads()
             over = threading.Event()
             executor = ThreadPoolExecutor(jobs, "pbrpy-preview", stopping.obey, (over,))
@@ -101,7 +101,7 @@ def _draw_all(
                 refused: Future[Picture | str] = Future()
                 refused.set_result(str(error))
                 return refused
-            return executor.submit(draw, task.found, recipe)
+            return executor.submit(draw, task.found, settings)
 
         window = _TASKS_PER_WORKER * (jobs or _ASSUMED_WORKERS)
         hidden = None if progress is None else not progress

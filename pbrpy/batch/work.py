@@ -24,7 +24,7 @@ from pbrpy.rendering.shapes import SHAPES
 DARK_GREY = "#22252b"
 
 
-class Recipe(NamedTuple):
+class Settings(NamedTuple):
     """How every picture of a run is made. `keywords` are `preview`'s, and `search` `find`'s."""
 
     keywords: dict[str, Any]
@@ -34,7 +34,7 @@ class Recipe(NamedTuple):
     fingerprint: str
     run: bytes
 
-    def settings(self) -> dict[str, object]:
+    def summary(self) -> dict[str, object]:
         """For a reader of the manifest."""
         given = self.keywords | self.search | {"format": self.suffix, "device": self.device}
         return {"pbrpy": pbrpy.__version__} | {
@@ -49,7 +49,7 @@ class Picture(NamedTuple):
     unsupported: tuple[str, ...]
 
 
-def make_recipe(
+def make_settings(
     format: str,
     gltf: str,
     tonemap: str | None,
@@ -57,7 +57,7 @@ def make_recipe(
     device: int | str | Device | None,
     normal_convention: str,
     scene: dict[str, Any],
-) -> Recipe:
+) -> Settings:
     """Check the options once, so that a mistake in them is not reported for every item."""
     suffix = choice("format", format.lower().lstrip("."), SUFFIXES)
     scenes = choice("gltf", gltf, GLTF_SUBJECTS) == "scene"
@@ -84,7 +84,7 @@ def make_recipe(
     view = setup._asdict() | {"shape": mesh_identity or setup.shape.name}
     fingerprint = digest(pbrpy.__version__, view, panoramas, search, suffix, backend, device)
     keywords = {**scene, **mesh, "tonemap": tonemap, "backend": backend}
-    return Recipe(keywords, search, suffix, device, fingerprint, os.urandom(8))
+    return Settings(keywords, search, suffix, device, fingerprint, os.urandom(8))
 
 
 def _take_mesh(scene: dict[str, Any]) -> tuple[dict[str, Any], str | None]:
@@ -109,19 +109,19 @@ def _choose_device(device: int | str | None, run: bytes) -> None:
         pbrpy.set_device(device)
 
 
-def rehearse(recipe: Recipe) -> None:
+def check_renderer(settings: Settings) -> None:
     """Raise what every item would: a missing GL driver, say, or a damaged environment."""
-    _choose_device(recipe.device, recipe.run)
-    keywords: dict[str, Any] = recipe.keywords | {"size": 1, "camera": None}
+    _choose_device(settings.device, settings.run)
+    keywords: dict[str, Any] = settings.keywords | {"size": 1, "camera": None}
     pbrpy.preview(pbrpy.Material(), **keywords)
 
 
-def draw(found: Found, recipe: Recipe) -> Picture | str:
+def draw(found: Found, settings: Settings) -> Picture | str:
     """The picture's file, or why there is none. It writes nothing, so it can be run again."""
-    _choose_device(recipe.device, recipe.run)
+    _choose_device(settings.device, settings.run)
     try:
         with passing():
-            keywords = dict(recipe.keywords)
+            keywords = dict(settings.keywords)
             subject: Material | Scene
             if found.scene:
                 keywords.pop("shape", None)
@@ -129,7 +129,7 @@ def draw(found: Found, recipe: Recipe) -> Picture | str:
             else:
                 subject, notes, unsupported = found.read()
             pixels = pbrpy.preview(subject, **keywords)
-        return Picture(encode(FORMATS[f".{recipe.suffix}"], pixels), notes, unsupported)
+        return Picture(encode(FORMATS[f".{settings.suffix}"], pixels), notes, unsupported)
     except Exception as error:  # Whatever one file provokes, the others go on.
         return cause_of(error)
 

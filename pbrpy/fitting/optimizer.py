@@ -10,10 +10,10 @@ from pbrpy.extras import require
 from pbrpy.fitting.parameters import Doubles, Parameter
 from pbrpy.fitting.samples import Samples
 
-# The starts race on this many samples, and only the winner meets them all.
-_SCOUTING_SAMPLES = 2048
-_SCOUTING_TOLERANCE, _TOLERANCE = 3e-3, 1e-6
-_MOST_STEPS = 200
+# Each start is optimised on this many samples, and only the best is refined on all.
+_COARSE_SAMPLES = 2048
+_COARSE_TOLERANCE, _TOLERANCE = 3e-3, 1e-6
+_MAX_STEPS = 200
 
 
 class LeastSquares(Protocol):
@@ -42,7 +42,7 @@ def _descend(
 ) -> Solution:
     """SciPy's trust-region method, on one more row than there are unknowns.
 
-    Turning the residuals so that they lie along the first axis changes no step, and leaves a
+    Rotating the residuals so that they lie along the first axis changes no step, and leaves a
     Jacobian that follows from the normal equations. SciPy then factors that, not millions of rows.
     """
 
@@ -72,7 +72,7 @@ def _descend(
         ftol=tolerance,
         xtol=tolerance / 30,
         gtol=1e-12,
-        max_nfev=_MOST_STEPS,
+        max_nfev=_MAX_STEPS,
     )
     return Solution(found.x, 2 * found.cost, found.jac.T @ found.jac, found.status > 0)
 
@@ -90,28 +90,28 @@ def _starts(chosen: Sequence[Parameter], count: int, seed: int) -> Doubles:
     return np.vstack([own, low + shares * (high - low)])
 
 
-def _scouting_samples(samples: Samples, seed: int) -> Samples:
+def _subsample(samples: Samples, seed: int) -> Samples:
     """Some of all, and the brightest, which may be all that there is of a sharp highlight."""
-    count, bright = len(samples.values), _SCOUTING_SAMPLES // 16
-    some = np.random.default_rng(seed).integers(count, size=_SCOUTING_SAMPLES - bright)
+    count, bright = len(samples.values), _COARSE_SAMPLES // 16
+    some = np.random.default_rng(seed).integers(count, size=_COARSE_SAMPLES - bright)
     brightest = np.argpartition(samples.values[:, 1] * samples.cosine[:, 0], -bright)[-bright:]
     return samples.take(np.concatenate([some, brightest]))
 
 
 def minimize(
-    pose: Callable[[Samples], _Problem],
+    make_problem: Callable[[Samples], _Problem],
     samples: Samples,
     chosen: Sequence[Parameter],
     starts: int,
     seed: int,
 ) -> tuple[Solution, _Problem]:
-    """The best solution of the problem that `pose` makes of the samples, and that problem."""
-    problem = pose(samples)
+    """The best solution for the samples, and the problem that it solves."""
+    problem = make_problem(samples)
     candidates = _starts(chosen, starts, seed)
     start = candidates[0]
     if starts > 1:
-        is_large = len(samples.values) > 2 * _SCOUTING_SAMPLES
-        scout = pose(_scouting_samples(samples, seed)) if is_large else problem
-        ends = [_descend(scout, x, chosen, _SCOUTING_TOLERANCE) for x in candidates]
+        is_large = len(samples.values) > 2 * _COARSE_SAMPLES
+        coarse = make_problem(_subsample(samples, seed)) if is_large else problem
+        ends = [_descend(coarse, x, chosen, _COARSE_TOLERANCE) for x in candidates]
         start = min(ends, key=lambda solution: solution.cost).x
     return _descend(problem, start, chosen, _TOLERANCE), problem

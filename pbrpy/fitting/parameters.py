@@ -18,7 +18,7 @@ Doubles: TypeAlias = NDArray[np.float64]
 _ROUGHNESSES = ("roughness", "clearcoat_roughness", "sheen_roughness")
 _FRACTIONS = ("metallic", *_ROUGHNESSES)
 # f varies with these in proportion to their size, down to this size.
-_LEAST_SCALES = {
+_MIN_SCALES = {
     **dict.fromkeys(_ROUGHNESSES, SMOOTHEST),
     **{"shininess": 1.0, "eta": 0.1, "k": 0.1, "anisotropy": 1e-3, "iridescence_thickness": 100.0},
 }
@@ -121,8 +121,8 @@ def scale(model: Model, name: str, value: Doubles) -> Doubles:
     """A change in a parameter over which f is far from linear."""
     if _is_exact_reflectance(model, name):
         return np.maximum(np.minimum(value, 1 - value), 1e-3)
-    if name in _LEAST_SCALES or isinstance(model, External):
-        return np.maximum(np.abs(value), _LEAST_SCALES.get(name, 0.05))
+    if name in _MIN_SCALES or isinstance(model, External):
+        return np.maximum(np.abs(value), _MIN_SCALES.get(name, 0.05))
     if name == "ior":
         return np.maximum(np.abs(value - 1), 0.01)
     return np.full_like(value, 0.1 if name == "anisotropy_rotation" else 1.0)
@@ -135,14 +135,14 @@ def smooth_pieces(model: Model, parameter: Parameter) -> Doubles:
     if name == "base_color" and _is_exact_reflectance(model, name):
         kinks.append(0.9999)  # The conductor's fit caps its colour here.
     if isinstance(model, Material):
-        kinks += _table_rows(name, stretched=model._reads_tangent)
+        kinks += _table_rows(name, anisotropic=model._reads_tangent)
         if name in ("anisotropy", "iridescence_thickness"):
             low = 1e-12  # At 0 itself the layer is off.
     edges = np.unique(np.round([*kinks, low, parameter.high], 12))
     return np.asarray(edges[edges >= np.round(low, 12)])
 
 
-def _table_rows(name: str, *, stretched: bool) -> list[float]:
+def _table_rows(name: str, *, anisotropic: bool) -> list[float]:
     """Material interpolates its albedos linearly between these values."""
     if name not in (*_ROUGHNESSES, "anisotropy"):
         return []
@@ -150,7 +150,7 @@ def _table_rows(name: str, *, stretched: bool) -> list[float]:
     if name == "clearcoat_roughness":
         grids = [nodes["ggx"]["roughness"]]
     else:
-        used = stretched or name == "anisotropy"
+        used = anisotropic or name == "anisotropy"
         grids = [
             at[name] for key, at in nodes.items() if name in at and (used or key != "stretched")
         ]

@@ -15,7 +15,7 @@ LOSSES = ("log", "linear")
 # slows the search no more than Gauss-Newton's own, and moves the optimum far less than noise does.
 _STEP = 1e-3
 # Sums run down this many columns at once, which is quick and keeps float32's digits.
-_LANES = 3 * 128
+_COLUMNS = 3 * 128
 
 
 def spans(chosen: Sequence[Parameter]) -> list[slice]:
@@ -34,7 +34,7 @@ def _channel_sums(a: Floats, b: Floats) -> Doubles:
     return np.asarray(sums.sum(1, np.float64))
 
 
-def _lift(f: Floats, offset: Floats, out: Floats) -> Floats:
+def _positive_sum(f: Floats, offset: Floats, out: Floats) -> Floats:
     """f + offset, kept positive: noise, or a faulty model, may give an f below 0."""
     np.add(f, offset, out=out)
     return out if out.min() > 0 else np.maximum(out, offset / 16, out=out)
@@ -52,7 +52,9 @@ class Problem:
         if loss == "log":
             # The cosine cancels from the difference of two logarithms, all but here.
             self._offset = (np.float32(floor) / samples.cosine).repeat(3, 1)
-            self._target = _lift(samples.values, self._offset, np.empty_like(samples.values))
+            self._target = _positive_sum(
+                samples.values, self._offset, np.empty_like(samples.values)
+            )
             np.log(self._target, out=self._target)
         else:
             cosine = samples.cosine.repeat(3, 1)
@@ -70,11 +72,11 @@ class Problem:
 
         count = len(samples.values)
         self._padded = np.zeros(
-            (len(self._groups) + 1, -(-3 * count // _LANES), _LANES), np.float32
+            (len(self._groups) + 1, -(-3 * count // _COLUMNS), _COLUMNS), np.float32
         )
         rows = self._padded.reshape(len(self._padded), -1, 3)[:, :count]
         self._changes, self.residuals = rows[:-1], rows[-1]
-        self._f, self._lifted, self._slope = np.empty((3, count, 3), np.float32)
+        self._f, self._shifted, self._slope = np.empty((3, count, 3), np.float32)
         self._at: Doubles | None = None
         self._cost = 0.0
 
@@ -103,7 +105,9 @@ class Problem:
             with np.errstate(all="ignore"):
                 shown = self._f
                 if self._offset is not None:
-                    shown = np.log(_lift(shown, self._offset, self._lifted), out=self.residuals)
+                    shown = np.log(
+                        _positive_sum(shown, self._offset, self._shifted), out=self.residuals
+                    )
                 np.subtract(shown, self._target, out=self.residuals)
                 if self._weights is not None:
                     self.residuals *= self._weights
@@ -116,7 +120,7 @@ class Problem:
         self.cost(x)
         slope = self._weights
         if self._offset is not None:
-            slope = np.divide(1 if slope is None else slope, self._lifted, out=self._slope)
+            slope = np.divide(1 if slope is None else slope, self._shifted, out=self._slope)
         # Row i of `spread` turns a group's change in each channel into a derivative by unknown i.
         spread = np.zeros((len(x) + 1, len(self._padded), 3))
         spread[-1, -1] = 1

@@ -14,11 +14,11 @@ from pbrpy.fitting.problem import spans
 from pbrpy.models import Model
 
 # An eigenvalue of the unknowns' correlations below this is the error of float32 differences.
-_FLAT = 2e-6
+_MIN_EIGENVALUE = 2e-6
 # A parameter whose whole scale changes the residuals by less than this is lost in rounding.
-_FAINT = 2e-4
+_MIN_SENSITIVITY = 2e-4
 # A standard error above this share of the usual range says nothing of the value.
-_VAGUE = 0.25
+_MAX_RELATIVE_ERROR = 0.25
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -55,14 +55,16 @@ class Fit:
         return "\n".join(lines)
 
 
-def _covariance(curvature: Doubles, variance: float, faint: Any) -> Doubles:
+def _covariance(curvature: Doubles, variance: float, insensitive: Any) -> Doubles:
     """σ² (JᵀJ)⁻¹, with an infinite variance for each unknown that a flat direction moves."""
-    sizes = np.where(faint, np.inf, np.sqrt(np.diag(curvature)))
+    sizes = np.where(insensitive, np.inf, np.sqrt(np.diag(curvature)))
     values, vectors = np.linalg.eigh(curvature / np.outer(sizes, sizes))
-    firm = values > _FLAT
-    covariance = (vectors[:, firm] / values[firm]) @ vectors[:, firm].T / np.outer(sizes, sizes)
+    nonzero = values > _MIN_EIGENVALUE
+    covariance = (
+        (vectors[:, nonzero] / values[nonzero]) @ vectors[:, nonzero].T / np.outer(sizes, sizes)
+    )
     covariance *= variance
-    free = np.flatnonzero((vectors[:, ~firm] ** 2).sum(1) > 1e-3)
+    free = np.flatnonzero((vectors[:, ~nonzero] ** 2).sum(1) > 1e-3)
     covariance[free, free] = np.inf
     return np.asarray(covariance)
 
@@ -79,12 +81,17 @@ def summarize(
     x, places = solution.x, list(zip(chosen, spans(chosen), strict=True))
     scales = np.concatenate([parameters.scale(model, p.name, x[span]) for p, span in places])
     usual = np.diff(each_unknown(chosen, [p.usual_range() for p in chosen]))[:, 0]
-    faint = np.sqrt(np.diag(solution.curvature)) * np.maximum(scales, usual) <= _FAINT * signal
-    covariance = _covariance(solution.curvature, solution.cost / max(count - len(x), 1), faint)
+    insensitive = (
+        np.sqrt(np.diag(solution.curvature)) * np.maximum(scales, usual)
+        <= _MIN_SENSITIVITY * signal
+    )
+    covariance = _covariance(
+        solution.curvature, solution.cost / max(count - len(x), 1), insensitive
+    )
     if count <= len(x):  # No residual is left to tell the noise by.
         np.fill_diagonal(covariance, np.inf)
     errors = np.sqrt(np.diag(covariance))
-    vague = errors > _VAGUE * np.maximum(scales, usual)
+    undetermined = errors > _MAX_RELATIVE_ERROR * np.maximum(scales, usual)
     low, high = each_unknown(chosen, [(p.low, p.high) for p in chosen]).T
     bound = np.minimum(x - low, high - x) < 1e-4 * usual
 
@@ -96,7 +103,7 @@ def summarize(
         values=by_name(x),
         uncertainty=by_name(errors),
         covariance=covariance,
-        undetermined=tuple(p.name for p, span in places if vague[span].any()),
+        undetermined=tuple(p.name for p, span in places if undetermined[span].any()),
         at_bounds=tuple(p.name for p, span in places if bound[span].any()),
         residuals=residuals,
         rms=(solution.cost / count) ** 0.5,

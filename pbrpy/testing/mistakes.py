@@ -16,7 +16,7 @@ from pbrpy.models.cook_torrance import PRESETS
 from pbrpy.models.model import literal
 from pbrpy.models.stacks import name_of, values_of
 from pbrpy.testing.parts import Parts, Site, alpha_of, distribution, take_apart, visibility
-from pbrpy.testing.probes import mirrored
+from pbrpy.testing.probes import reflect
 from pbrpy.testing.results import brightness, numbers
 from pbrpy.testing.trial import assignments
 
@@ -170,7 +170,7 @@ def _guards() -> Iterator[Change]:
 def _fresnel_at_n_dot_v(parts: Parts) -> Parts:
     """For the view's mirror direction, v·h is n·v."""
     n, v, l, _ = probes = parts.site.probes
-    mirror = take_apart(parts.model, Site.at(probes._replace(l=mirrored(v, n))))
+    mirror = take_apart(parts.model, Site.at(probes._replace(l=reflect(v, n))))
     lit = np.sum(n * l, -1, keepdims=True) > 0
     return parts._replace(f=mirror.f * lit, diffuse=mirror.diffuse * lit)
 

@@ -32,7 +32,7 @@ def unit(vectors: FloatArray) -> FloatArray:
     return vectors / np.maximum(np.sqrt(dot(vectors, vectors)), 1e-300)
 
 
-def mirrored(v: FloatArray, h: FloatArray) -> FloatArray:
+def reflect(v: FloatArray, h: FloatArray) -> FloatArray:
     return 2 * dot(v, h) * h - v
 
 
@@ -75,18 +75,18 @@ def lit_probes(count: int, min_cosine: float, rng: np.random.Generator) -> Probe
     up = np.broadcast_to((0.0, 0.0, 1.0), v.shape)
     # Tilts at every scale meet a highlight of any width.
     h = around_z(np.cos(10 ** rng.uniform(-5, -0.3, count)), rng)
-    highlight = v, mirrored(v, h)
+    highlight = v, reflect(v, h)
     kinds = [
         *[highlight] * 4,
         *[(v, l)] * 3,
-        (v, mirrored(v, up)),
+        (v, reflect(v, up)),
         (up, np.where(rng.random((count, 1)) < 0.5, up, h)),
         (v, v),
-        (low_v, mirrored(low_v, h)),
+        (low_v, reflect(low_v, h)),
         *[(low_v, low_l)] * 2,
         (low_v, l),
         (v, low_l),
-        (v, mirrored(v, h) * (1, 1, -1)),
+        (v, reflect(v, h) * (1, 1, -1)),
     ]
     pairs = np.empty((2, count, 3))
     for kind, (view, light) in enumerate(kinds):

@@ -6,12 +6,12 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from pbrpy.checks import FloatArray
-from pbrpy.testing.probes import Probes, dot, half_vector, mirrored, unit
+from pbrpy.testing.probes import Probes, dot, half_vector, reflect, unit
 
 Evaluate = Callable[[Probes], FloatArray]
 
-# What normalising a float32 vector and taking a few products with it can turn it by, in radians.
-_TURN = 4 * float(np.finfo(np.float32).eps)
+# What normalising a float32 vector and taking a few products with it can rotate it by, in radians.
+_ROUNDING_ANGLE = 4 * float(np.finfo(np.float32).eps)
 # What the same can add to (n·h)².
 _SQUARED_COSINE = 12 * float(np.finfo(np.float32).eps)
 
@@ -49,21 +49,21 @@ def ratio(error: FloatArray, allowed: FloatArray) -> FloatArray:
 
 
 def _with_normal(probes: Probes, n: FloatArray) -> Probes:
-    """Keeps h as it is, so a light below the surface turns with the mirror that it is seen in."""
-    through = mirrored(mirrored(probes.l, probes.n), n)
+    """Keeps h as it is, so a light below the surface moves with the mirror that it is seen in."""
+    through = reflect(reflect(probes.l, probes.n), n)
     return probes._replace(n=n, l=np.where(dot(probes.n, probes.l) < 0, through, probes.l))
 
 
-def _turned(probes: Probes, turn: float) -> Iterator[Probes]:
+def _perturbed(probes: Probes, angle: float) -> Iterator[Probes]:
     n, v, l, tangent = probes
     bitangent = np.cross(n, tangent)
-    # v + l is short at grazing angles, so its rounding turns h further. Turning n does the same.
-    tilt = turn / np.maximum(dot(v, half_vector(probes)), 1e-3)
+    # v + l is short at grazing angles, so its rounding rotates h further. Tilting n does the same.
+    tilt = angle / np.maximum(dot(v, half_vector(probes)), 1e-3)
     yield _with_normal(probes, unit(n + tilt * tangent))
     yield _with_normal(probes, unit(n + tilt * bitangent))
-    yield probes._replace(v=unit(v + turn * n))
-    yield probes._replace(l=unit(l + turn * n))
-    yield probes._replace(tangent=unit(tangent + turn * bitangent))
+    yield probes._replace(v=unit(v + angle * n))
+    yield probes._replace(l=unit(l + angle * n))
+    yield probes._replace(tangent=unit(tangent + angle * bitangent))
 
 
 def _with_other_n_dot_h(probes: Probes) -> Iterator[Probes]:
@@ -87,7 +87,9 @@ def measure(evaluate: Evaluate, probes: Probes) -> Expected:
     # A rounded n·h can pass 1, which no direction does, and there D's denominator can reach 0.
     headroom = np.maximum(1 - 1.5 * change / np.maximum(np.abs(values), DEFAULT_ATOL), 0)
     # Both ways, because a table's cell may end on either side.
-    rounding = np.maximum(changes(_turned(probes, _TURN)), changes(_turned(probes, -_TURN)))
+    rounding = np.maximum(
+        changes(_perturbed(probes, _ROUNDING_ANGLE)), changes(_perturbed(probes, -_ROUNDING_ANGLE))
+    )
     return Expected(values, rounding.sum(0), change / headroom)
 
 
@@ -102,8 +104,11 @@ def float32_spread(
     n, v, l, _ = exact = probes.exact()
     # A cosine near 1 holds few digits of its angle.
     sine2 = 1 - np.minimum(dot(n, v), dot(n, l)) ** 2
-    gain = gain / np.sqrt(np.maximum(sine2, _TURN))
-    noise = np.random.default_rng(0).uniform(-_TURN, _TURN, (4, _JITTERS, 1, 3)) * gain
+    gain = gain / np.sqrt(np.maximum(sine2, _ROUNDING_ANGLE))
+    noise = (
+        np.random.default_rng(0).uniform(-_ROUNDING_ANGLE, _ROUNDING_ANGLE, (4, _JITTERS, 1, 3))
+        * gain
+    )
     moved = (np.float32(d + shift) for d, shift in zip(exact, noise, strict=True))
     return np.asarray(np.ptp(evaluate(Probes(*map(np.asarray, moved))), axis=0))
 
