@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike, NDArray
 from pbrpy.checks import FloatArray, bounded_array, real_array
 from pbrpy.colors import as_color
 from pbrpy.models.external import External, color_names
+from pbrpy.models.labels import labels_of
 from pbrpy.models.model import literal
 
 _LARGEST = 1e30
@@ -42,6 +43,7 @@ class Function(External):
         }
         readable = {name: value if value.ndim else float(value) for name, value in values.items()}
         widths = {name: 3 if name in colors else 1 for name in values}
+        self._keep_labels(labels_of(parameters, widths))
         self._define_external(values, widths, {"function": function, "colors": colors, **readable})
         takes_tangent = "tangent" in inspect.signature(function).parameters
         vars(self).update(function=function, _takes_tangent=takes_tangent)

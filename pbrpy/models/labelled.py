@@ -12,6 +12,7 @@ from pbrpy import masks, schema
 from pbrpy.checks import FloatArray, real_array
 from pbrpy.kernel import OPERATION_NAMES
 from pbrpy.models.external import External
+from pbrpy.models.labels import Axis, checked_labels
 from pbrpy.models.matte import Lambert
 from pbrpy.models.model import Model
 
@@ -77,6 +78,8 @@ def _run_labelled(
         dropped = [name for name, coord in array.coords.items() if components & {*coord.dims}]
         coords = coords.merge(array.drop_vars(dropped).coords).coords
     sizes = {dim: array.sizes[dim] for field, array in labelled.items() for dim in own_dims[field]}
+    axes = [Axis(dim, sizes[dim], coords.indexes.get(dim)) for dim in dims]
+    checked_labels(model._labels | {"the directions": axes})
     for field, array in labelled.items():
         ordered = array.transpose(*(dim for dim in dims if dim in own_dims[field]), ...)
         given[field] = ordered.data[

@@ -24,6 +24,7 @@ from pbrpy.kernel import (
     encode,
     pack_rows,
 )
+from pbrpy.models.labels import Labels, checked_labels, labels_of
 from pbrpy.models.mapping import VECTOR_MAPS, Mapped, texture_hint
 from pbrpy.pictured import Pictured
 
@@ -92,6 +93,7 @@ class Model(Pictured):
 
     _arguments: dict[str, Any]
     _kernel: Kernel
+    _labels: Labels = {}  # noqa: RUF012 (replaced, never changed)
 
     # What a render needs to know.
     _maps: tuple[Mapped, ...] = ()
@@ -116,6 +118,8 @@ class Model(Pictured):
         fields = schema.MODELS[shader]
         given = [field for field in fields if field.name in values]
         arrays = {field.name: check_parameter(field, values[field.name]) for field in given}
+        if "xarray" in modules:
+            self._keep_labels(labels_of(values, {field.name: field.width for field in given}))
         shapes = {f.name: arrays[f.name].shape[: -1 if f.width > 1 else None] for f in given}
         everything = {**arrays, **self._derive(arrays)}
         parameters = tuple(everything.get(f.name, _UNUSED[f.width]) for f in fields)
@@ -128,6 +132,11 @@ class Model(Pictured):
             _arguments={**{name: readable[name] for name in arrays}, **arguments},
             _kernel=Kernel(MODEL_NAMES.index(shader), codes, parameters, table),
         )
+
+    def _keep_labels(self, labels: Labels) -> Self:
+        if labels:
+            vars(self)["_labels"] = checked_labels(self._labels | labels)
+        return self
 
     def _derive(self, given: Mapping[str, FloatArray]) -> dict[str, FloatArray]:
         """Fields that follow from the given ones."""
@@ -289,7 +298,8 @@ class Model(Pictured):
 
     def replace(self, **changes: Any) -> Self:
         """A model like this one, with some arguments changed."""
-        return type(self)(**{**self._arguments, **changes})
+        kept = {name: axes for name, axes in self._labels.items() if name not in changes}
+        return type(self)(**{**self._arguments, **changes})._keep_labels(kept)
 
     @cached_property
     def _parameter_rows(self) -> Rows:

@@ -19,7 +19,9 @@ from pbrpy.glsl.source import Source, folders, load
 from pbrpy.glsl.uniforms import Value
 from pbrpy.glsl.unit import Unit, compiled
 from pbrpy.kernel import OPERATION_NAMES, Kernel
+from pbrpy.masks import unmasked
 from pbrpy.models.external import External, color_names
+from pbrpy.models.labels import labels_of
 from pbrpy.models.model import literal, rebuild
 
 _EVAL = OPERATION_NAMES.index("eval")
@@ -120,6 +122,7 @@ class Shader(External):
                 **readable,
             },
         )
+        self._keep_labels(labels_of(given, self._widths))
         vars(self).update(_source=source, _entry=entry, _uniforms=values)
 
     @property
@@ -135,7 +138,8 @@ class Shader(External):
         It is NaN also where the shader normalised a zero vector and went on to return anything
         but 0, because a driver's max() can hide that NaN.
         """
-        return self._eval((n, v, l, tangent), None, masked=False)
+        directions = tuple(unmasked("a direction", d) for d in (n, v, l, tangent))
+        return self._eval(directions, None, masked=False)
 
     @cached_property
     def _blank_kernel(self) -> Kernel:
@@ -214,8 +218,9 @@ class Shader(External):
         )
         source = changes.pop("source", self._source if unchanged else self._source.given)
         values = {name: value.readable for name, value in self._uniforms.items()}
-        values |= glsl_uniforms.merged(changes.pop("uniforms", None), changes)
-        return type(self)(source, **settings, uniforms=values)
+        changes = glsl_uniforms.merged(changes.pop("uniforms", None), changes)
+        kept = {name: axes for name, axes in self._labels.items() if name not in changes}
+        return type(self)(source, **settings, uniforms=values | changes)._keep_labels(kept)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return rebuild, (type(self), {**self._arguments, "source": self._source})

@@ -144,6 +144,35 @@ def test_labels_that_disagree_are_refused(views, lights):
         model.replace(roughness=RAMP).eval(UP, views[:1], V)
 
 
+@pytest.mark.parametrize(
+    "make",
+    [
+        lambda x: pbrpy.CookTorrance(roughness=x).replace(base_color=0.5),
+        lambda x: pbrpy.Material(x.expand_dims(rgb=3, axis=-1)),
+        lambda x: pbrpy.Function(lambda n, v, l, k: k, k=x),
+        lambda x: pbrpy.Shader("uniform float k;\n", call="vec3(k)", k=x).replace(
+            includes_cosine=True
+        ),
+    ],
+)
+def test_labelled_parameters_are_never_paired_with_another_dimension(make, views, lights):
+    by_view = xr.DataArray([0.2, 0.7], {"view": [10, 20]})
+    f = make(by_view).eval(UP, views, V)
+    assert_allclose(f.sel(view=20), make(by_view[1]).eval(UP, views.values[1], V), 1e-6)
+    for wrong in by_view.rename(view="material"), by_view[::-1]:
+        with pytest.raises(ValueError, match=r"by position|different coordinates"):
+            make(wrong).eval(UP, views, V)
+    with pytest.raises(ValueError, match="by position"):
+        make(by_view).eval(UP, views, lights[:2])
+
+
+def test_parameters_of_two_dimensions_are_not_paired():
+    roughness, metallic = (xr.DataArray([0.2, 0.7], dims=dim) for dim in "rm")
+    with pytest.raises(ValueError, match=r"xarray\.broadcast"):
+        pbrpy.Material(0.5, metallic, roughness)
+    assert pbrpy.Material(0.5, *xr.broadcast(metallic, roughness)).shape == (2, 2)
+
+
 def test_neither_library_is_imported_for_other_inputs(run_python):
     source = """
         import sys, pbrpy
