@@ -177,7 +177,7 @@ def digest(*parts: object) -> str:
 
 def _version(record: Any) -> int:
     if record["version"] not in range(1, VERSION + 1):
-        raise _OtherVersionError(record["version"])
+        raise _OtherVersionError(repr(record["version"]))
     return int(record["version"])
 
 
