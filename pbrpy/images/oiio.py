@@ -107,15 +107,6 @@ def read_header(source: Path | bytes) -> tuple[Header, int]:
         return _header(file)
 
 
-def read_first_row(source: Path | bytes) -> Pixels:
-    """(1, W, C) floats, as stored."""
-    with _opened(source) as (file, path):
-        row: Pixels | None = file.read_scanline(file.spec().y, 0, "float")
-        if row is None:
-            raise _unreadable(path, file.geterror())
-    return row.reshape(1, len(row), -1)
-
-
 def read(source: Path | bytes) -> Pixels:
     """The display window, with zeros where the file has no data."""
     with _opened(source) as (file, path):
