@@ -43,15 +43,19 @@ def read_within(path: Path, limit: int) -> bytes:
     return path.read_bytes()
 
 
-def as_text(data: bytes) -> str:
-    """From UTF-8, UTF-16 with a byte order mark, or Windows-1252, with plain line ends."""
+def as_text(data: bytes, *, drop_nuls: bool = False) -> str:
+    """From UTF-8, UTF-16 with a byte order mark, or Windows-1252, with plain line ends.
+
+    drop_nuls: take NUL characters for padding, as databases export it, not for a binary file.
+    """
     from bs4 import UnicodeDammit
 
     # Latin-1 takes the five bytes that Windows-1252 lacks, so that any comment passes.
     text = UnicodeDammit(data, user_encodings=["utf-8", "cp1252", "latin-1"]).unicode_markup or ""
-    if "\0" in text.rstrip("\0"):
+    text = text.replace("\0", "") if drop_nuls else text.rstrip("\0")
+    if "\0" in text:
         raise ValueError("it is not text: save it as UTF-8")
-    return io.IncrementalNewlineDecoder(None, translate=True).decode(text.rstrip("\0"), final=True)
+    return io.IncrementalNewlineDecoder(None, translate=True).decode(text, final=True)
 
 
 @contextmanager

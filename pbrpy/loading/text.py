@@ -14,8 +14,8 @@ MAX_DEPTH = 64
 _TOO_DEEP = f"it is nested too deeply: the limit is {MAX_DEPTH} levels"
 
 
-def read_text(path: Path, max_bytes: int = MAX_BYTES) -> str:
-    return as_text(read_within(path, max_bytes))
+def read_text(path: Path) -> str:
+    return as_text(read_within(path, MAX_BYTES), drop_nuls=True)
 
 
 def parse_json(text: str) -> Any:

@@ -95,6 +95,10 @@ def read(tmp_path, png):
         (surface(base="float 1", base_color="color3 1.00016, 0, 0"), {"base_color": (1, 0, 0)}),
         (surface("gltf_pbr", attenuation_distance="float -1"), {"attenuation_distance": np.inf}),
         (surface("gltf_pbr", thickness='float 5|unit="centimeter"'), {"thickness": 0.05}),
+        (
+            surface("UsdPreviewSurface", opacity="float 0.5", diffuseColor="color3 0.2"),
+            {"opacity": 1, "base_color": 0.1 + 0.5, "transmission": 0.5 / 0.6},
+        ),
         (surface(coat_IOR="float 2", subsurface_scale="float 3"), {"clearcoat": 0}),
     ],
 )

@@ -36,6 +36,7 @@ def read(tmp_path):
     [
         *(("csv", PLAIN.encode(code)) for code in ("utf-8", "utf-8-sig", "utf-16", "cp1252")),
         ("csv", PLAIN.replace("\n", "\r")),
+        ("csv", PLAIN.replace("Gold", "Gold\0\0")),
         (
             "csv",
             f"sep=,\nMaterials, by roughness,,\n\n{PLAIN}-,-,,\nTotal,,1,0.25\n# Checked in May\n",

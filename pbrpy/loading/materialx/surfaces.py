@@ -65,8 +65,21 @@ def usd_preview_surface(inputs: Inputs) -> Parameters:
         parameters["metallic"] = inputs["metallic"]
     is_blended = parameters["opacity_cutoff"].equals(0) and not parameters["opacity"].equals(1)
     if is_blended and not inputs.number("opacityMode"):
-        inputs.report("opacityMode 'transparent': reflections fade with the opacity")
+        if parameters["opacity"].source or not parameters.get("metallic", constant(0)).equals(0):
+            inputs.report("opacityMode 'transparent': reflections fade with the opacity")
+        else:
+            _make_transparent(parameters)
     return parameters
+
+
+def _make_transparent(parameters: Parameters) -> None:
+    """The light that the diffuse lobe gives up is transmitted untinted, and reflections stay."""
+    clear = constant(1 - np.clip(parameters.pop("opacity").bias, 0, 1))
+    color = values.mix(parameters["base_color"], _WHITE, clear)
+    # One colour tints both lobes, so this share is exact for greys.
+    brightness = np.dot(LUMINANCE, color.bias + color.weights.sum(axis=1) / 2)
+    share = constant(np.minimum(clear.bias / max(brightness, 1e-6), 1))
+    parameters |= {"base_color": color, "transmission": share, "thickness": _SOLID}
 
 
 def standard_surface(inputs: Inputs) -> Parameters:

@@ -1,6 +1,7 @@
 """The rows of a CSV file, as spreadsheets save them."""
 
 import math
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from itertools import chain, pairwise, zip_longest
@@ -45,11 +46,16 @@ def _classified(text: str, header: Header) -> Iterator[tuple[int, list[str], lis
     headings: list[str] = []
     sums: defaultdict[int, float] = defaultdict(float)
     follows_title = False
+    has_totals = re.search("total|sum", text, re.IGNORECASE)
     entries = chain(_entries(text, header), [(0, [], False, False)])
     for (number, record, follows_gap, heads), (*_, precedes_header) in pairwise(entries):
         if heads:
             headings = _checked(number, record)
             sums.clear()
+            continue
+        if headings and not (precedes_header or has_totals or is_comment(record)):
+            follows_title = False
+            yield number, record, headings, ""
             continue
         values = {i: x for i, cell in enumerate(record) if (x := as_number(cell)) is not None}
         is_alone = len(_filled(record)) == 1 and not values
