@@ -43,6 +43,7 @@ def sample(image: Texture) -> Pixels:
 
 
 def is_grey(image: Texture) -> bool:
+    """The first row of a real normal map almost always spares decoding the rest."""
     if image._source.header.channels < 3:
         return True
     with suppress(ValueError):  # Decoding gives a better message.

@@ -3,17 +3,16 @@
 import math
 from contextlib import suppress
 from pathlib import Path
-from typing import Any, cast
+from typing import Any
 
-from pbrpy.images import oiio
 from pbrpy.loading.gltf.document import Document, naming
 from pbrpy.loading.gltf.textures import Map, read_map
 from pbrpy.loading.gltf.values import Value
+from pbrpy.loading.maps import is_grey
 from pbrpy.loading.parameters import FIELDS
 from pbrpy.models import Material
 from pbrpy.models.mapping import VECTOR_MAPS
 from pbrpy.textures import Texture
-from pbrpy.textures.texels import is_grey
 from pbrpy.textures.texture import MAX_OPTION
 
 # By extension: a parameter, its factor, the factor's default, its texture and that one's channel.
@@ -230,9 +229,7 @@ def _is_grey(texture: Texture, kind: str) -> bool:
         return True
     # A damaged image is named when it is drawn, as in any other map.
     with suppress(ValueError):
-        # The first row of a real normal map almost always spares decoding the rest.
-        if kind == "normal" and is_grey(oiio.read_first_row(cast(Path | bytes, texture.source))):
-            return is_grey(texture._source.pixels(3, as_stored=True)[0])
+        return kind == "normal" and is_grey(texture)
     return False
 
 
