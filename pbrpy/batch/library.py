@@ -1,4 +1,4 @@
-"""Lists the materials that a run covers, each with a fingerprint of all that it is made from."""
+"""Lists the materials that a run covers, each with all that it is made from."""
 
 import os
 from collections import Counter
@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from pbrpy import loading
+from pbrpy.batch.fingerprints import Inputs
 from pbrpy.batch.folder import Folder
 from pbrpy.batch.items import Item
 from pbrpy.batch.locations import location_of, name_digest
@@ -23,7 +24,7 @@ class Task(NamedTuple):
 
     found: Found
     entry: Entry
-    fingerprint: str
+    inputs: Inputs
     depth: int
 
     def reported(self, item: Item) -> Item:
@@ -55,14 +56,16 @@ def list_library(
             unused[place(file)[0]] = redact(reason, file.parent)
 
         @lru_cache(maxsize=256)  # A table's rows share one file.
-        def state(file: Path) -> object:
+        def state(file: Path) -> tuple[Path, tuple[int, ...]]:
             real = Path(os.path.realpath(file))
             if real.parent == folder.path:
                 folder.inputs.add(real.name)
             try:
-                return file.name, real.is_relative_to(allowed), file_identity(file)
-            except OSError as error:
-                return file.name, error.errno
+                identity = file_identity(file)
+            except OSError:
+                return file, ()
+            # A file outside the root matches no identity, so it is not read and counts as another.
+            return file, identity if real.is_relative_to(allowed) else (*identity, 0)
 
         exclude = [] if path.is_relative_to(folder.path) else [folder.path]
         counts: Counter[tuple[Path, str]] = Counter()
@@ -80,10 +83,11 @@ def list_library(
                 item = redact_item(item, source, found.source if is_set else found.source.parent)
             entry = Entry(item, location, name_digest(first.name) if is_set else "")
             # A file that is not read can still change how the others are, which the notes then say.
-            made_from = [*map(state, found.files)], item.notes, item.unsupported
-            fingerprint = digest(settings.fingerprint, found.name, occurrence, made_from)
+            described = [file.name for file in found.files], item.notes, item.unsupported
+            rest = digest(settings.fingerprint, found.name, occurrence, described)
+            inputs = Inputs(rest, tuple(map(state, found.files)))
             depth = len(location) + 1 - len(path.parts)
-            tasks.setdefault(entry.key, Task(found, entry, fingerprint, depth))
+            tasks.setdefault(entry.key, Task(found, entry, inputs, depth))
 
     for path, top in tops.items():
         search(path, top)

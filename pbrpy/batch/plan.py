@@ -9,7 +9,7 @@ from pbrpy.batch.folder import Folder
 from pbrpy.batch.items import Item
 from pbrpy.batch.library import Task
 from pbrpy.batch.locations import Disk, is_inside, location_of
-from pbrpy.batch.manifest import Entry, Key
+from pbrpy.batch.manifest import Entry, Key, Manifest
 from pbrpy.batch.moves import match_moved
 
 
@@ -52,8 +52,7 @@ def make_plan(
     for key, task in library.items():
         item, file = task.entry.item, f"{stems[key]}.{suffix}"
         last = earlier[key].item if key in earlier else None
-        is_known = last and last.status == "ok" and last.file == file
-        if last and is_known and manifest.is_current(file, task.fingerprint):
+        if last and (last.status, last.file) == ("ok", file) and _is_current(file, task, manifest):
             item = last if last.source == item.source else last._replace(source=item.source)
             entry = Entry(item, task.entry.location, task.entry.first_map)
             plan.unchanged.append(task.reported(item))
@@ -69,6 +68,16 @@ def make_plan(
             if not is_inside(entry.location, searched):
                 plan.spared.add(entry.item.file)
     return plan
+
+
+def _is_current(file: str, task: Task, manifest: Manifest) -> bool:
+    if not manifest.owns(file):
+        return False
+    stamp = manifest.files[file]
+    fingerprint = task.inputs.renew(str(stamp.fingerprint))
+    if fingerprint and fingerprint != stamp.fingerprint:
+        manifest.files[file] = stamp._replace(fingerprint=fingerprint)
+    return fingerprint is not None
 
 
 def _stems(

@@ -101,7 +101,7 @@ def _draw_all(
                 refused: Future[Picture | str] = Future()
                 refused.set_result(str(error))
                 return refused
-            return executor.submit(draw, task.found, settings)
+            return executor.submit(draw, task.found, task.inputs, settings)
 
         window = _TASKS_PER_WORKER * (jobs or _ASSUMED_WORKERS)
         hidden = None if progress is None else not progress
@@ -131,7 +131,7 @@ def _store(task: Task, outcome: Picture | str, folder: Folder) -> Item:
         drawn = item._replace(notes=outcome.notes, unsupported=outcome.unsupported)
         entry = task.recorded(drawn)
         try:
-            folder.write(item.file, outcome.data, task.fingerprint, entry)
+            folder.write(item.file, outcome.data, outcome.fingerprint, entry)
             item = drawn
         except FileExistsError as error:
             outcome = str(error)

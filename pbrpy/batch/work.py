@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 import pbrpy
+from pbrpy.batch.fingerprints import Inputs
 from pbrpy.batch.manifest import digest
 from pbrpy.batch.many import GLTF_SUBJECTS, SUFFIXES
 from pbrpy.batch.redact import redact
@@ -45,6 +46,7 @@ class Settings(NamedTuple):
 
 class Picture(NamedTuple):
     data: bytes
+    fingerprint: str
     notes: tuple[str, ...]
     unsupported: tuple[str, ...]
 
@@ -116,7 +118,7 @@ def check_renderer(settings: Settings) -> None:
     pbrpy.preview(pbrpy.Material(), **keywords)
 
 
-def draw(found: Found, settings: Settings) -> Picture | str:
+def draw(found: Found, inputs: Inputs, settings: Settings) -> Picture | str:
     """The picture's file, or why there is none. It writes nothing, so it can be run again."""
     _choose_device(settings.device, settings.run)
     try:
@@ -129,7 +131,8 @@ def draw(found: Found, settings: Settings) -> Picture | str:
             else:
                 subject, notes, unsupported = found.read()
             pixels = pbrpy.preview(subject, **keywords)
-        return Picture(encode(FORMATS[f".{settings.suffix}"], pixels), notes, unsupported)
+        data = encode(FORMATS[f".{settings.suffix}"], pixels)
+        return Picture(data, inputs.fingerprint(), notes, unsupported)
     except Exception as error:  # Whatever one file provokes, the others go on.
         return cause_of(error)
 

@@ -4,6 +4,7 @@ import os
 import random
 import shutil
 import zipfile
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from PIL import Image
@@ -112,6 +113,20 @@ def test_a_swapped_environment_is_seen(add, run, out, tmp_path):
         assert picture.getpixel((8, 8)) == (0, 0, 0, 255)
 
 
+def test_a_file_that_is_edited_during_a_run_is_drawn_again(run, library):
+    table = library / "table.csv"
+    table.write_text("name,base_color,roughness\na,0.5,1\n")
+
+    class Editing(ThreadPoolExecutor):
+        def submit(self, *arguments):
+            table.write_text("name,base_color,roughness\na,0.25,1\n")
+            return super().submit(*arguments)
+
+    with Editing() as executor:
+        run(executor=executor)
+    assert len(run().rendered) == 1
+
+
 def test_a_narrower_root_is_seen(run, library, out, tmp_path):
     (library / "oak_color.tga").symlink_to(image(tmp_path / "outside.tga", "red"))
     assert len(run(root=tmp_path).rendered) == 1
@@ -138,7 +153,7 @@ def test_names_stay_with_their_materials_when_the_library_moves(move, place, run
         run()
     before = published(out)
     move(library, library.parent / place)
-    run(paths=library.parent / place)
+    assert run(paths=library.parent / place).rendered == []
     assert published(out) == before
 
 
