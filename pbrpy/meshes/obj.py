@@ -34,8 +34,14 @@ class _Lines(NamedTuple):
     slashes: NDArray[np.uint8]  # how many come just before each number
 
 
-def _blocks(text: str) -> Iterator[str]:
-    """Whole lines without comments or indents, after a newline and before two spaces."""
+def _split(block: str) -> tuple[NDArray[np.uint8], Indices]:
+    """The characters, padded for looking ahead, and where each line starts and the last ends."""
+    codes = np.frombuffer(f"\n{block}\n  ".encode("ascii", "replace"), np.uint8)
+    return codes, np.flatnonzero(codes == _NEWLINE) + 1
+
+
+def _blocks(text: str) -> Iterator[tuple[NDArray[np.uint8], Indices]]:
+    """Whole lines without comments or indents, as `_split` gives them."""
     start = 0
     while start < len(text):
         stopping.check()
@@ -44,7 +50,9 @@ def _blocks(text: str) -> Iterator[str]:
         # Looking for one character is far quicker than a replacement that finds nothing.
         block = re.sub("#.*", "", block) if "#" in block else block
         block = block.replace("\\\n", " ") if "\\" in block else block
-        yield re.sub(r"\n[ \t]+", "\n", f"\n{block}\n") + "  "
+        codes, starts = _split(block)
+        is_indented = np.isin(codes[starts[:-1]], list(b" \t")).any()
+        yield _split(re.sub(r"(?m)^[ \t]+", "", block)) if is_indented else (codes, starts)
 
 
 def _parse(text: NDArray[np.uint8], dtype: type) -> NDArray[Any]:
@@ -91,10 +99,11 @@ def _columns(lines: _Lines, first: int, count: int) -> FloatArray:
     return np.append(lines.numbers, np.nan).take(np.where(places < lines.bounds[1:], places, -1)).T
 
 
-def _corners(faces: _Lines, defined: Sequence[Indices]) -> tuple[Indices, Indices]:
+def _corners(faces: _Lines, defined: Sequence[tuple[int, Indices]]) -> tuple[Indices, Indices]:
     """Each face's size, and each corner's three indices, from 1, with 0 for one left out.
 
-    A negative index counts back from `defined`: the number of its kind above each face.
+    A negative index counts back from its face. For each kind of index, `defined` has the number
+    of lines in earlier blocks, and the rows of those in this one.
     """
     slots = faces.slashes.copy()
     slots[1:] += (slots[1:] == 1) & (slots[:-1] == 1)
@@ -103,7 +112,8 @@ def _corners(faces: _Lines, defined: Sequence[Indices]) -> tuple[Indices, Indice
     numbers = faces.numbers
     if (relative := numbers < 0).any():
         face = np.repeat(np.arange(len(faces.rows)), np.diff(faces.bounds))
-        counted = numbers + 1 + np.array(defined)[slots, face]
+        above = [earlier + np.searchsorted(rows, faces.rows) for earlier, rows in defined]
+        counted = numbers + 1 + np.array(above)[slots, face]
         numbers = np.where(relative & (counted > 0), counted, numbers)
     corner = np.cumsum(slots == 0)
     corners = np.zeros((3, corner[-1] if len(corner) else 0), np.int32)
@@ -122,13 +132,11 @@ def read(data: bytes) -> Arrays:
     totals = dict.fromkeys(_KEYWORDS, 0)
     pieces: dict[str, list[Any]] = {name: [] for name in (*_KEYWORDS, "colors")}
     faces = []
-    for some in _blocks(text):
-        block = np.frombuffer(some.encode("ascii", "replace"), np.uint8)
-        starts = np.flatnonzero(block == _NEWLINE) + 1
+    for block, starts in _blocks(text):
         polygons, defined = _lines(block, starts, "f"), []
         for name, keyword in _KEYWORDS.items():
             lines = _lines(block, starts, keyword)
-            defined.append(totals[name] + np.searchsorted(lines.rows, polygons.rows))
+            defined.append((totals[name], lines.rows))
             totals[name] += len(lines.rows)
             pieces[name].append(_columns(lines, 0, 2 if name == "uvs" else 3))
             if name == "positions":

@@ -18,7 +18,7 @@ Arrays = dict[str, Any]
 ABSENT = {"normals": (0, 0, 0), "uvs": (0, 0), "colors": (1, 1, 1)}
 NO_TRIANGLES = "it has no triangles: it is empty, cut short, or only points and lines"
 # Ear clipping takes quadratic time at worst.
-MAX_CONCAVE_CORNERS = 2**16
+MAX_CONCAVE_CORNERS = 2**14
 
 
 class Attribute(NamedTuple):

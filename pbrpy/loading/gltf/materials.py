@@ -1,7 +1,6 @@
 """A glTF material as a `Material`."""
 
 import math
-from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -225,12 +224,8 @@ def _factor(value: Value, name: str, default: float, *, is_mapped: bool = False)
 
 def _is_grey(texture: Texture, kind: str) -> bool:
     """Converters pass on a bump map as a normal map, and nothing says how deep its bumps are."""
-    if texture._source.header.channels < 3:
-        return True
-    # A damaged image is named when it is drawn, as in any other map.
-    with suppress(ValueError):
-        return kind == "normal" and is_grey(texture)
-    return False
+    # An anisotropy map whose red and green are equal is a legal diagonal.
+    return is_grey(texture) if kind == "normal" else texture._source.header.channels < 3
 
 
 def _unknown_keys(material: Value) -> list[str]:
