@@ -91,7 +91,7 @@ def test_repr_and_pickle_rebuild_it(layering, directions):
         *((name, 1.01) for name in FRACTIONS),
         ("ior", 0.5),
         ("ior", [0, 1.5, 0.99]),
-        ("ior", 101),
+        ("ior", 2e6),
         ("iridescence_ior", 0.99),
         ("sheen_color", (1, 1)),
         ("layering", "openpbr"),
