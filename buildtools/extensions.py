@@ -45,13 +45,13 @@ if SANITIZERS:
 
 FLAGS = [
     *("-std=c11", "-O3", "-g0", "-Wall", "-Wextra", "-fvisibility=hidden", "-pthread"),
-    *("-D_GNU_SOURCE", "-DPy_LIMITED_API=0x030B0000", "-Icsrc", f"-I{GENERATED}"),
+    *("-D_GNU_SOURCE", "-DPy_LIMITED_API=0x030B0000", "-Icsrc", "-Ishaders", f"-I{GENERATED}"),
     *("-isystem", np.get_include(), "-isystem", sysconfig.get_path("include")),
     *(["-Werror"] if os.environ.get("PBRPY_WERROR") == "1" else []),
 ]
 # Every model's functions take the same arguments, whether or not they read them.
 KERNEL_FLAGS = [
-    *("-Ishaders", "-Icsrc/cpu/kernels", "-Wno-unused-parameter"),
+    *("-Icsrc/cpu/kernels", "-Wno-unused-parameter"),
     *("-ffp-contract=fast", "-fno-math-errno", "-fno-trapping-math"),
 ]
 TUNING = {

@@ -1,17 +1,14 @@
 """Writes the C that follows from pbrpy/schema.py and from the text of shaders/."""
 
-import importlib.util
+import sys
 from collections.abc import Iterable, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING
+from types import ModuleType
 
-if TYPE_CHECKING:
-    from pbrpy import schema
-else:
-    # By path, because importing the package needs the extension that is being built.
-    _spec = importlib.util.spec_from_file_location("schema", "pbrpy/schema.py")
-    schema = importlib.util.module_from_spec(_spec)
-    _spec.loader.exec_module(schema)
+# The package's own __init__ needs the extension that is being built.
+sys.modules.setdefault("pbrpy", ModuleType("pbrpy")).__path__ = ["pbrpy"]
+from pbrpy import declarations, kernel, schema  # noqa: E402
+from pbrpy.declarations import defines, enumeration  # noqa: E402
 
 PRECISIONS = ("f32", "f64")
 MODELS = tuple(schema.MODELS)
@@ -28,27 +25,35 @@ KERNEL_FILES = {
 
 def _codes() -> str:
     operations = [*schema.OPERATIONS.values(), *schema.CONVERSIONS.values()]
+    tuples = {
+        "kernel": kernel.Kernel,
+        "texture": kernel.BoundTexture,
+        "binding": kernel.MaterialBinding,
+        "scene": kernel.FlatScene,
+    }
     return (
         '#include "cpu/table.h"\n'
-        + schema.declare_codes("    Table table;\n    struct Tape *tape;\n")
-        + (
-            f"#define OPTION_BYTES ({len(schema.OPTIONS)} * sizeof(int))\n"
-            "typedef struct Options Options;\ntypedef struct Settings Settings;\n"
-            "typedef struct MapCodes MapCodes;\n"
-            f"#define MODEL_COUNT {len(schema.MODELS)}\n"
-            f"#define OPERATION_COUNT {len(schema.OPERATIONS)}\n"
-            f"#define CONVERSION_COUNT {len(schema.CONVERSIONS)}\n"
-            f"#define OUTLINE_SIDES {schema.OUTLINE_SIDES}\n"
-            f"#define TERM_COUNT {len(schema.TERMS)}\n"
-            f"#define MAX_PARAMETERS {max(map(len, schema.MODELS.values()))}\n"
-            f"#define MAX_ARGUMENTS {max(len(op.inputs) for op in operations)}\n"
-            f"#define MAX_OUTPUTS {max(len(op.outputs) for op in operations)}\n"
-            + "".join(f"#define MEANING_{m.upper()} {k}\n" for k, m in enumerate(schema.MEANINGS))
-            + "".join(f"#define FILTER_{m.upper()} {k}\n" for k, m in enumerate(schema.FILTERS))
-            + "".join(
-                f"#define {name.upper()}_ROWS {len(f)}\n" for name, f in schema.RECORDS.items()
-            )
+        + declarations.declare_codes("    Table table;\n    struct Tape *tape;\n")
+        + declarations.record_rows()
+        + defines(
+            option_bytes=f"({len(schema.OPTIONS)} * sizeof(int))",
+            model_count=len(schema.MODELS),
+            operation_count=len(schema.OPERATIONS),
+            conversion_count=len(schema.CONVERSIONS),
+            term_count=len(schema.TERMS),
+            outline_sides=schema.OUTLINE_SIDES,
+            samples_across=schema.SAMPLES_ACROSS,
+            max_layers=schema.MAX_LAYERS,
+            max_parameters=max(map(len, schema.MODELS.values())),
+            max_arguments=max(len(op.inputs) for op in operations),
+            max_outputs=max(len(op.outputs) for op in operations),
+            **{f"group_{name}": bit for name, bit in schema.GROUP_FLAGS.items()},
         )
+        + enumeration("meaning", schema.MEANINGS)
+        + enumeration("filter", schema.FILTERS)
+        + "".join(enumeration(name, [*kind._fields, "size"]) for name, kind in tuples.items())
+        + _list_macro("ENVIRONMENT_TABLES", kernel.EnvironmentTables._fields)
+        + _list_macro("MESH_TABLES", kernel.MeshTables._fields)
     )
 
 
@@ -57,13 +62,17 @@ def _model(name: str) -> str:
     loads = [
         (field, f"load{field.width}(&streams[{index}], i)") for index, field in enumerate(fields)
     ]
+    is_textured = name in schema.TEXTURED_MODELS
+    own = [f".{option} = (o).{option}" for option in [*schema.MODEL_OPTIONS[name], "table", "tape"]]
     return (
-        schema.declare_record("Parameters", fields)
-        + schema.declare_reader(
+        declarations.declare_record("Parameters", fields)
+        + declarations.declare_reader(
             "Parameters", "load_parameters(const Stream *streams, int i)", loads
         )
+        + declarations.declare_bindings(name, range(len(fields) * is_textured))
         + _hot_options(name)
-        + f"#define TAKES_MAPS {int(any(field.name == 'normal' for field in fields))}\n"
+        + f"#define MODEL_OPTIONS(o) ((Options){_braces(own)})\n"
+        + defines(is_textured=int(is_textured))
         + _list_macro("OPERATIONS", schema.OPERATIONS)
         + f'#include "models/{name}.h"\n'
     )
@@ -126,21 +135,21 @@ def _braces(items: Iterable[object]) -> str:
     return "{" + ", ".join(map(str, items)) + "}"
 
 
-def _fields(fields: Sequence["schema.Field"]) -> str:
+def _fields(fields: Sequence[schema.Field]) -> str:
     items = _braces(f'{{"{f.name}", {f.width}, {int(f.is_direction)}}}' for f in fields)
     return f"{{{len(fields)}, (const Field[]){items}}}"
 
 
-def _operation(operation: "schema.Operation") -> str:
+def _operation(operation: schema.Operation) -> str:
     return _braces([_fields(operation.inputs), _fields(operation.outputs), operation.cost])
 
 
 def _catalogue(instruction_sets: Sequence[str]) -> str:
-    declarations = ['#include "cpu/catalogue.h"\n']
+    externs = ['#include "cpu/catalogue.h"\n']
 
     def addresses(name: str, struct: str, precisions: Sequence[str]) -> str:
         symbols = [f"{name}_{precision}" for precision in precisions]
-        declarations.append(f"extern const {struct} {', '.join(symbols)};\n")
+        externs.append(f"extern const {struct} {', '.join(symbols)};\n")
         return _braces(f"&{s}" for s in symbols) if len(symbols) > 1 else f"&{symbols[0]}"
 
     sets = []
@@ -149,7 +158,7 @@ def _catalogue(instruction_sets: Sequence[str]) -> str:
         others = [addresses(f"{name}_{isa}", *kind) for name, kind in KERNEL_FILES.items()]
         sets.append(_braces([f'"{isa}"', models, *others]))
     return (
-        "".join(declarations)
+        "".join(externs)
         + _array("InstructionSet instruction_sets", [*sets, "{0}"])
         + _array("Fields model_parameters", map(_fields, schema.MODELS.values()))
         + _array("Operation operations", map(_operation, schema.OPERATIONS.values()))
@@ -183,7 +192,7 @@ def write_sources(folder: Path, instruction_sets: Sequence[str]) -> list[Path]:
     """Brings `folder` up to date, leaving unchanged files untouched. Returns the C files."""
     files = {
         "codes.h": _codes(),
-        "scene.h": schema.declare_scene(),
+        "records.h": declarations.declare_records(),
         "term_list.h": _list_macro("TERMS", (f"{name}, {_arity(name)}" for name in schema.TERMS)),
         **{f"model_{name}.h": _model(name) for name in MODELS},
         "conversion_kernels.h": _conversion_kernels(),

@@ -20,7 +20,7 @@ except ModuleNotFoundError as error:
 
 # Loaded at once: these read the environment's settings, and watch for forks and for the exit.
 from pbrpy import importing
-from pbrpy.cpu import (
+from pbrpy.backends.cpu import (
     get_threads,
     instruction_set,
     instruction_sets,

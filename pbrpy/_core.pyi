@@ -4,12 +4,13 @@ from typing import Any, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from pbrpy.kernel import FlatScene, Kernel, Rows
+from pbrpy.kernel import FlatScene, Kernel, Rows, Window
 from pbrpy.textures.mips import Planes, Texels
 
 _T = TypeVar("_T")
 
 MAX_THREADS: int
+MAX_WINDOW_PIXELS: int
 # Best first, with whether this processor runs each.
 INSTRUCTION_SETS: dict[str, bool]
 # The files of shaders/, by relative path.
@@ -23,6 +24,9 @@ def plan(
     operation: int, kernel: Kernel, inputs: tuple[object, ...], out: object, /
 ) -> tuple[NDArray[Any], ...]: ...
 
+# Whether each is None, a number, a plain ndarray, or a tuple or list that starts with a number.
+def are_plain(*values: object) -> bool: ...
+
 # Runs a conversion (its position in schema.CONVERSIONS), with arithmetic in either precision.
 def convert(
     conversion: int, inputs: tuple[object, ...], out: object, in_double: bool, /
@@ -33,16 +37,14 @@ def shrink(texels: Texels, across: int, down: int, /) -> Planes: ...
 
 # Fills `out` with the blocks of a mip chain, but for its first levels. Returns the values' range.
 def mipmap(texels: Texels, skipped: int, quads: bool, out: Rows, /) -> tuple[float, float]: ...
-def render(kernel: Kernel, parameters: Rows, scene: FlatScene, out: NDArray[Any], /) -> None: ...
+def render(scene: FlatScene, out: NDArray[Any], /) -> None: ...
 
-# Draws a window of a picture of a mesh. `groups` hold each group's kernel, parameters and scene,
-# and `flags` its GROUP_* bits. `window` is its clip matrix, its corner in pixels from the picture's
-# centre, and a pixel's size. Given GL's `layers` of samples, it calls `shade(group, fragments)`,
-# which overwrites them with their colours.
+# Given GL's `layers` of samples, it calls `shade(binding, fragments)`, which overwrites them with
+# their colours.
 def render_mesh(
-    groups: tuple[tuple[Kernel, Rows, FlatScene], ...],
+    scene: FlatScene,
     flags: bytes,
-    window: tuple[NDArray[np.float64], float, float, float],
+    window: Window,
     out: NDArray[Any],
     layers: tuple[NDArray[np.int32], ...],
     shade: Callable[[int, Rows], None] | None,
@@ -61,7 +63,7 @@ def filter_environment(
     out: Rows,
     /,
 ) -> None: ...
-def develop(settings: bytes, linear: NDArray[np.float32], out: NDArray[np.uint8], /) -> None: ...
+def tone_map(settings: bytes, linear: NDArray[np.float32], out: NDArray[np.uint8], /) -> None: ...
 
 # Calls `function`: on a thread of its own, if this one has under 1 MiB of stack left.
 def with_large_stack(function: Callable[[], _T], /) -> _T: ...

@@ -45,6 +45,6 @@ def to_display(
         pixels = np.empty((*image.shape[:-1], 4), np.float32)
         convert("rgba", image[..., :3], image[..., 3] if has_alpha else 1.0, gain, out=pixels)
     out = np.empty(pixels.shape, np.uint8)
-    _core.develop(settings, pixels.reshape(-1, 4), out.reshape(-1, 4))
+    _core.tone_map(settings, pixels.reshape(-1, 4), out.reshape(-1, 4))
     # NumPy copies planes faster than runs of three.
     return out if has_alpha else np.stack([out[..., 0], out[..., 1], out[..., 2]], -1)

@@ -18,3 +18,7 @@ class CompileError(GLError):
 
     def __str__(self) -> str:
         return f"the shader did not compile or link:\n{self.log.rstrip()}"
+
+
+class LoopLimitError(GLError):
+    """The driver ended a shader's loops early, so its result is wrong."""

@@ -1,4 +1,7 @@
-"""A model or a scene, flattened into what the backends read."""
+"""A model or a scene, flattened into what the backends read.
+
+The build gives C the position of each member of these tuples.
+"""
 
 import struct
 from collections.abc import Callable, Mapping, Sequence
@@ -8,7 +11,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pbrpy import schema
-from pbrpy.checks import FloatArray
 
 MODEL_NAMES = tuple(schema.MODELS)
 OPERATION_NAMES = tuple(schema.OPERATIONS)
@@ -23,39 +25,78 @@ NO_TABLE.flags.writeable = False
 
 
 class Kernel(NamedTuple):
-    """C reads these by position."""
-
     model: int
     options: bytes
-    parameters: tuple[FloatArray, ...]
+    parameters: tuple[NDArray[np.floating], ...]
     table: Rows
-    # Answers the questions of csrc/cpu/tape.h, for a BRDF that C does not have.
-    answer: Callable[[FloatArray], NDArray[Any]] | None = None
+    # Answers the queries of csrc/cpu/tape.h, for a BRDF that C does not have.
+    callback: Callable[[NDArray[np.floating]], NDArray[Any]] | None = None
 
     @property
     def fields(self) -> tuple[schema.Field, ...]:
         return schema.MODELS[MODEL_NAMES[self.model]]
 
 
-class FlatScene(NamedTuple):
-    """C reads these by position."""
+class LinkedShader(NamedTuple):
+    """A shader object that defines `pbr_user_brdf`, and its uniforms for each model of a stack."""
 
-    width: int
-    height: int
+    text: str
+    uniforms: Callable[[int], dict[str, Any]]
+
+
+class BoundTexture(NamedTuple):
     settings: bytes
-    rows: Rows
-    outline: NDArray[np.float32]
-    maps: tuple[tuple[bytes, Rows], ...]
-    environment: Rows
+    sampler: Rows
+    table: Rows
+
+
+class MaterialBinding(NamedTuple):
+    """Materials that differ only in `parameters`, which is (materials, fields, 4)."""
+
+    kernel: Kernel
+    settings: bytes
+    parameters: Rows
+    textures: tuple[BoundTexture, ...]
+    shader: LinkedShader | None
+
+
+class EnvironmentTables(NamedTuple):
+    prefiltered: Rows  # the environment, as one integrator reads it
+    panorama: Rows  # and as the other does, with its samples
     samples: Rows
     background: Rows
-    vertices: Rows
-    triangles: Rows
-    behind: Rows
+
+
+class MeshTables(NamedTuple):
+    vertices: Rows = NO_TABLE
+    triangles: Rows = NO_TABLE
+    scales: Rows = NO_TABLE
+    materials: Rows = NO_TABLE  # for each group of triangles: a binding, and a material in it
+    opaque_pass: Rows = NO_TABLE  # the opaque part of a scene, for glass to show
+
+
+class FlatScene(NamedTuple):
+    """A built-in shape has one binding, and an image for each of its materials."""
+
+    settings: bytes
+    constants: Rows
+    outline: NDArray[np.float32]
+    bindings: tuple[MaterialBinding, ...]
+    environment: EnvironmentTables
+    mesh: MeshTables
+
+
+class Window(NamedTuple):
+    """A rectangle of a picture of a mesh. The corner is in pixels from the picture's centre."""
+
+    clip_matrix: NDArray[np.float64]
+    left: float
+    top: float
+    pixel_size: float
 
 
 def encode(table: Mapping[str, tuple[str, ...]], values: Mapping[str, object]) -> bytes:
-    """The C struct of `table`: a choice's position, or a whole number. What is left out is 0."""
+    """The C struct of `table`: a choice's position, or an integer. What is left out is 0."""
     codes = dict.fromkeys(table, 0)
     for name, value in values.items():
         codes[name] = value if isinstance(value, int) else table[name].index(str(value).lower())

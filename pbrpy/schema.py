@@ -1,20 +1,24 @@
 """The one declaration of every option, parameter and record that Python hands to the shaders.
 
-The build reads this file to write the C declarations, so it imports nothing from the package.
+declarations.py writes the C and the GLSL from it. The build imports both, so neither can import the
+extensions.
 """
 
-from collections.abc import Iterable
 from typing import NamedTuple
 
 
 class Field(NamedTuple):
-    """A number (width 1) or a vector or colour (width 3), and the values that it may take."""
+    """A number (width 1) or a vector or colour (width 3), and the values that it may take.
+
+    `variance` names the field that receives the slope variance of this one's normal map.
+    """
 
     name: str
     width: int = 1
     low: float = 0.0
     high: float = 1.0
     is_direction: bool = False
+    variance: str = ""
 
 
 class Operation(NamedTuple):
@@ -31,6 +35,10 @@ def vectors(*names: str) -> tuple[Field, ...]:
 
 def directions(*names: str) -> tuple[Field, ...]:
     return tuple(Field(name, 3, is_direction=True) for name in names)
+
+
+def normal_map(name: str) -> tuple[Field, Field]:
+    return Field(name, 3, variance=f"{name}_variance"), Field(f"{name}_variance")
 
 
 def numbers(*names: str) -> tuple[Field, ...]:
@@ -61,41 +69,44 @@ OPTIONS: dict[str, tuple[str, ...]] = {
     "anisotropy": (),
     "iridescence": (),
     "transmission": (),
+    "uses_tangent": (),
+    "two_sided": (),  # whether the eye may be below the surface
     # The rest matter only to renders.
     "volume": (),
-    "coat_tilted": (),
-    "steady": (),
-    "shown": ("all", "diffuse", "specular", "normal", "d", "g", "f"),
+    "coat_normal": (),
 }
 
-# The whole numbers that describe a render. Those with no choices are flags or counts.
+# The integers that describe a render. Those with no choices are flags or counts.
 SETTINGS: dict[str, tuple[str, ...]] = {
     "shape": ("sphere", "plane", "cube", "cylinder", "torus", "mesh"),
     "antialias": (),
-    "charted": (),
-    "second_uv": (),
-    "colored": ("none", "lit", "unlit"),
-    "sees_behind": (),
-    "normal_mapped": (),
-    "environment": ("none", "prefiltered", "integrated"),
-    "pairs": (),
+    "pairs": (),  # of samples of the environment
     "suns": (),
-    "shadow": (),
-    "background": ("none", "color", "panorama"),
-    "inspected": ("nothing", "depth", "uv", "parameter"),
-    "inspected_field": (),
     "lights": (),
     "directional_lights": (),
+    "shadow": (),
+    "background": ("none", "color", "panorama"),
+    "aov": ("none", "diffuse", "specular", "normal", "d", "g", "f", "depth", "uv", "parameter"),
     "display": (),
     "tonemap": ("neutral", "aces", "agx", "reinhard", "none"),
 }
 
-# The whole numbers that describe a texture's use. A vector's variance goes to the next field.
+# Those that differ among a render's materials. The shaders find them in `settings.material`.
+MATERIAL_SETTINGS: dict[str, tuple[str, ...]] = {
+    "environment": ("none", "prefiltered", "sampled"),
+    "has_uvs": (),
+    "has_second_uvs": (),
+    "vertex_colors": ("none", "lit", "unlit"),
+    "normal_mapped": (),
+    "is_scaled": (),
+    "reads_opaque_pass": (),
+    "aov_field": (),
+}
+
 _WRAPS = ("repeat", "clamp", "mirror")
-MAP_CODES: dict[str, tuple[str, ...]] = {
+TEXTURE_SETTINGS: dict[str, tuple[str, ...]] = {
     "field": (),
-    "holds": ("number", "color", "vector"),
-    "has_variance": (),
+    "content": ("number", "color", "vector"),
     "wrap_u": _WRAPS,
     "wrap_v": _WRAPS,
     "nearest": (),
@@ -151,9 +162,9 @@ MODELS: dict[str, tuple[Field, ...]] = {
         Field("thickness", high=1e9),
         Field("attenuation_color", 3),
         Field("attenuation_distance", low=1e-9, high=float("inf")),
-        *(Field("normal", 3), Field("normal_variance")),
-        *(Field("height", 3), Field("height_variance")),
-        *(Field("clearcoat_normal", 3), Field("clearcoat_normal_variance")),
+        *normal_map("normal"),
+        *normal_map("height"),
+        *normal_map("clearcoat_normal"),
         Field("anisotropy_direction", 3),
     ),
     "external": (Field("index"), ROUGHNESS, Field("specular_share"), BASE_COLOR, EMISSIVE),
@@ -162,6 +173,22 @@ MODELS: dict[str, tuple[Field, ...]] = {
         # The layout of the table, which shaders/models/measured.h explains.
         *vectors("values", "slices", "ndf", "sigma", "vndf"),
     ),
+}
+
+# The models whose parameters can be textures.
+TEXTURED_MODELS = ("material",)
+
+# The options that each model may set. To the CPU's compiler the others are a constant 0.
+MODEL_OPTIONS: dict[str, tuple[str, ...]] = {
+    "cook_torrance": ("distribution", "masking", "fresnel", "conductor", "diffuse", "balance"),
+    "matte": ("diffuse",),
+    "phong": ("highlight", "normalized"),
+    "material": (
+        *("layering", "clearcoat", "sheen", "anisotropy", "iridescence", "transmission"),
+        *("uses_tangent", "volume", "coat_normal"),
+    ),
+    "external": ("uses_tangent",),
+    "measured": ("uses_tangent",),
 }
 
 # The CPU compiles a kernel for each of these. What a set leaves out has code 0.
@@ -176,19 +203,19 @@ HOT_OPTIONS: dict[str, tuple[dict[str, str], ...]] = {
     "measured": (),
 }
 
-# The layout of Material's table, in rows. shaders/albedo_tables.h explains it.
-_SIZE, _STRETCHED_SIZE = 64, 24
+# The layout of Material's table, in rows. shaders/terms/albedo_tables.h explains it.
+_SIZE, _ANISOTROPIC_SIZE = 64, 24
 TABLES = {
     "TABLE_SIZE": _SIZE,
     "SHEEN_TABLE": _SIZE * (_SIZE + 1),
-    "STRETCHED_TABLE": 2 * _SIZE * (_SIZE + 1),
-    "STRETCHED_SIZE": _STRETCHED_SIZE,
-    "STRETCHED_PLANE": _STRETCHED_SIZE * (_STRETCHED_SIZE + 1),
-    "STRETCHED_STRENGTHS": 13,
-    "STRETCHED_VIEWS": 6,
+    "ANISOTROPIC_TABLE": 2 * _SIZE * (_SIZE + 1),
+    "ANISOTROPIC_SIZE": _ANISOTROPIC_SIZE,
+    "ANISOTROPIC_PLANE": _ANISOTROPIC_SIZE * (_ANISOTROPIC_SIZE + 1),
+    "ANISOTROPIC_STRENGTHS": 13,
+    "ANISOTROPIC_VIEWS": 6,
 }
 
-# Each is `run_<name>` in shaders/operations.h. Several outputs come back as a struct.
+# Each is `run_<name>` in shaders/entry/operations.h. Several outputs come back as a struct.
 OPERATIONS: dict[str, Operation] = {
     "eval": Operation(directions("n", "v", "l", "tangent"), vectors("f")),
     "pdf": Operation(directions("n", "v", "l", "tangent"), numbers("pdf")),
@@ -206,7 +233,7 @@ _ANGLES = numbers("theta_h", "phi_h", "theta_d", "phi_d")
 # as the x, y, z and w of a struct.
 CONVERSIONS: dict[str, Operation] = {
     "normalize": Operation(vectors("direction"), vectors("unit")),
-    "reflect": Operation(vectors("v", "n"), vectors("mirrored")),
+    "reflect": Operation(vectors("v", "n"), vectors("reflected")),
     "half_vector": Operation(vectors("v", "l"), vectors("h")),
     "from_spherical": Operation(numbers("theta", "phi"), vectors("direction")),
     "to_spherical": Operation(vectors("direction"), numbers("theta", "phi")),
@@ -222,29 +249,35 @@ MEANINGS = ("values", "sum", "normals", "heights")
 # How an environment's image is made, as `Filtering` in csrc/cpu/kernel.h explains.
 FILTERS = ("resample", "taps", "ggx", "cosine", "ring")
 
-# A row of four floats per field. A scene starts with one each of the first three.
+# A row of four floats per field. A scene's constants are one each of the first three, then lights.
 RECORDS: dict[str, tuple[Field, ...]] = {
     "Camera": (
         *vectors("position", "direction", "direction_dx", "direction_dy"),
         *vectors("moment", "moment_dx", "moment_dy"),
-        Field("pixel_reach"),
+        Field("pixel_radius"),
         Field("pixel_size", 3),  # at the camera, its growth with distance, and the world's scale
     ),
     "Lighting": (
-        *vectors("ambient", "turn", "object_turn", "behind_scale"),
-        *numbers("gain", "intensity", "light_density", "least_turn"),
+        *vectors("ambient", "rotation", "object_rotation", "opaque_pass_scale"),
+        *numbers("gain", "intensity", "light_pdf_scale", "min_alpha_scale"),
     ),
     # `ground` is its height, the shape's size, and the shadow's radius.
-    "Backdrop": vectors("color", "turn", "ground"),
+    "Backdrop": vectors("color", "rotation", "ground"),
     "Light": (
-        *vectors("place", "intensity", "axis"),
-        *numbers("falloff", "inverse_range2", "cone_scale", "cone_offset", "spread"),
+        *vectors("position", "intensity", "axis"),
+        *numbers("falloff", "inverse_range2", "cone_scale", "cone_offset", "alpha"),
     ),
-    # `size` is the width, the height and the last level.
-    "Map": vectors("to_u", "to_v", "size", "bias", "to_x", "to_y"),
+    # `size` is the texture's width, its height and its last level.
+    "Sampler": vectors("to_u", "to_v", "size", "bias", "to_x", "to_y"),
 }
-
 SCENE_ROWS = sum(len(RECORDS[name]) for name in ("Camera", "Lighting", "Backdrop"))
+
+# The rows of a mesh's vertex. A normal of 0 means flat shading, and a tangent ends with its sign.
+VERTEX = ("position_u", "normal_v", "tangent", "color", "second_uv")
+# The bits that tell a rasteriser how to draw a group of triangles.
+GROUP_FLAGS = {"drawn": 1, "double_sided": 2, "blended": 4}
+SAMPLES_ACROSS = 3  # in an antialiased pixel of a mesh
+MAX_LAYERS = 1024  # of surfaces at one sample
 OUTLINE_SIDES = 16  # a power of two
 ROUGHNESS_LEVELS = 16
 
@@ -253,7 +286,7 @@ _SMITH = {"correlated": "height-correlated", "separable": "separable"}
 _SLOPES = {"ggx": "GGX", "beckmann": "Beckmann"}
 _FORMS = {"g": "masking-shadowing term G", "v": "visibility term G / (4 n·l n·v)"}
 
-# Each is `term_<name>` in shaders/terms.h: its arguments and its description.
+# Each is `term_<name>` in shaders/entry/terms.h: its arguments and its description.
 TERMS: dict[str, tuple[str, str]] = {
     **{
         f"d_{key}": ("n_dot_h, alpha", f"The {name} distribution of normals.")
@@ -283,57 +316,3 @@ TERMS: dict[str, tuple[str, str]] = {
     "f0_from_ior": ("ior", "A dielectric's reflectance at normal incidence."),
     "ior_from_f0": ("f0", "The index of refraction, at least 1, that has this reflectance."),
 }
-
-TYPE_OF_WIDTH = {1: "real", 3: "real3"}
-
-
-def declare_codes(more_options: str = "") -> str:
-    """`Options`, `Settings` and a constant for each choice: valid C, GLSL and HLSL."""
-    lines = [f"#define {name} {value}" for name, value in TABLES.items()]
-    lines.append(f"#define ROUGHNESS_LEVELS {ROUGHNESS_LEVELS}")
-    structs = [
-        ("Options", OPTIONS, more_options),
-        ("Settings", SETTINGS, ""),
-        ("MapCodes", MAP_CODES, ""),
-    ]
-    for struct, table, more in structs:
-        for name, choices in table.items():
-            lines += [f"#define {f'{name}_{c}'.upper()} {code}" for code, c in enumerate(choices)]
-        lines += [f"struct {struct} {{", *(f"    int {name};" for name in table), more + "};"]
-    return "\n".join(lines) + "\n"
-
-
-def declare_struct(name: str, fields: Iterable[Field]) -> str:
-    members = "".join(f"    {TYPE_OF_WIDTH[field.width]} {field.name};\n" for field in fields)
-    return f"STRUCT({name}) {{\n{members}}};\n"
-
-
-def declare_reader(struct: str, signature: str, values: Iterable[tuple[Field, str]]) -> str:
-    """A function that fills `struct` from an expression per field."""
-    body = "".join(f"    record.{field.name} = {value};\n" for field, value in values)
-    return f"FUNCTION {struct} {signature} {{\n    {struct} record;\n{body}    return record;\n}}\n"
-
-
-def first_channels(field: Field, vector: str) -> str:
-    return vector + (".x" if field.width == 1 else "")
-
-
-def declare_record(name: str, fields: tuple[Field, ...]) -> str:
-    """A struct, its size in rows, and the function that reads it from constants."""
-    values = [
-        (field, first_channels(field, f"constant(constants, row + {offset})"))
-        for offset, field in enumerate(fields)
-    ]
-    return (
-        f"#define {name.upper()}_ROWS {len(fields)}\n"
-        + declare_struct(name, fields)
-        + declare_reader(name, f"read_{name.lower()}(Constants constants, int row)", values)
-    )
-
-
-def declare_scene() -> str:
-    text, row = "", 0
-    for name, fields in RECORDS.items():
-        text += f"#define {name.upper()}_ROW {row}\n" + declare_record(name, fields)
-        row += len(fields)
-    return text

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define MAX_SAMPLES (MAX_SAMPLES_ACROSS * MAX_SAMPLES_ACROSS)
+#define MAX_SAMPLES (SAMPLES_ACROSS * SAMPLES_ACROSS)
 
 // The centre comes first, so that a surface which holds it is shaded there.
 static const int VISITING_ORDER[MAX_SAMPLES] = {4, 1, 3, 5, 7, 0, 2, 6, 8};
@@ -17,9 +17,9 @@ typedef struct {
 static float dot(const float *a, const float *b) { return a[0] * b[0] + a[1] * b[1] + a[2] * b[2]; }
 
 static Face face_of(const Raster *raster, int triangle) {
-    const float *a = raster->vertices + (size_t)corner_index(raster, triangle, 0) * VERTEX_FLOATS;
-    const float *b = raster->vertices + (size_t)corner_index(raster, triangle, 1) * VERTEX_FLOATS;
-    const float *c = raster->vertices + (size_t)corner_index(raster, triangle, 2) * VERTEX_FLOATS;
+    const float *a = vertex_position(raster, corner_index(raster, triangle, 0));
+    const float *b = vertex_position(raster, corner_index(raster, triangle, 1));
+    const float *c = vertex_position(raster, corner_index(raster, triangle, 2));
     // The factor keeps the squared length of a tiny face's normal far from underflow.
     float u[3] = {1e4F * (b[0] - a[0]), 1e4F * (b[1] - a[1]), 1e4F * (b[2] - a[2])};
     float v[3] = {c[0] - a[0], c[1] - a[1], c[2] - a[2]};
@@ -48,13 +48,14 @@ static bool continues(const Raster *raster, const TileView *view, const Face *a,
 
 static inline Fragment fragment_at(const TileView *view, int x, int y, int sample, int triangle,
                                    int group) {
-    int right = sample % MAX_SAMPLES_ACROSS;
-    int down = sample / MAX_SAMPLES_ACROSS;
-    const float spacing = 1.0F / MAX_SAMPLES_ACROSS;
+    int right = sample % SAMPLES_ACROSS;
+    int down = sample / SAMPLES_ACROSS;
+    const float spacing = 1.0F / SAMPLES_ACROSS;
     return (Fragment){{view->left + (float)x + 0.5F + (float)(right - 1) * spacing,
                        view->top + (float)y + 0.5F + (float)(down - 1) * spacing, (float)triangle,
                        1},
                       group,
+                      0,
                       (uint16_t)(y * TILE_PIXELS + x),
                       0};
 }
@@ -70,7 +71,7 @@ static __attribute__((noinline)) int split_pixel(const Raster *raster, const Til
     int count = 0;
     for (int k = 0; k < MAX_SAMPLES; k++) {
         int sample = VISITING_ORDER[k];
-        int triangle = corner[sample / MAX_SAMPLES_ACROSS * stride + sample % MAX_SAMPLES_ACROSS];
+        int triangle = corner[sample / SAMPLES_ACROSS * stride + sample % SAMPLES_ACROSS];
         if (triangle < 0 || triangle >= raster->triangle_count) {
             continue;
         }
@@ -103,7 +104,7 @@ static int add_pixel(const Raster *raster, const TileView *view, int x, int y,
         uint64_t twice = (uint32_t)triangle * 0x100000001U;
         uint64_t differs = 0;
 #pragma GCC unroll 3
-        for (ptrdiff_t row = 0; row < MAX_SAMPLES_ACROSS; row++) {
+        for (ptrdiff_t row = 0; row < SAMPLES_ACROSS; row++) {
             uint64_t pair = 0;
             memcpy(&pair, corner + row * stride, sizeof pair);
             differs |= (pair ^ twice) | (uint32_t)(corner[row * stride + 2] ^ triangle);
@@ -134,15 +135,14 @@ static bool make_room(Fragments *fragments, int more) {
     return true;
 }
 
-LayerOutcome fragments_add_layer(Fragments *fragments, const Raster *raster, const TileView *view,
-                                 const int32_t *triangles, ptrdiff_t stride) {
-    int first = fragments->count;
+bool fragments_add_layer(Fragments *fragments, const Raster *raster, const TileView *view,
+                         const int32_t *triangles, ptrdiff_t stride) {
     // Copies, which the compiler knows that no fragment overwrites.
     const TileView tile = *view;
     view = &tile;
     for (int y = 0; y < view->height; y++) {
         if (!make_room(fragments, TILE_PIXELS * MAX_SAMPLES)) {
-            return LAYER_OUT_OF_MEMORY;
+            return false;
         }
         const int32_t *corner = triangles + (ptrdiff_t)y * view->across * stride;
         Fragment *next = fragments->items + fragments->count;
@@ -152,11 +152,7 @@ LayerOutcome fragments_add_layer(Fragments *fragments, const Raster *raster, con
         fragments->count = (int)(next - fragments->items);
     }
     fragments->layers++;
-    int flags = 0;
-    for (int k = first; k < fragments->count; k++) {
-        flags |= raster->group_flags[fragments->items[k].group];
-    }
-    return flags & GROUP_SEE_THROUGH ? LAYER_SEE_THROUGH : LAYER_LAST;
+    return true;
 }
 
 typedef float Color __attribute__((vector_size(16)));

@@ -9,6 +9,7 @@
 typedef struct {
     float values[4]; // what trace_mesh() takes, then the premultiplied colour
     int32_t group;
+    int32_t next; // at the start of a run of one group: 1 + the start of its next run, or 0
     uint16_t pixel;
     uint16_t samples; // a bit for each that it covers
 } Fragment;
@@ -28,11 +29,10 @@ typedef struct {
     double pixel_size; // in the scene, for a clip w of 1
 } TileView;
 
-typedef enum { LAYER_LAST, LAYER_SEE_THROUGH, LAYER_OUT_OF_MEMORY } LayerOutcome;
-
-// `triangles` holds a layer's samples, `stride` from one row to the next.
-LayerOutcome fragments_add_layer(Fragments *fragments, const Raster *raster, const TileView *view,
-                                 const int32_t *triangles, ptrdiff_t stride);
+// `triangles` holds a layer's samples, `stride` from one row to the next. False means out of
+// memory.
+bool fragments_add_layer(Fragments *fragments, const Raster *raster, const TileView *view,
+                         const int32_t *triangles, ptrdiff_t stride);
 
 // Fills TILE_PIXELS rows of TILE_PIXELS premultiplied RGBA pixels.
 void fragments_resolve(const Fragments *fragments, float *pixels);

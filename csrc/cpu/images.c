@@ -2,14 +2,14 @@
 
 #include "cpu/stages.h"
 
-#define DEVELOPMENT_TASK_PIXELS ((ptrdiff_t)RUN_PIXELS * 64)
+#define TONE_MAP_TASK_PIXELS ((ptrdiff_t)RUN_PIXELS * 64)
 
-static void development_task(const Job *job, ptrdiff_t task, int seat) {
+static void tone_map_task(const Job *job, ptrdiff_t task, int seat) {
     (void)seat;
-    const Development *d = (const Development *)job;
+    const ToneMapJob *d = (const ToneMapJob *)job;
     _Alignas(MAX_REGISTER_BYTES) float pixels[RUN_PIXELS * PIXEL_FLOATS];
-    ptrdiff_t start = task * DEVELOPMENT_TASK_PIXELS;
-    for (ptrdiff_t at = start; at < start + DEVELOPMENT_TASK_PIXELS && at < d->pixels;
+    ptrdiff_t start = task * TONE_MAP_TASK_PIXELS;
+    for (ptrdiff_t at = start; at < start + TONE_MAP_TASK_PIXELS && at < d->pixels;
          at += RUN_PIXELS) {
         int count = run_length(at, d->pixels);
         d->image_kernels->load(d->linear + at * PIXEL_FLOATS, pixels, count);
@@ -17,9 +17,8 @@ static void development_task(const Job *job, ptrdiff_t task, int seat) {
     }
 }
 
-void development_prepare(Development *development) {
-    job_init(&development->job, development_task,
-             pieces(development->pixels, DEVELOPMENT_TASK_PIXELS));
+void tone_map_prepare(ToneMapJob *tone_map) {
+    job_init(&tone_map->job, tone_map_task, pieces(tone_map->pixels, TONE_MAP_TASK_PIXELS));
 }
 
 static void filter_row(const Job *job, ptrdiff_t row, int seat) {

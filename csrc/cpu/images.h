@@ -12,7 +12,7 @@ typedef struct {
     const float *linear;
     ptrdiff_t pixels;
     unsigned char *out;
-} Development;
+} ToneMapJob;
 
 typedef struct {
     Job job;
@@ -23,5 +23,5 @@ typedef struct {
 } FilterJob;
 
 // These make `job` ready to run, once the caller has filled the rest.
-void development_prepare(Development *development);
+void tone_map_prepare(ToneMapJob *tone_map);
 void filter_prepare(FilterJob *filter);

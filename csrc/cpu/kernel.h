@@ -28,30 +28,26 @@ typedef struct {
 typedef void (*MapKernel)(const Block *block);
 
 typedef struct {
-    MapCodes codes;
+    TextureSettings settings;
+    const float *sampler;
     Table table;
-} MapUse;
+} BoundTexture;
 
-// One image of a render.
+// All that the kernels read to draw one material.
 typedef struct {
     Options options;
     Settings settings;
     const float *parameters;
-    const float *scene; // the Camera, the Lighting and the Backdrop
-    const float *lights;
-    const float *maps;
-    Table environment; // prefiltered, or the panorama to integrate
-    Table samples;
-    Table background;
-    Table vertices;
-    Table triangles;
-    Table behind; // the opaque part of a scene, for glass to show
-} Shot;
+    const float *scene; // the Camera, the Lighting, the Backdrop, then the lights
+#define DECLARE_TABLE(name) Table name;
+    ENVIRONMENT_TABLES(DECLARE_TABLE)
+    MESH_TABLES(DECLARE_TABLE)
+} RenderParameters;
 
 // A render's stages pass one run of pixels to each other, in buffers of these many floats a pixel,
 // which fit in the first-level cache.
 #define RUN_PIXELS 256
-#define HIT_FLOATS 42
+#define HIT_FLOATS 43
 #define PIXEL_FLOATS 4
 
 // A piece of a row. x and y locate its first pixel's centre, from the image's centre.
@@ -59,14 +55,16 @@ typedef struct {
     float x, y;
     int vectors;
     void *hits;
-    const Stream *parameters; // null when no parameter is mapped
+    // By parameter: its texels, or null. Null itself if the parameters are the same at every pixel.
+    const void *const *texels;
 } Run;
 
 typedef struct {
     int lanes;
     MapKernel operations[OPERATION_COUNT];
-    void (*shade)(const Shot *shot, const Run *run, void *pixels);
-    void (*add_samples)(const Shot *shot, const Run *run, void *pixels);
+    void (*shade)(const RenderParameters *render, const Run *run, void *pixels);
+    void (*add_samples)(const RenderParameters *render, const Run *run, void *pixels);
+    void (*output_data)(const RenderParameters *render, const Run *run, void *pixels);
 } ModelKernels;
 
 typedef struct {
@@ -95,13 +93,13 @@ typedef struct Filtering {
 typedef struct {
     int lanes;
     // Returns whether a further layer shows through.
-    bool (*trace)(const Shot *shot, const Run *run, int layer);
-    void (*trace_mesh)(const Shot *shot, const Run *run, const void *fragments);
+    bool (*trace)(const RenderParameters *render, const Run *run, int layer);
+    void (*trace_mesh)(const RenderParameters *render, const Run *run, const void *fragments);
     // Writes a pixel's worth of channels for each hit.
-    void (*read_map)(const Shot *shot, const Run *run, const MapUse *use, int index, void *values);
-    void (*inspect)(const Shot *shot, const Run *run, int width, void *pixels);
-    void (*lay_over)(void *front, const void *back, int vectors);
-    void (*add_backdrop)(const Shot *shot, const Run *run, void *pixels);
+    void (*read_texture)(const RenderParameters *render, const Run *run,
+                         const BoundTexture *texture, void *values);
+    void (*composite)(void *front, const void *back, int vectors);
+    void (*add_backdrop)(const RenderParameters *render, const Run *run, void *pixels);
     void (*load)(const float *image, void *pixels, int count);
     // Writes float32 RGBA, or 8-bit display pixels if the settings say so. The scene may be null.
     void (*store)(const Settings *settings, const float *scene, const void *pixels, void *image,

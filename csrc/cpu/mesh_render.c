@@ -43,57 +43,47 @@ static Place place_of(const MeshRender *render, ptrdiff_t strip) {
     return place;
 }
 
-static void fail(const MeshRender *render) {
-    atomic_store(&((MeshRender *)render)->out_of_memory, true);
+static void fail(const MeshRender *render, RasterStatus status) {
+    atomic_store(&((MeshRender *)render)->status, status);
 }
 
-// Whether a further layer is wanted.
-static bool add_layer(const MeshRender *render, const Place *place, const int32_t *triangles,
+static void add_layer(const MeshRender *render, const Place *place, const int32_t *triangles,
                       ptrdiff_t stride, Fragments *fragments) {
-    LayerOutcome outcome =
-        fragments_add_layer(fragments, &render->raster, &place->view, triangles, stride);
-    if (outcome == LAYER_OUT_OF_MEMORY) {
-        fail(render);
+    if (!render->status
+        && !fragments_add_layer(fragments, &render->raster, &place->view, triangles, stride)) {
+        fail(render, RASTER_OUT_OF_MEMORY);
     }
-    return outcome == LAYER_SEE_THROUGH;
 }
 
-// Depth peeling: Everitt 2001, "Interactive Order-Independent Transparency".
 static void rasterise(const MeshRender *render, const Place *place, Fragments *fragments) {
-    const Raster *raster = &render->raster;
-    Layer layers[2];
-    const Layer *front = NULL;
+    Layers layers;
+    render->raster_kernels->draw(&render->raster, place->x / TILE_PIXELS, place->y / TILE_PIXELS,
+                                 &layers);
+    if (layers.status) {
+        fail(render, layers.status);
+    }
     int above = place->y % TILE_PIXELS * place->view.across * TILE_STRIDE;
-    for (int k = 0; k < MAX_LAYERS; k++) {
-        Layer *layer = &layers[k % 2];
-        if (!render->raster_kernels->draw(raster, place->x / TILE_PIXELS, place->y / TILE_PIXELS,
-                                          front, layer)
-            || !add_layer(render, place, layer->triangle + above, TILE_STRIDE, fragments)) {
-            return;
+    for (int k = 0; k < layers.count; k++) {
+        add_layer(render, place, layers.items[k]->triangle + above, TILE_STRIDE, fragments);
+        if (layers.items[k] != &layers.opaque) {
+            free(layers.items[k]);
         }
-        for (int at = 0; at < raster->tile_samples * TILE_STRIDE; at++) {
-            int triangle = layer->triangle[at];
-            if (triangle >= 0
-                && !(raster->group_flags[group_index(raster, triangle)] & GROUP_SEE_THROUGH)) {
-                layer->depth[at] = INFINITY;
-            }
-        }
-        front = layer;
     }
 }
 
-static void shade_batch(const Look *look, Mapped *mapped, Fragment **batch, int count) {
+static void shade_batch(const MaterialBinding *binding, const RenderParameters *parameters,
+                        Fragment **batch, int count) {
     _Alignas(MAX_REGISTER_BYTES) float hits[RUN_PIXELS * HIT_FLOATS];
     PIXELS_BUFFER(rows);
     PIXELS_BUFFER(pixels);
-    const ImageKernels *kernels = look->image_kernels;
+    const ImageKernels *kernels = binding->image_kernels;
     for (ptrdiff_t k = 0; k < count; k++) {
         memcpy(rows + 4 * k, batch[k]->values, sizeof batch[k]->values);
     }
     Run run = {.vectors = (int)pieces(count, kernels->lanes), .hits = hits};
     kernels->load(rows, pixels, count);
-    kernels->trace_mesh(&look->shot, &run, pixels);
-    stages_shade(look, &look->shot, run, mapped, pixels);
+    kernels->trace_mesh(parameters, &run, pixels);
+    stages_shade(binding, parameters, run, pixels);
     static const Settings linear = {0};
     kernels->store(&linear, NULL, pixels, rows, count);
     for (ptrdiff_t k = 0; k < count; k++) {
@@ -101,36 +91,55 @@ static void shade_batch(const Look *look, Mapped *mapped, Fragment **batch, int 
     }
 }
 
-// A group at a time, so that every lane of a vector is at work on one material.
-static void shade(const MeshRender *render, Fragments *fragments) {
-    const int shaded = -1;
-    Fragment *end = fragments->items + fragments->count;
-    for (Fragment *first = fragments->items; first < end; first++) {
-        int group = first->group;
-        if (group == shaded) {
-            continue;
-        }
-        const Look *look = &render->looks[group];
-        Mapped storage;
-        Mapped *mapped = stages_open(look, &look->shot, &storage);
-        Fragment *batch[RUN_PIXELS];
-        int count = 0;
-        for (Fragment *f = first; f < end; f++) {
-            if (f->group == group) {
-                f->group = shaded;
-                batch[count++] = f;
-            }
-            if (count == RUN_PIXELS || (count > 0 && f + 1 == end)) {
-                shade_batch(look, mapped, batch, count);
+// The fragments of a group come in runs. `first` starts the first.
+static void shade_group(const MeshRender *render, const Fragments *fragments, Fragment *first) {
+    int group = first->group;
+    const MaterialBinding *binding = &render->bindings[binding_of(render, group)];
+    float material = binding->first.materials.rows[4L * group + 1];
+    RenderParameters parameters = bind_material(binding, index_below(material, binding->materials));
+    Fragment *batch[RUN_PIXELS];
+    const Fragment *end = fragments->items + fragments->count;
+    int count = 0;
+    for (; first != NULL; first = first->next ? &fragments->items[first->next - 1] : NULL) {
+        for (Fragment *f = first; f < end && f->group == group; f++) {
+            batch[count++] = f;
+            if (count == RUN_PIXELS) {
+                shade_batch(binding, &parameters, batch, count);
                 count = 0;
             }
         }
     }
+    if (count > 0) {
+        shade_batch(binding, &parameters, batch, count);
+    }
+}
+
+// A group at a time, so that every lane of a vector is at work on one material.
+static void shade(const MeshRender *render, Fragments *fragments) {
+    int32_t *heads = calloc((size_t)render->raster.group_count, sizeof *heads);
+    if (heads == NULL) {
+        fail(render, RASTER_OUT_OF_MEMORY);
+        return;
+    }
+    Fragment *items = fragments->items;
+    for (int k = fragments->count - 1; k >= 0; k--) {
+        if (k == 0 || items[k - 1].group != items[k].group) {
+            items[k].next = heads[items[k].group];
+            heads[items[k].group] = k + 1;
+        }
+    }
+    for (int k = 0, group = -1; k < fragments->count; k++) {
+        if (items[k].group != group && heads[items[k].group] == k + 1) {
+            shade_group(render, fragments, &items[k]);
+        }
+        group = items[k].group;
+    }
+    free(heads);
 }
 
 static void write_tile(const MeshRender *render, const Place *place, const Fragments *fragments) {
-    const Look *look = &render->looks[0];
-    const Settings *settings = &look->shot.settings;
+    const MaterialBinding *binding = render->bindings;
+    const Settings *settings = &binding->first.settings;
     float resolved[TILE_PIXELS * TILE_PIXELS * PIXEL_FLOATS];
     _Alignas(MAX_REGISTER_BYTES) float pixels[TILE_PIXELS * PIXEL_FLOATS];
     bool is_blank = fragments->count == 0 && !has_backdrop(settings);
@@ -147,19 +156,24 @@ static void write_tile(const MeshRender *render, const Place *place, const Fragm
         }
         Run run = {.x = place->view.left + 0.5F,
                    .y = place->view.top + (float)y + 0.5F,
-                   .vectors = (int)pieces(width, look->image_kernels->lanes)};
-        look->image_kernels->load(resolved + y * TILE_PIXELS * PIXEL_FLOATS, pixels, width);
-        stages_finish(look, &look->shot, &run, pixels, out, width);
+                   .vectors = (int)pieces(width, binding->image_kernels->lanes)};
+        binding->image_kernels->load(resolved + y * TILE_PIXELS * PIXEL_FLOATS, pixels, width);
+        stages_finish(binding, &run, pixels, out, width);
     }
 }
 
 static void draw_task(const Job *job, ptrdiff_t strip, int seat) {
     (void)seat;
     const MeshRender *render = (const MeshRender *)job;
+    if (render->status) {
+        return;
+    }
     Place place = place_of(render, strip);
     Fragments fragments = {0};
     rasterise(render, &place, &fragments);
-    shade(render, &fragments);
+    if (fragments.count > 0) {
+        shade(render, &fragments);
+    }
     write_tile(render, &place, &fragments);
     free(fragments.items);
 }
@@ -170,10 +184,8 @@ static void collect_task(const Job *job, ptrdiff_t tile, int seat) {
     Place place = place_of(render, tile);
     ptrdiff_t stride = render->raster.width;
     ptrdiff_t corner = (place.y * stride + place.x) * place.view.across;
-    for (int k = 0;
-         k < render->given_layers
-         && add_layer(render, &place, render->layers[k] + corner, stride, &render->tiles[tile]);
-         k++) {
+    for (int k = 0; k < render->given_layers; k++) {
+        add_layer(render, &place, render->layers[k] + corner, stride, &render->tiles[tile]);
     }
 }
 
@@ -186,7 +198,7 @@ static void resolve_task(const Job *job, ptrdiff_t tile, int seat) {
 
 // Each strip rasterises its whole tile, which is little beside pixels that cost this much.
 static int strip_height(const MeshRender *render) {
-    ptrdiff_t cost = render->given_layers > 0 ? 1 : pixel_cost(&render->looks[0].shot.settings);
+    ptrdiff_t cost = render->given_layers > 0 ? 1 : pixel_cost(&render->bindings->first.settings);
     int height = TILE_PIXELS;
     while (height > 1 && height * cost > (ptrdiff_t)TILE_PIXELS * TILE_COST) {
         height /= 2;
@@ -202,7 +214,7 @@ bool mesh_render_open(MeshRender *render) {
     render->columns = (int)pieces(render->window.width, TILE_PIXELS);
     render->rows = (int)pieces(render->window.height, TILE_PIXELS);
     render->strip_pixels = strip_height(render);
-    atomic_init(&render->out_of_memory, false);
+    atomic_init(&render->status, RASTER_OK);
     if (render->given_layers > 0) {
         render->tiles =
             calloc((size_t)render->columns * (size_t)render->rows, sizeof *render->tiles);

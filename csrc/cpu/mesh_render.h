@@ -5,8 +5,6 @@
 #include "cpu/pool.h"
 #include "cpu/stages.h"
 
-#define MAX_LAYERS 32
-
 typedef enum {
     MESH_PROJECT, // the vertices
     MESH_BOUND,   // the triangles
@@ -20,7 +18,8 @@ typedef struct {
     Job job;
     const RasterKernels *raster_kernels;
     Raster raster;
-    const Look *looks; // by group
+    const MaterialBinding *bindings;
+    int binding_count;
     TileView window;
     char *out;
     ptrdiff_t row_bytes;
@@ -31,8 +30,13 @@ typedef struct {
 
     int columns, rows; // of tiles
     int strip_pixels;  // the height of the part of a tile that one task draws
-    atomic_bool out_of_memory;
+    _Atomic RasterStatus status;
 } MeshRender;
+
+// A group's row of the scene's `materials` is its binding, and its material in that.
+static inline int binding_of(const MeshRender *render, int group) {
+    return index_below(render->bindings->first.materials.rows[4L * group], render->binding_count);
+}
 
 // After the caller has filled the rest. False means out of memory. Release it either way.
 bool mesh_render_open(MeshRender *render);

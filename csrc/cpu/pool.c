@@ -10,6 +10,8 @@
 
 #ifdef __x86_64__
 #include <xmmintrin.h>
+
+#include "cores.h"
 #endif
 
 // A render's buffers are on the stack, and some C libraries give a thread only 128 KiB.
@@ -201,11 +203,6 @@ int pool_threads(void) {
 }
 
 void pool_set_threads(int threads) {
-    if (threads == 0) {
-        cpu_set_t allowed;
-        threads = sched_getaffinity(0, sizeof allowed, &allowed) == 0
-                      ? CPU_COUNT(&allowed)
-                      : (int)sysconf(_SC_NPROCESSORS_ONLN);
-    }
+    threads = threads == 0 ? usable_cores() : threads;
     atomic_store(&thread_limit, threads < MAX_THREADS ? threads : MAX_THREADS);
 }

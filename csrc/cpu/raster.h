@@ -1,19 +1,18 @@
-// Finds the nearest triangle at each sample of a tile.
+// Finds the visible triangles at each sample of a tile.
 #pragma once
 
 #include <stdbool.h>
+#include <stddef.h>
 #include <stdint.h>
 
+#include "codes.h"
+
 #define TILE_PIXELS 32
-#define MAX_SAMPLES_ACROSS 3 // in a pixel
-#define TILE_STRIDE 96       // TILE_PIXELS times that
+#define TILE_STRIDE (TILE_PIXELS * SAMPLES_ACROSS)
 #define TILE_SAMPLES (TILE_STRIDE * TILE_STRIDE)
 #define MAX_WINDOW_PIXELS 4096 // so that a tile's place fits in a byte, and edges stay exact
 
-#define VERTEX_FLOATS 20
 #define CHUNK_TRIANGLES 64
-
-enum { GROUP_DRAWN = 1, GROUP_DOUBLE_SIDED = 2, GROUP_SEE_THROUGH = 4 };
 
 // x and y are in 256ths of a sample. They hold only if `outside` is 0.
 typedef struct {
@@ -46,12 +45,20 @@ typedef struct {
     int32_t triangle[TILE_SAMPLES]; // or -1
 } Layer;
 
+typedef enum { RASTER_OK, RASTER_OUT_OF_MEMORY, RASTER_TOO_MANY_LAYERS } RasterStatus;
+
+// Each sample's triangles from front to back, as far as its first opaque one.
+typedef struct {
+    Layer opaque;
+    Layer *items[MAX_LAYERS]; // just `opaque`, or else on the heap
+    int count;
+    RasterStatus status;
+} Layers;
+
 typedef struct {
     void (*project)(const Raster *raster, int first_vertex, int end);
     void (*bound)(const Raster *raster, int chunk);
-    // With `front`, only what lies behind it counts. False if no triangle came near the tile,
-    // and `layer` is then untouched.
-    bool (*draw)(const Raster *raster, int column, int row, const Layer *front, Layer *layer);
+    void (*draw)(const Raster *raster, int column, int row, Layers *layers);
 } RasterKernels;
 
 // Python has checked the tables. Even so, no number in them can lead outside an array.
@@ -61,6 +68,10 @@ static inline int index_below(float number, int count) {
 
 static inline int corner_index(const Raster *raster, int triangle, int corner) {
     return index_below(raster->triangles[4L * triangle + corner], raster->vertex_count);
+}
+
+static inline const float *vertex_position(const Raster *raster, int vertex) {
+    return raster->vertices + 4 * ((size_t)vertex * VERTEX_ROWS + VERTEX_POSITION_U);
 }
 
 static inline int group_index(const Raster *raster, int triangle) {

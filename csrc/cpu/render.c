@@ -34,17 +34,45 @@ static Columns inside_outline(const Render *render, float y, Columns piece) {
     return piece;
 }
 
+// What shaders/integrators/layers.h needs.
+typedef struct {
+    const MaterialBinding *binding;
+    const RenderParameters *parameters;
+    const Run *run;
+} Rays;
+
+typedef struct {
+    bool has_next_layer;
+} Hits;
+
+typedef float *Pixels;
+
+static Hits trace_layer(Rays rays, int layer) {
+    return (Hits){rays.binding->image_kernels->trace(rays.parameters, rays.run, layer)};
+}
+
+static Pixels shade_layer(Rays rays, Hits hits, int layer, Pixels pixels) {
+    (void)hits;
+    PIXELS_BUFFER(behind);
+    stages_shade(rays.binding, rays.parameters, *rays.run, layer == 0 ? pixels : behind);
+    if (layer > 0) {
+        rays.binding->image_kernels->composite(pixels, behind, rays.run->vectors);
+    }
+    return pixels;
+}
+
+#define FUNCTION static
+#include "integrators/layers.h"
+
 // Pixels in `columns` get the shape if `traced`, and the backdrop if there is one.
-static void render_columns(const Render *render, const Shot *shot, ptrdiff_t row, Columns columns,
-                           bool traced, Mapped *mapped) {
+static void render_columns(const Render *render, const RenderParameters *parameters, ptrdiff_t row,
+                           Columns columns, bool traced) {
     _Alignas(MAX_REGISTER_BYTES) float hits[RUN_PIXELS * HIT_FLOATS];
     PIXELS_BUFFER(pixels);
-    PIXELS_BUFFER(behind);
-    const Look *look = &render->look;
-    const ImageKernels *kernels = look->image_kernels;
-    ptrdiff_t bytes = pixel_bytes(&shot->settings);
+    const Settings *settings = &parameters->settings;
+    ptrdiff_t bytes = pixel_bytes(settings);
     char *out = render->out + row * render->width * bytes;
-    if (!traced && !has_backdrop(&shot->settings)) {
+    if (!traced && !has_backdrop(settings)) {
         memset(out + columns.start * bytes, 0, (size_t)((columns.end - columns.start) * bytes));
         return;
     }
@@ -52,36 +80,26 @@ static void render_columns(const Render *render, const Shot *shot, ptrdiff_t row
     for (ptrdiff_t column = columns.start; column < columns.end; column += RUN_PIXELS) {
         int count = run_length(column, columns.end);
         run.x = centred(column, render->width);
-        run.vectors = (int)pieces(count, kernels->lanes);
-        bool hides_more = false;
+        run.vectors = (int)pieces(count, render->binding->image_kernels->lanes);
         if (traced) {
-            hides_more = kernels->trace(shot, &run, 0);
-            stages_shade(look, shot, run, mapped, pixels);
+            composite_layers(*settings, (Rays){render->binding, parameters, &run}, pixels);
         } else {
             memset(pixels, 0, sizeof pixels);
         }
-        if (hides_more) {
-            kernels->trace(shot, &run, 1);
-            stages_shade(look, shot, run, mapped, behind);
-            kernels->lay_over(pixels, behind, run.vectors);
-        }
-        stages_finish(look, shot, &run, pixels, out + column * bytes, count);
+        stages_finish(render->binding, &run, pixels, out + column * bytes, count);
     }
 }
 
 static void render_piece(const Render *render, ptrdiff_t row, Columns piece) {
-    Shot shot = render->look.shot;
-    shot.parameters += row / render->height * 4 * render->look.fields->count;
-    Mapped storage;
-    Mapped *mapped = stages_open(&render->look, &shot, &storage);
+    RenderParameters parameters = bind_material(render->binding, row / render->height);
     Columns inside = inside_outline(render, centred(row % render->height, render->height), piece);
     // Pixels beside the shape fill its last vector at no cost.
-    int lanes = render->look.image_kernels->lanes;
+    int lanes = render->binding->image_kernels->lanes;
     inside.end =
         within((double)(inside.start + pieces(inside.end - inside.start, lanes) * lanes), piece);
-    render_columns(render, &shot, row, (Columns){piece.start, inside.start}, false, mapped);
-    render_columns(render, &shot, row, inside, true, mapped);
-    render_columns(render, &shot, row, (Columns){inside.end, piece.end}, false, mapped);
+    render_columns(render, &parameters, row, (Columns){piece.start, inside.start}, false);
+    render_columns(render, &parameters, row, inside, true);
+    render_columns(render, &parameters, row, (Columns){inside.end, piece.end}, false);
 }
 
 static ptrdiff_t total_pieces(const Render *render) {
@@ -103,7 +121,7 @@ static void render_task(const Job *job, ptrdiff_t task, int seat) {
 
 // A task is some rows, or a piece of one when the rows are long or the pixels costly.
 void render_prepare(Render *render) {
-    ptrdiff_t cost = pixel_cost(&render->look.shot.settings);
+    ptrdiff_t cost = pixel_cost(&render->binding->first.settings);
     render->piece_pixels = pieces((ptrdiff_t)TASK_RUNS * RUN_PIXELS / 16, cost) * 16;
     render->pieces_per_task = pieces(render->piece_pixels, render->width > 0 ? render->width : 1);
     job_init(&render->job, render_task, pieces(total_pieces(render), render->pieces_per_task));

@@ -6,7 +6,7 @@
 
 typedef struct {
     Job job;
-    Look look; // with the first image's parameters
+    const MaterialBinding *binding; // with a material for each image
     ptrdiff_t images, height, width;
     const float (*outline)[2]; // corners of a convex polygon; pixels outside it are empty
     char *out;

@@ -1,54 +1,30 @@
 #include "cpu/stages.h"
 
-Mapped *stages_open(const Look *look, const Shot *shot, Mapped *storage) {
-    if (look->map_count == 0 && !shot->settings.inspected && !shot->settings.colored) {
-        return NULL;
+void stages_shade(const MaterialBinding *binding, const RenderParameters *render, Run run,
+                  float *pixels) {
+    const Settings *settings = &render->settings;
+    PIXELS_BUFFER(values[MAX_PARAMETERS]);
+    const void *texels[MAX_PARAMETERS] = {0};
+    for (int k = 0; k < binding->texture_count; k++) {
+        binding->image_kernels->read_texture(render, &run, &binding->textures[k], values[k]);
+        texels[binding->textures[k].settings.field] = values[k];
     }
-    ptrdiff_t plane = look->image_kernels->lanes * (ptrdiff_t)sizeof(float);
-    // The widest register's worth, because a fixed count compiles to a few wide stores.
-    enum { FILLED = MAX_REGISTER_BYTES / sizeof(float) };
-    for (int k = 0; k < look->fields->count; k++) {
-        for (int c = 0; c < look->fields->items[k].width; c++) {
-            float value = shot->parameters[4 * k + c];
-            for (int lane = 0; lane < FILLED; lane++) {
-                storage->constants[k][c * FILLED + lane] = value;
-            }
-        }
-        storage->streams[k] = (Stream){(const char *)storage->constants[k], 0, MAX_REGISTER_BYTES};
-    }
-    for (int k = 0; k < look->map_count; k++) {
-        const MapCodes *codes = &look->maps[k].codes;
-        const char *values = (const char *)storage->values[k];
-        storage->streams[codes->field] = (Stream){values, PIXEL_FLOATS * plane, plane};
-        if (codes->has_variance) {
-            storage->streams[codes->field + 1] =
-                (Stream){values + 3 * plane, PIXEL_FLOATS * plane, plane};
-        }
-    }
-    return storage;
-}
-
-void stages_shade(const Look *look, const Shot *shot, Run run, Mapped *mapped, float *pixels) {
-    const Settings *settings = &shot->settings;
-    run.parameters = mapped ? mapped->streams : NULL;
-    for (int k = 0; mapped != NULL && k < look->map_count; k++) {
-        look->image_kernels->read_map(shot, &run, &look->maps[k], k, mapped->values[k]);
-    }
-    if (settings->inspected) {
-        look->image_kernels->inspect(shot, &run,
-                                     look->fields->items[settings->inspected_field].width, pixels);
+    run.texels = binding->texture_count > 0 || settings->material.vertex_colors ? texels : NULL;
+    if (settings->aov >= AOV_DEPTH) {
+        binding->model_kernels->output_data(render, &run, pixels);
         return;
     }
-    look->model_kernels->shade(shot, &run, pixels);
-    if (settings->environment == ENVIRONMENT_INTEGRATED) {
-        look->model_kernels->add_samples(shot, &run, pixels);
+    binding->model_kernels->shade(render, &run, pixels);
+    if (settings->material.environment == ENVIRONMENT_SAMPLED) {
+        binding->model_kernels->add_samples(render, &run, pixels);
     }
 }
 
-void stages_finish(const Look *look, const Shot *shot, const Run *run, float *pixels, char *out,
+void stages_finish(const MaterialBinding *binding, const Run *run, float *pixels, char *out,
                    int count) {
-    if (has_backdrop(&shot->settings)) {
-        look->image_kernels->add_backdrop(shot, run, pixels);
+    const RenderParameters *render = &binding->first;
+    if (has_backdrop(&render->settings)) {
+        binding->image_kernels->add_backdrop(render, run, pixels);
     }
-    look->image_kernels->store(&shot->settings, shot->scene, pixels, out, count);
+    binding->image_kernels->store(&render->settings, render->scene, pixels, out, count);
 }

@@ -6,31 +6,29 @@
 // NOLINTNEXTLINE(bugprone-macro-parentheses): `name` is a declarator.
 #define PIXELS_BUFFER(name) _Alignas(MAX_REGISTER_BYTES) float name[RUN_PIXELS * PIXEL_FLOATS]
 
-// A model with its textures, in a scene.
+// Materials that differ only in their parameters.
 typedef struct {
     const ImageKernels *image_kernels;
     const ModelKernels *model_kernels;
-    const Fields *fields; // the model's parameters
-    Shot shot;
-    int map_count;
-    MapUse maps[MAX_PARAMETERS];
-} Look;
+    RenderParameters first; // of the first material
+    int materials;
+    int fields; // rows of parameters for each
+    int texture_count;
+    BoundTexture *textures;
+} MaterialBinding;
 
-// The model's parameters as streams: a map's values for each pixel, and the rest as constants.
-typedef struct {
-    Stream streams[MAX_PARAMETERS];
-    _Alignas(MAX_REGISTER_BYTES) float constants[MAX_PARAMETERS][3 * MAX_REGISTER_BYTES / 4];
-    PIXELS_BUFFER(values[MAX_PARAMETERS]);
-} Mapped;
-
-// `storage` made ready, or null if the parameters are the same at every pixel.
-Mapped *stages_open(const Look *look, const Shot *shot, Mapped *storage);
+static inline RenderParameters bind_material(const MaterialBinding *binding, ptrdiff_t material) {
+    RenderParameters render = binding->first;
+    render.parameters += material * binding->fields * 4;
+    return render;
+}
 
 // From the run's hits to linear, premultiplied pixels.
-void stages_shade(const Look *look, const Shot *shot, Run run, Mapped *mapped, float *pixels);
+void stages_shade(const MaterialBinding *binding, const RenderParameters *render, Run run,
+                  float *pixels);
 
 // Puts the backdrop behind the pixels, and writes them.
-void stages_finish(const Look *look, const Shot *shot, const Run *run, float *pixels, char *out,
+void stages_finish(const MaterialBinding *binding, const Run *run, float *pixels, char *out,
                    int count);
 
 static inline bool has_backdrop(const Settings *settings) {

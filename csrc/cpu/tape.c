@@ -3,18 +3,18 @@
 #include <stdlib.h>
 
 void *tape_record(Tape *tape) {
-    size_t bytes = (size_t)QUESTION_NUMBERS * (size_t)tape->size;
+    size_t bytes = (size_t)QUERY_NUMBERS * (size_t)tape->size;
     size_t needed = (tape->recorded + 1) * bytes;
     if (needed > tape->capacity) {
-        char *grown = tape->out_of_memory ? NULL : realloc(tape->questions, 2 * needed);
+        char *grown = tape->out_of_memory ? NULL : realloc(tape->queries, 2 * needed);
         if (grown == NULL) {
             tape->out_of_memory = true;
             return NULL;
         }
-        tape->questions = grown;
+        tape->queries = grown;
         tape->capacity = 2 * needed;
     }
-    return tape->questions + tape->recorded++ * bytes;
+    return tape->queries + tape->recorded++ * bytes;
 }
 
 const void *tape_replay(Tape *tape) {

@@ -8,10 +8,10 @@
 #include <stddef.h>
 
 // n, v, l and the tangent, then the index of the model in its stack.
-#define QUESTION_NUMBERS 13
+#define QUERY_NUMBERS 13
 
 typedef struct Tape {
-    char *questions;
+    char *queries;
     size_t capacity;     // in bytes
     const char *answers; // three numbers each; null while recording
     size_t position;     // of the next answer
@@ -20,7 +20,7 @@ typedef struct Tape {
     bool out_of_memory;
 } Tape;
 
-// Where to write the next question, or null.
+// Where to write the next query, or null.
 void *tape_record(Tape *tape);
 
 // The next answer, or null.

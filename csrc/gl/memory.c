@@ -1,9 +1,10 @@
 #include "gl/memory.h"
 
 #include <pthread.h>
-#include <sched.h>
 #include <stdlib.h>
 #include <sys/mman.h>
+
+#include "cores.h"
 
 /* glibc's HEAP_MAX_SIZE, and llvmpipe's LP_MAX_THREADS. */
 enum { ARENA_MIB = 64, MOST_RASTER_THREADS = 32 };
@@ -31,10 +32,7 @@ static size_t least(size_t a, size_t b) { return a < b ? a : b; }
 
 /* llvmpipe has two pools of this size, and a thread for its cache. */
 static size_t driver_threads(void) {
-    cpu_set_t allowed;
-    const size_t cores =
-        sched_getaffinity(0, sizeof allowed, &allowed) ? MOST_RASTER_THREADS : CPU_COUNT(&allowed);
-    return 2 * least(setting("LP_NUM_THREADS", cores), MOST_RASTER_THREADS) + 1;
+    return 2 * least(setting("LP_NUM_THREADS", usable_cores()), MOST_RASTER_THREADS) + 1;
 }
 
 static size_t stack_mib(void) {

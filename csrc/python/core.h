@@ -25,7 +25,7 @@
 // Runs a job to its end without the GIL. False means that it was interrupted, with an exception.
 bool core_finish(Job *job);
 
-// Copies a bytes object of exactly `size` bytes: the whole numbers of Options or Settings.
+// Copies a bytes object of exactly `size` bytes: the integers of Options or Settings.
 bool core_read_codes(PyObject *bytes, void *codes, size_t size);
 
 // An index into one of the catalogue's tables, or -1 with an exception.
@@ -41,7 +41,7 @@ int core_read_kernel(PyObject *kernel, Options *options);
 PyObject *core_kernel_callable(PyObject *kernel);
 
 // As core_finish, for a job that reads `options` and whose floats have `size` bytes.
-bool core_finish_asking(Job *job, Options *options, int size, PyObject *callable);
+bool core_finish_with_callback(Job *job, Options *options, int size, PyObject *callable);
 
 // Whether the calling thread has too little stack left for a job's buffers.
 bool core_stack_is_short(void);
@@ -60,5 +60,5 @@ PyObject *core_mipmap(PyObject *module, PyObject *args);
 PyObject *core_render(PyObject *module, PyObject *args);
 PyObject *core_render_mesh(PyObject *module, PyObject *args);
 PyObject *core_filter_environment(PyObject *module, PyObject *args);
-PyObject *core_develop(PyObject *module, PyObject *args);
+PyObject *core_tone_map(PyObject *module, PyObject *args);
 int core_add_terms(PyObject *module);

@@ -330,7 +330,8 @@ bool call_open(Call *call, PyObject *const *args, Py_ssize_t count, bool always_
     call->operation = &operations[operation];
     call->callable = core_kernel_callable(kernel);
     if (!add_inputs(call, inputs, &call->operation->inputs)
-        || !add_inputs(call, PyTuple_GetItem(kernel, 2), &model_parameters[call->model])) {
+        || !add_inputs(call, PyTuple_GetItem(kernel, KERNEL_PARAMETERS),
+                       &model_parameters[call->model])) {
         return false;
     }
     map->size = always_single || is_single_precision(call, inputs) ? 4 : 8;

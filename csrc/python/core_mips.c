@@ -1,5 +1,5 @@
 // Shrinks an image, or makes its mip chain. See cpu/mips.h.
-#include "python/core_render.h"
+#include "python/core_scene.h"
 
 // So few take less time than getting the GIL back from another thread.
 #define QUICK_TEXELS 16384

@@ -57,14 +57,14 @@ bool core_read_table(PyObject *array, Table *table) {
 }
 
 int core_read_kernel(PyObject *kernel, Options *options) {
-    if (!PyTuple_Check(kernel) || PyTuple_Size(kernel) < 5) {
+    if (!PyTuple_Check(kernel) || PyTuple_Size(kernel) != KERNEL_SIZE) {
         PyErr_SetString(PyExc_TypeError, "expected a Kernel");
         return -1;
     }
     options->tape = NULL;
-    bool read = core_read_codes(PyTuple_GetItem(kernel, 1), options, OPTION_BYTES)
-                && core_read_table(PyTuple_GetItem(kernel, 3), &options->table);
-    return read ? core_read_index(PyTuple_GetItem(kernel, 0), MODEL_COUNT) : -1;
+    bool read = core_read_codes(PyTuple_GetItem(kernel, KERNEL_OPTIONS), options, OPTION_BYTES)
+                && core_read_table(PyTuple_GetItem(kernel, KERNEL_TABLE), &options->table);
+    return read ? core_read_index(PyTuple_GetItem(kernel, KERNEL_MODEL), MODEL_COUNT) : -1;
 }
 
 static PyObject *get_threads(PyObject *Py_UNUSED(module), PyObject *Py_UNUSED(args)) {
@@ -95,6 +95,24 @@ static PyObject *set_instruction_set(PyObject *Py_UNUSED(module), PyObject *name
     return PyErr_Format(PyExc_ValueError, "this processor has no instruction set %R", name);
 }
 
+static bool is_number(PyObject *value) {
+    return PyFloat_CheckExact(value) || PyLong_CheckExact(value);
+}
+
+static PyObject *are_plain(PyObject *Py_UNUSED(module), PyObject *const *args, Py_ssize_t count) {
+    bool plain = true;
+    for (PyObject *const *value = args; plain && value < args + count; value++) {
+        if (PyTuple_CheckExact(*value)) {
+            plain = PyTuple_Size(*value) > 0 && is_number(PyTuple_GetItem(*value, 0));
+        } else if (PyList_CheckExact(*value)) {
+            plain = PyList_Size(*value) > 0 && is_number(PyList_GetItem(*value, 0));
+        } else {
+            plain = *value == Py_None || PyArray_CheckExact(*value) || is_number(*value);
+        }
+    }
+    return PyBool_FromLong(plain);
+}
+
 // Steals `value`, which may be NULL with an exception.
 static int put(PyObject *dict, const char *key, PyObject *value) {
     int status = value ? PyDict_SetItemString(dict, key, value) : -1;
@@ -107,7 +125,8 @@ static int add_tables(PyObject *module) {
     PyObject *texts = PyDict_New();
     int status = PyModule_AddObjectRef(module, "INSTRUCTION_SETS", sets)
                  || PyModule_AddObjectRef(module, "SHADERS", texts)
-                 || PyModule_AddIntMacro(module, MAX_THREADS);
+                 || PyModule_AddIntMacro(module, MAX_THREADS)
+                 || PyModule_AddIntMacro(module, MAX_WINDOW_PIXELS);
     for (const InstructionSet *set = instruction_sets; set->name && !status; set++) {
         status = put(sets, set->name, PyBool_FromLong(instruction_set_runs_here(set)));
     }
@@ -138,19 +157,20 @@ GUARD_VARARGS(mipmap)
 GUARD_VARARGS(render)
 GUARD_VARARGS(render_mesh)
 GUARD_VARARGS(filter_environment)
-GUARD_VARARGS(develop)
+GUARD_VARARGS(tone_map)
 
 // The signatures and their meaning are in pbrpy/_core.pyi.
 static PyMethodDef methods[] = {
     {"run", (PyCFunction)(void (*)(void))guarded_run, METH_FASTCALL, NULL},
     {"plan", (PyCFunction)(void (*)(void))guarded_plan, METH_FASTCALL, NULL},
     {"convert", (PyCFunction)(void (*)(void))guarded_convert, METH_FASTCALL, NULL},
+    {"are_plain", (PyCFunction)(void (*)(void))are_plain, METH_FASTCALL, NULL},
     {"shrink", guarded_shrink, METH_VARARGS, NULL},
     {"mipmap", guarded_mipmap, METH_VARARGS, NULL},
     {"render", guarded_render, METH_VARARGS, NULL},
     {"render_mesh", guarded_render_mesh, METH_VARARGS, NULL},
     {"filter_environment", guarded_filter_environment, METH_VARARGS, NULL},
-    {"develop", guarded_develop, METH_VARARGS, NULL},
+    {"tone_map", guarded_tone_map, METH_VARARGS, NULL},
     {"with_large_stack", core_with_large_stack, METH_O, NULL},
     {"get_threads", get_threads, METH_NOARGS, NULL},
     {"set_threads", set_threads, METH_O, NULL},

@@ -13,7 +13,8 @@ static bool run(Call *call, MapKernel kernel, int lanes) {
     }
     bool finished = false;
     if (call->callable) {
-        finished = core_finish_asking(&map->job, &map->block.options, map->size, call->callable);
+        finished =
+            core_finish_with_callback(&map->job, &map->block.options, map->size, call->callable);
     } else {
         // One task is over in microseconds, and getting the GIL back could take milliseconds.
         finished = map->job.tasks <= 1 ? job_advance(&map->job) : core_finish(&map->job);

@@ -1,6 +1,44 @@
-"""Runs a flattened model on GL. The CPU's counterpart is the extension `pbrpy._core`."""
+"""The two backends, behind one interface. Nothing above this package asks which one it has."""
 
-from typing import Literal
+from collections.abc import Callable
+from typing import Any, Literal, Protocol
+
+from numpy.typing import NDArray
+
+from pbrpy.backends import cpu, gl
+from pbrpy.kernel import FlatScene, Kernel, Window
 
 Backend = Literal["auto", "cpu", "gl"]
 BACKENDS = ("auto", "cpu", "gl")
+
+
+class Implementation(Protocol):
+    MAX_WINDOW: int
+    """The most pixels on a side that `render_mesh` takes."""
+
+    def run(self, operation: int, kernel: Kernel, inputs: tuple[object, ...], out: Any, /) -> Any:
+        """Runs one of `schema.OPERATIONS`, by its position. Several results come as a tuple."""
+
+    def render_shape(self, scene: FlatScene, out: NDArray[Any], /) -> None:
+        """Fills (images, height, width, 4) with a built-in shape."""
+
+    def render_mesh(
+        self, scene: FlatScene, flags: bytes, window: Window, out: NDArray[Any], /
+    ) -> None:
+        """Fills (height, width, 4). `flags` holds each group's `schema.GROUP_FLAGS`."""
+
+
+_IMPLEMENTATIONS: dict[str, Implementation] = {"cpu": cpu, "gl": gl}
+
+# Arrays stay on the CPU by default, because moving them would cost more than the arithmetic.
+RUN: dict[str, Callable[[int, Kernel, tuple[object, ...], Any], Any]] = {
+    name: _IMPLEMENTATIONS.get(name, cpu).run for name in BACKENDS
+}
+
+
+def for_render(wanted: str, offered: set[str]) -> Implementation:
+    """For "auto": GL on a hardware GPU and otherwise the CPU, among those that are `offered`."""
+    if wanted == "auto":
+        on_gl = "cpu" not in offered or ("gl" in offered and gl.hardware_available())
+        wanted = "gl" if on_gl else "cpu"
+    return _IMPLEMENTATIONS[wanted]

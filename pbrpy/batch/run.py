@@ -9,6 +9,7 @@ from contextlib import ExitStack, closing
 from pathlib import Path
 
 from pbrpy import stopping
+from pbrpy.backends.cpu import get_threads
 from pbrpy.batch import names
 from pbrpy.batch.dispatch import finished
 from pbrpy.batch.folder import Folder
@@ -18,7 +19,6 @@ from pbrpy.batch.library import Task, list_library
 from pbrpy.batch.plan import make_plan
 from pbrpy.batch.sheets import write_sheets
 from pbrpy.batch.work import Picture, Settings, cause_of, check_renderer, draw
-from pbrpy.cpu import get_threads
 
 _log = logging.getLogger("pbrpy")
 

@@ -9,13 +9,13 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
+from pbrpy.backends.cpu import get_threads
 from pbrpy.batch import names
 from pbrpy.batch.dispatch import finished
 from pbrpy.batch.folder import Folder
 from pbrpy.batch.items import Item
 from pbrpy.batch.manifest import digest
 from pbrpy.batch.work import DARK_GREY
-from pbrpy.cpu import get_threads
 from pbrpy.images import grid
 from pbrpy.images.png import encode_png
 

@@ -18,7 +18,7 @@ ARRAY = "ALBEDO_TABLE"
 _STARTS = {
     "ggx": 0,
     "sheen": schema.TABLES["SHEEN_TABLE"],
-    "stretched": schema.TABLES["STRETCHED_TABLE"],
+    "anisotropic": schema.TABLES["ANISOTROPIC_TABLE"],
 }
 
 # A driver may round a parameter that is this close to a node into the cell on its other side.
@@ -39,7 +39,7 @@ def _lookups(options: Mapping[str, int]) -> list[tuple[str, dict[str, str]]]:
         lookups += [("ggx", {"roughness": "clearcoat_roughness"})] * options["clearcoat"]
         lookups.append(("ggx", {"roughness": "roughness"}))
         if options["anisotropy"]:
-            lookups.append(("stretched", {"roughness": "roughness", "anisotropy": "anisotropy"}))
+            lookups.append(("anisotropic", {"roughness": "roughness", "anisotropy": "anisotropy"}))
     return lookups
 
 

@@ -6,7 +6,7 @@ from functools import cache, lru_cache
 
 import numpy as np
 
-from pbrpy import _core, schema
+from pbrpy import _core, declarations, schema
 from pbrpy.checks import FloatArray, choice
 from pbrpy.export import albedo
 from pbrpy.export.parse import Library
@@ -33,6 +33,12 @@ from pbrpy.textures import Texture
 
 _OVERRIDES = f"#define fetch(table, index) {albedo.LOOKUP}(index)"
 
+# An export returns f as one sum.
+_SCATTERING = """#define Scattering real3
+#define scattering(diffuse, specular) plus(diffuse, specular)
+#define total_scattering(f) (f)
+"""
+
 _ENTRY = f"""
 // f, without the cosine. L points to the light and V to the eye. N is the normal, X the tangent
 // and Y = cross(N, X). All are unit vectors.
@@ -43,10 +49,11 @@ FUNCTION real3 {ENTRY}(real3 L, real3 V, real3 N, real3 X, real3 Y) {{
     frame.t = X;
     frame.b = Y;
     frame.n = N;
-    Geometry g = geometry_of(frame, V, L);
-    Surface s = seen_from(o, surface_of(o, p), g.v);
+    Geometry g = geometry_of(o, frame, V, L);
+    Bsdf b = bsdf_prepare(o, p);
+    View view = bsdf_view(o, b, g.v);
 
-    return brdf(o, s, g);
+    return bsdf_eval(o, b, view, g);
 }}
 """
 
@@ -61,12 +68,13 @@ _CODES = {
 def _library(shader: str) -> Library:
     text = (
         '#include "prelude/glsl.h"\n'
-        + schema.declare_codes()
-        + schema.declare_struct("Parameters", schema.MODELS[shader])
+        + declarations.declare_codes()
+        + declarations.declare_struct("Parameters", schema.MODELS[shader])
         + f'#include "models/{shader}.h"\n'
         + _ENTRY
     )
-    return Library(Preprocessor(_core.SHADERS, _OVERRIDES).passages(text))
+    files = _core.SHADERS | {"models/scattering.h": _SCATTERING}
+    return Library(Preprocessor(files, _OVERRIDES).passages(text))
 
 
 @lru_cache(maxsize=256)

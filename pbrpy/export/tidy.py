@@ -242,9 +242,16 @@ def _splice(statement: Statement, callee: Function, taken: set[str]) -> Block:
     *head, call = statement.expressions
     assigned = assigned_in(callee.body)
     arguments = {p.text: a for p, a in zip(callee.parameters, call.parts, strict=True)}
-    values: dict[str, Expression] = {}
+    (result,) = callee.body[-1].expressions
+    # A variable that the callee fills and returns becomes the one that the statement declares.
+    is_filled = (
+        statement.kind == "declare" and result.kind == "local" and result.text not in arguments
+    )
+    values = {result.text: head[0]} if is_filled else {}
     copies = []
     for name, variable in variables_of(callee).items():
+        if name in values:
+            continue
         if name in arguments and name not in assigned and _is_plain(arguments[name]):
             values[name] = arguments[name]
             continue
@@ -257,7 +264,7 @@ def _splice(statement: Statement, callee: Function, taken: set[str]) -> Block:
         last = last._replace(
             kind=statement.kind, text=statement.text, expressions=(*head, *last.expressions)
         )
-    first, *rest = copies + body + [last]
+    first, *rest = copies + body + [last] * (not is_filled)
     comment = callee.comment if names_a_paper(callee.comment) else ()
     return (_join(statement._replace(comment=statement.comment + comment), first, first), *rest)
 
@@ -275,13 +282,35 @@ def _splice_into_entry(program: Program) -> Program:
         if callee and calls[call.text] == 1 and not statement.blocks:
             returns = [s for s in statements_in(callee.body) if s.kind == "return"]
             is_straight = returns == [callee.body[-1]]
-            if statement.kind == "return" or (is_straight and callee.lost_its_struct):
+            prepares = callee.lost_its_struct or not callee.parameters
+            if statement.kind == "return" or (is_straight and prepares):
                 yield from _splice(statement, callee, taken)
                 return
         yield statement
 
     body = tuple(part for statement in entry.body for part in spliced(statement))
     return program._replace(functions={**program.functions, ENTRY: entry._replace(body=body)})
+
+
+def _split_structs(program: Program) -> Program:
+    """Gives each member of a struct in the entry a variable, if the struct is never used whole."""
+    entry = program.functions[ENTRY]
+    nodes, taken = list(nodes_in(entry.body)), variables_of(entry)
+    parts: dict[Expression, Expression] = {}
+    body: list[Statement] = []
+    for statement in entry.body:
+        variable, *value = statement.expressions
+        members = [node for node in nodes if node.kind == "member" and node.parts == (variable,)]
+        is_struct = statement.kind == "declare" and variable.type in program.structs
+        if value or not is_struct or nodes.count(variable) != len(members) + 1:
+            body.append(statement)
+            continue
+        for member in dict.fromkeys(members):
+            name = unused_name(f"{variable.text}_{member.text}", taken)
+            parts[member] = Expression("local", name, type=member.type)
+            body.append(Statement("declare", (parts[member],)))
+    entry = entry._replace(body=rewrite_block(tuple(body), lambda node: parts.get(node, node)))
+    return program._replace(functions={**program.functions, ENTRY: entry})
 
 
 def tidy(program: Program) -> Program:
@@ -291,4 +320,5 @@ def tidy(program: Program) -> Program:
         program = _narrow_vectors(_unwrap_structs(prune(program)))
         functions = {name: _tidy_variables(f) for name, f in program.functions.items()}
         program = _splice_into_entry(_inline_forwarders(program._replace(functions=functions)))
+        program = _split_structs(program)
     return program

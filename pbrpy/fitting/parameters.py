@@ -152,7 +152,7 @@ def _table_rows(name: str, *, anisotropic: bool) -> list[float]:
     else:
         used = anisotropic or name == "anisotropy"
         grids = [
-            at[name] for key, at in nodes.items() if name in at and (used or key != "stretched")
+            at[name] for key, at in nodes.items() if name in at and (used or key != "anisotropic")
         ]
     return [float(value) for grid in grids for value in np.unique(grid)]
 

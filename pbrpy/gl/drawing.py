@@ -6,6 +6,9 @@ from collections.abc import Mapping, Sequence
 from types import MappingProxyType
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
+
+from pbrpy.gl import loop_limit
 from pbrpy.gl.device import Limits
 from pbrpy.gl.program import FULL_SCREEN, WIDTH_UNIFORM, Triangles, Uniform
 from pbrpy.gl.session import current_device, with_context
@@ -13,7 +16,10 @@ from pbrpy.gl.session import current_device, with_context
 if TYPE_CHECKING:
     from numpy.typing import ArrayLike, NDArray
 
+    from pbrpy.gl.context import Context
+
 MAX_STREAMS = 12
+_MAX_OUTPUTS = 8
 
 _NOTHING: Mapping[str, Any] = MappingProxyType({})
 
@@ -44,9 +50,20 @@ def draw(
         tables: read-only C-contiguous (N, 4) float32 arrays, each a `uniform samplerBuffer`.
             An array is uploaded once and then recognised by identity, so it must never change.
     """
-    with_context(
-        lambda context: context.draw(fragment, outputs, triangles, uniforms, streams, tables)
-    )
+
+    def run(context: Context) -> None:
+        checked = loop_limit.with_check(fragment, len(outputs))
+        if checked is None or context.device.hardware or not outputs:
+            context.draw(fragment, outputs, triangles, uniforms, streams, tables)
+            return
+        if len(outputs) == _MAX_OUTPUTS:
+            raise ValueError(f"a shader with a loop can have {_MAX_OUTPUTS - 1} outputs at most")
+        flag = np.empty((*outputs[0].shape[:2], 1), np.uint8)
+        context.draw(checked, [*outputs, flag], triangles, uniforms, streams, tables)
+        if flag.any():
+            raise loop_limit.error()
+
+    with_context(run)
 
 
 def stream_source(name: str, channels: int) -> str:

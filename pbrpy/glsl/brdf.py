@@ -5,7 +5,8 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from pbrpy import gl
-from pbrpy.backends import gl_map, glsl
+from pbrpy.backends.gl import arrays as gl_arrays
+from pbrpy.backends.gl import sources
 from pbrpy.glsl import declarations
 from pbrpy.glsl.declarations import Edit, Variable
 from pbrpy.glsl.lines import Line, made_lines
@@ -92,23 +93,28 @@ def linked_text(entry: Entry) -> str:
 
 @lru_cache(maxsize=128)
 def eval_program(
-    entry: Entry, model: int, options: bytes, masked: bool, varying: Varying, layout: gl_map.Layout
+    entry: Entry,
+    model: int,
+    options: bytes,
+    masked: bool,
+    varying: Varying,
+    layout: gl_arrays.Layout,
 ) -> tuple[str, str]:
     """For the operands n, v, l and tangent, then those of `varying`."""
     feeds = feeds_of(varying, layout)
-    n, v, l, tangent = gl_map.operand_expressions(layout)[:4]
+    n, v, l, tangent = gl_arrays.operand_expressions(layout)[:4]
     statements = (
         f"    Frame frame = frame_along(unit({n}), unit({tangent}));\n"
         f"    vec3 v = unit({v}), l = unit({l});\n"
         f"    vec3 f = {PREFIX}brdf(l, v, frame.n, frame.t, frame.b);\n"
     )
-    f = "geometry_of(frame, v, l).above ? f : vec3(0.0)" if masked else "f"
+    f = "geometry_of(OPTIONS, frame, v, l).reflected ? f : vec3(0.0)" if masked else "f"
     result = f"unless_undefined(is_undefined(OPTIONS, frame, v, l), {f})"
     main = (
-        '#include "operations.h"\n'
-        + gl_map.declare_operands(layout)
+        '#include "entry/operations.h"\n'
+        + gl_arrays.declare_operands(layout)
         + define_feeds(feeds)
-        + gl_map.write_outputs(statements, [(result, 3)])
+        + gl_arrays.write_outputs(statements, [(result, 3)])
     )
-    mine = glsl.out_of_the_way(glsl.program(model, options, main))
+    mine = sources.with_prefixed_names(sources.program(model, options, main))
     return mine, entry.text(feeds) if masked else entry.watched_text(feeds)

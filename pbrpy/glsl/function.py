@@ -8,7 +8,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from pbrpy.backends import gl_map, glsl
+from pbrpy.backends.gl import arrays as gl_arrays
+from pbrpy.backends.gl import sources
 from pbrpy.checks import broadcast_shape, real_array, suggestion
 from pbrpy.files import PathLike
 from pbrpy.glsl import declarations
@@ -95,19 +96,19 @@ def _trailer(name: str, signature: Signature) -> list[Line]:
 
 @lru_cache(maxsize=128)
 def _program(
-    unit: Unit, name: str, signature: Signature, varying: Varying, layout: gl_map.Layout
+    unit: Unit, name: str, signature: Signature, varying: Varying, layout: gl_arrays.Layout
 ) -> tuple[str, str]:
     feeds = glsl_uniforms.feeds_of(varying, layout)
     count, results = len(_inputs(signature)), _results(signature)
-    operands = zip(gl_map.operand_expressions(layout)[:count], layout, strict=False)
+    operands = zip(gl_arrays.operand_expressions(layout)[:count], layout, strict=False)
     arguments = ", ".join(f"vec4({value}{', 0' * (4 - at.width)})" for value, at in operands)
     widths = [_shape_of(kind)[1] for kind, _ in results]
     mine = (
-        glsl.VERSION
-        + gl_map.declare_operands(layout)
+        sources.VERSION
+        + gl_arrays.declare_operands(layout)
         + define_feeds(feeds)
         + f"vec4[{len(results)}] {PREFIX}call({', '.join(['vec4'] * count)});\n"
-        + gl_map.write_outputs(
+        + gl_arrays.write_outputs(
             f"    vec4 results[{len(results)}] = {PREFIX}call({arguments});\n",
             [(f"results[{i}].{_SWIZZLE[:width]}", width) for i, width in enumerate(widths)],
         )

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pbrpy import gl
-from pbrpy.backends import gl_map
+from pbrpy.backends.gl import arrays as gl_arrays
 from pbrpy.checks import FloatArray, bounded_array, real_array, suggestion
 from pbrpy.colors import as_color, refuse_srgb_levels
 from pbrpy.glsl.unit import GIVEN, Feed, Unit, root_of
@@ -171,22 +171,22 @@ Operand = tuple[NDArray[Any], Field]
 Varying = tuple[tuple[str, str], ...]
 
 
-def feeds_of(varying: Varying, layout: gl_map.Layout) -> list[Feed]:
+def feeds_of(varying: Varying, layout: gl_arrays.Layout) -> list[Feed]:
     """The uniforms that vary are the last operands."""
-    expressions = gl_map.operand_expressions(layout)[len(layout) - len(varying) :]
+    expressions = gl_arrays.operand_expressions(layout)[len(layout) - len(varying) :]
     return [Feed(*named, value) for named, value in zip(varying, expressions, strict=True)]
 
 
 def run(
-    program_for: Callable[[Varying, gl_map.Layout], tuple[str, ...]],
+    program_for: Callable[[Varying, gl_arrays.Layout], tuple[str, ...]],
     inputs: Sequence[Operand],
     outputs: Sequence[Operand],
     values: Mapping[str, Value],
 ) -> None:
-    """`gl_map.run_map`, with the values that are arrays as further inputs."""
+    """`gl_arrays.run_map`, with the values that are arrays as further inputs."""
     arrays = {name: value for name, value in values.items() if value.shape}
     varying = tuple((name, value.type) for name, value in arrays.items())
-    gl_map.run_map(
+    gl_arrays.run_map(
         lambda layout: program_for(varying, layout),
         [*inputs, *((value.array, Field(name, value.width)) for name, value in arrays.items())],
         outputs,

@@ -1,53 +1,85 @@
 """Bakes meshes and their instances into the two tables that the renderer reads."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from pbrpy import schema
 from pbrpy.checks import FloatArray, Vector, triple
+from pbrpy.kernel import NO_TABLE, Rows
 from pbrpy.meshes.frames import mirror_signs, normal_matrices, rescaled, unit
 from pbrpy.meshes.hull import framing_hull
 from pbrpy.meshes.surface import Surface, check_count
 from pbrpy.models import Model
 
-# A vertex is five rows of four numbers. These are the places among those twenty.
-_POSITION, _NORMAL, _TANGENT, _HANDEDNESS, _COLOR = 0, 4, 8, 11, 12
-_UV_PLACES = (3, 7), (16, 17)
-_BLANK_VERTEX = np.array([0] * 11 + [1] * 5 + [0] * 4, np.float32)
+_VERTEX_ROWS = len(schema.VERTEX)
+# The places among a vertex's numbers.
+_POSITION, _NORMAL, _TANGENT, _COLOR, _SECOND_UV = (
+    4 * schema.VERTEX.index(row)
+    for row in ("position_u", "normal_v", "tangent", "color", "second_uv")
+)
+_HANDEDNESS = _TANGENT + 3
+_UV_PLACES = (_POSITION + 3, _NORMAL + 3), (_SECOND_UV, _SECOND_UV + 1)
+_BLANK_VERTEX = np.zeros(4 * _VERTEX_ROWS, np.float32)
+_BLANK_VERTEX[[_HANDEDNESS, *range(_COLOR, _COLOR + 4)]] = 1
+_MOST_MEASURED_TRIANGLES = 4096
 # So many vertices stay in the cache while their attributes are interleaved.
 _BLOCK = 4096
 
 
 class Group(NamedTuple):
-    """A run of triangles that are shaded alike. `scale` is its instances' mean scale."""
+    """A run of triangles that are shaded alike."""
 
     material: Model | None
     first: int
     count: int  # type: ignore[assignment]
     double_sided: bool
     has_colors: bool
-    scale: float
+    has_alpha: bool  # below 1, in any vertex's colour
 
 
-class FlatGeometry(NamedTuple):
+@dataclass(frozen=True, eq=False)
+class FlatGeometry:
     """Geometry within the unit ball: position = (world - centre) / radius.
 
-    vertices: five rows each: (position, u), (normal or 0 for flat shading, v),
-        (tangent or 0, handedness), linear RGBA, (u1, v1, 0, 0).
+    vertices: the rows of `schema.VERTEX` for each.
     triangles: three vertices, anticlockwise from the front, and a group; sorted by group.
+    scales: for each triangle, how its instance is scaled along its normal, if any solid's is.
     low, high, hull: the bounding box and points to frame, both in the unit ball's space.
     """
 
-    vertices: NDArray[np.float32]
-    triangles: NDArray[np.float32]
+    vertices: Rows
+    triangles: Rows
+    scales: Rows
     groups: tuple[Group, ...]
     centre: Vector
     radius: float
     low: Vector
     high: Vector
     hull: NDArray[np.float64]
+    _tile_lengths: dict[int, float] = field(default_factory=dict)
+
+    def tile_length(self, index: int) -> float:
+        """A generous length of surface for one unit of UV, from a sample of a group's triangles."""
+        if index not in self._tile_lengths:
+            group = self.groups[index]
+            step = -(-group.count // _MOST_MEASURED_TRIANGLES)
+            corners = self.triangles[group.first : group.first + group.count : step, :3]
+            vertices = self.vertices.reshape(-1, len(_BLANK_VERTEX))[corners.astype(np.intp)]
+            edges = vertices[:, 1:].astype(np.float64) - vertices[:, :1]
+            sides = edges[..., _POSITION : _POSITION + 3]
+            area = np.linalg.norm(np.cross(sides[:, 0], sides[:, 1]), axis=-1)
+            uv_area = np.abs(np.linalg.det(edges[..., _UV_PLACES[0]]))
+            lengths = np.sqrt(area / np.maximum(uv_area, 1e-30))
+            # A few slivers with collapsed UVs should not decide.
+            order = np.argsort(lengths)
+            covered = np.cumsum(area[order])
+            typical = order[np.searchsorted(covered, 0.99 * covered[-1])]
+            self._tile_lengths[index] = 1.5 * float(lengths[typical])
+        return self._tile_lengths[index]
 
 
 class Instances(NamedTuple):
@@ -85,7 +117,7 @@ def _into_unit_ball(world: FloatArray) -> tuple[FloatArray, FloatArray, float]:
 def _write_vertices(
     out: FloatArray, surface: Surface, linear: FloatArray, signs: FloatArray, points: FloatArray
 ) -> None:
-    """`out` is (instances, vertices, 20), and `points` (3, instances, vertices)."""
+    """`out` is (instances, vertices, numbers), and `points` (3, instances, vertices)."""
     linear, cofactors = rescaled(linear), normal_matrices(linear)
     for start in range(0, out.shape[1], _BLOCK):
         block = slice(start, start + _BLOCK)
@@ -121,6 +153,17 @@ def _write_triangles(
     out[mirrored, :, 1:3] = out[mirrored, :, 2:0:-1]
 
 
+def _scales_along_normals(surface: Surface, linear: FloatArray) -> FloatArray:
+    """(instances, triangles): the factor on the distance between planes parallel to each face."""
+    a, b, c = surface.positions[surface.triangles.T].astype(np.float64)
+    normals = np.cross(b - a, c - a)
+    x, y, z = np.moveaxis(linear, 2, 0)
+    cofactors = np.stack([np.cross(y, z), np.cross(z, x), np.cross(x, y)], -1)
+    areas = np.linalg.norm(_transformed(cofactors, normals), axis=0)
+    volumes = np.abs(np.linalg.det(linear))[:, None] * np.linalg.norm(normals, axis=-1)
+    return np.asarray(np.divide(volumes, areas, out=np.ones_like(areas), where=areas > 0))
+
+
 def flatten(batches: Sequence[Instances]) -> FlatGeometry:
     vertex_count = sum(len(b.transforms) * len(b.surface.positions) for b in batches)
     triangle_count = sum(len(b.transforms) * len(b.surface.triangles) for b in batches)
@@ -134,34 +177,41 @@ def flatten(batches: Sequence[Instances]) -> FlatGeometry:
     ordered = [batch for members in alike.values() for batch in members]
     points, centre, radius = _into_unit_ball(_world_positions(ordered, vertex_count))
 
-    vertices = np.empty((5 * vertex_count, 4), np.float32)
+    vertices = np.empty((_VERTEX_ROWS * vertex_count, 4), np.float32)
     triangles = np.empty((triangle_count, 4), np.float32)
+    scales = NO_TABLE
     groups: list[Group] = []
     vertex = triangle = 0
     for (_, double_sided, has_colors), members in alike.items():
-        first, scales = triangle, []
+        first, material = triangle, members[0].material
         for surface, transforms, _, _ in members:
             linear, copies = transforms[:, :3, :3], len(transforms)
             signs = mirror_signs(linear)
-            scales.append(np.linalg.norm(linear, axis=1).ravel())
             vertex_end = vertex + copies * len(surface.positions)
             triangle_end = triangle + copies * len(surface.triangles)
-            rows = vertices[5 * vertex : 5 * vertex_end].reshape(copies, -1, 20)
+            rows = vertices[_VERTEX_ROWS * vertex : _VERTEX_ROWS * vertex_end]
+            rows = rows.reshape(copies, -1, len(_BLANK_VERTEX))
             placed = points[:, vertex:vertex_end].reshape(3, copies, -1)
             _write_vertices(rows, surface, linear, signs, placed)
             corners = triangles[triangle:triangle_end].reshape(copies, -1, 4)
             _write_triangles(corners, surface, signs, vertex, len(groups))
+            if material and material._is_solid and (linear != np.eye(3)).any():
+                if scales is NO_TABLE:
+                    scales = np.ones((triangle_count, 4), np.float32)
+                scales[triangle:triangle_end, 0] = _scales_along_normals(surface, linear).ravel()
             vertex, triangle = vertex_end, triangle_end
-        material, scale = members[0].material, float(np.concatenate(scales).mean())
-        groups.append(Group(material, first, triangle - first, double_sided, has_colors, scale))
+        colors = (member.surface.colors for member in members)
+        has_alpha = any(c is not None and (c[:, 3:] < 1).any() for c in colors)
+        groups.append(Group(material, first, triangle - first, double_sided, has_colors, has_alpha))
 
     low, high = points.min(1), points.max(1)
     hull = framing_hull(points, low, high)
-    for array in (vertices, triangles, hull):
+    for array in (vertices, triangles, scales, hull):
         array.flags.writeable = False
     return FlatGeometry(
         vertices,
         triangles,
+        scales,
         tuple(groups),
         triple("centre", centre),
         radius,

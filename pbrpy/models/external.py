@@ -18,7 +18,7 @@ from pbrpy.models.model import Model
 # float32 counts a stack's models exactly up to here.
 MAX_STACK = 1 << 24
 
-_OPTIONS = encode(schema.OPTIONS, {"anisotropy": True})
+_OPTIONS = encode(schema.OPTIONS, {"uses_tangent": True})
 _NEEDS_NO_SAMPLER = tuple(map(OPERATION_NAMES.index, ("eval", "albedo")))
 
 
@@ -91,9 +91,9 @@ class External(Model):
             picked[name] = np.broadcast_to(value, self.shape + channels)[at] if varies else value
         return picked
 
-    def _answer(self, questions: FloatArray) -> NDArray[Any]:
-        n, v, l, tangent = (packed(questions[:, k : k + 3], questions.dtype) for k in (0, 3, 6, 9))
-        return self._evaluate(n, v, l, tangent, self._values_at(questions[:, 12]))
+    def _answer(self, queries: FloatArray) -> NDArray[Any]:
+        n, v, l, tangent = (packed(queries[:, k : k + 3], queries.dtype) for k in (0, 3, 6, 9))
+        return self._evaluate(n, v, l, tangent, self._values_at(queries[:, 12]))
 
     def _indices(self) -> FloatArray:
         count = math.prod(self.shape)

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Mapping
+from functools import cached_property
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -58,7 +59,6 @@ class Material(Model):
 
     _is_prefiltered = True
     _has_terms = True
-    _transmits: bool
 
     base_color: FloatArray | Texture
     metallic: Scalar | Texture
@@ -187,13 +187,28 @@ class Material(Model):
         on |= {
             name for name in (*_LAYERS.values(), "thickness") if name in given and given[name].any()
         }
-        vars(self).update(_reads_tangent="anisotropy" in on, _transmits="transmission" in on)
+        vars(self).update(
+            _reads_tangent="anisotropy" in on,
+            _transmits="transmission" in on,
+            _is_solid={"transmission", "thickness"} <= on,
+        )
         return {
             **{option: switch in on for option, switch in _LAYERS.items()},
-            "volume": {"transmission", "thickness"} <= on,
-            "coat_tilted": "clearcoat" in on
+            "uses_tangent": self._reads_tangent,
+            "volume": self._is_solid,
+            "coat_normal": "clearcoat" in on
             and bool(on & {"normal", "height", "clearcoat_normal"}),
         }
+
+    @cached_property
+    def _blends(self) -> bool:  # type: ignore[override]
+        return not isinstance(self.opacity, float) or self.opacity < 1
+
+    @cached_property
+    def _vertex_colors(self) -> str:  # type: ignore[override]
+        """They tint the emission of a material that reflects nothing, as glTF's unlit one."""
+        colors = self.base_color, self.specular
+        return "lit" if any(isinstance(x, Texture) or np.any(x) for x in colors) else "unlit"
 
     def _run(self, operation: int, inputs: tuple[object, ...], out: object, backend: str) -> Any:
         for mapped in self._maps:

@@ -18,7 +18,7 @@ from pbrpy.models.stacks import single
 
 _UP = (0.0, 0.0, 1.0)
 # Data need not be symmetric about the plane of incidence, so the albedo integrates both sides.
-_OPTIONS = encode(schema.OPTIONS, {"anisotropy": True})
+_OPTIONS = encode(schema.OPTIONS, {"uses_tangent": True})
 
 
 def _flatten(measurement: Measurement, fit: FloatArray) -> Kernel:

@@ -9,18 +9,18 @@ from typing import Any, ClassVar, NamedTuple, NoReturn, Self, TypeAlias
 import numpy as np
 from numpy.typing import ArrayLike
 
-from pbrpy import _core, gl, importing, schema
-from pbrpy.backends import BACKENDS, Backend, gl_operations, gl_render
+from pbrpy import importing, schema
+from pbrpy._core import are_plain
+from pbrpy.backends import BACKENDS, RUN, Backend, Implementation, for_render
 from pbrpy.checks import FloatArray, bounded_array, broadcast_shape, choice
 from pbrpy.colors import as_color
 from pbrpy.kernel import (
     MODEL_NAMES,
     NO_TABLE,
     OPERATION_NAMES,
-    FlatScene,
     Kernel,
+    LinkedShader,
     Rows,
-    decode_named,
     encode,
     pack_rows,
 )
@@ -32,8 +32,6 @@ Scalar: TypeAlias = float | FloatArray
 
 _EVAL, _PDF, _SAMPLE, _ALBEDO = map(OPERATION_NAMES.index, ("eval", "pdf", "sample", "albedo"))
 _UNUSED = {1: np.zeros(()), 3: np.zeros(3)}
-_NUMBERS, _SEQUENCES = frozenset({float, int}), frozenset({tuple, list})
-_PLAIN = _NUMBERS | {np.ndarray, type(None)}
 
 
 def check_parameter(field: schema.Field, value: object) -> FloatArray:
@@ -101,6 +99,10 @@ class Model(Pictured):
     _reads_tangent = False
     _has_lobes = True  # a diffuse and a specular one, to show apart
     _has_terms = False  # D, G and F
+    _transmits = False
+    _is_solid = False  # whether it has a thickness, which an instance's scale then multiplies
+    _blends = False  # whether its opacity can be less than 1
+    _vertex_colors = "none"  # what they tint, as in `schema.MATERIAL_SETTINGS`
 
     def _define(
         self,
@@ -153,14 +155,6 @@ class Model(Pictured):
                 f"and backend={backend!r} was asked for"
             )
 
-    def _render_kernel(self, shown: str, scene: FlatScene) -> Kernel:
-        steady = scene.samples is not NO_TABLE
-        if shown == "all" and not steady:
-            return self._kernel
-        options = decode_named(schema.OPTIONS, self._kernel.options)
-        codes = encode(schema.OPTIONS, {**options, "shown": shown, "steady": steady})
-        return self._kernel._replace(options=codes)
-
     def _inspectable_fields(self) -> dict[str, int]:
         """The parameters that a render can show, and where each is among the shader's."""
         return {
@@ -173,30 +167,20 @@ class Model(Pictured):
             )
         }
 
-    def _linked(self) -> gl_render.Linked | None:
+    def _linked(self) -> LinkedShader | None:
         """The GLSL that a render on GL links to, for a model whose BRDF is not in shaders/."""
         return None
 
     def _run(self, operation: int, inputs: tuple[object, ...], out: object, backend: str) -> Any:
-        if backend in ("auto", "cpu"):
-            return _core.run(operation, self._kernel, inputs, out)
-        self._check_backend(backend)
-        return gl_operations.run(operation, self._kernel, inputs, out)
+        if backend != "auto":
+            self._check_backend(backend)
+        return RUN[backend](operation, self._kernel, inputs, out)
 
-    def _run_any(self, operation: int, inputs: tuple[Any, ...], out: Any, backend: str) -> Any:
-        """`_run`, where an argument may be a masked, Dask or xarray array.
+    def _run_labelled(self, operation: int, inputs: tuple[Any, ...], out: Any, backend: str) -> Any:
+        """`_run`, where an argument may be a masked, Dask or xarray array."""
+        from pbrpy.models import labelled
 
-        Callers skip this until `numpy.ma`, which xarray imports, or Dask is imported, to keep
-        small calls quick.
-        """
-        for value in (*inputs, out):
-            kind = type(value)
-            if kind in _PLAIN or (kind in _SEQUENCES and value and type(value[0]) in _NUMBERS):
-                continue
-            from pbrpy.models import labelled
-
-            return labelled.run(self, operation, inputs, out, backend)
-        return self._run(operation, inputs, out, backend)
+        return labelled.run(self, operation, inputs, out, backend)
 
     def eval(
         self,
@@ -213,7 +197,7 @@ class Model(Pictured):
         `n` is the normal, `v` points to the eye and `l` to the light. The result is float32 when
         every direction given as an array is float32, and on GL; otherwise it is float64.
         """
-        run = self._run_any if "numpy.ma" in modules or "dask" in modules else self._run
+        run = self._run if are_plain(n, v, l, tangent, out) else self._run_labelled
         result: FloatArray = run(_EVAL, (n, v, l, tangent), out, backend)
         return result
 
@@ -232,7 +216,7 @@ class Model(Pictured):
         The first two numbers choose the direction and the third the lobe. A draw that the model
         loses, below the surface say, has a pdf and a weight of 0.
         """
-        run = self._run_any if "numpy.ma" in modules or "dask" in modules else self._run
+        run = self._run if are_plain(n, v, u, tangent, out) else self._run_labelled
         return Sample(*run(_SAMPLE, (n, v, u, tangent), out, backend))
 
     def pdf(
@@ -246,7 +230,7 @@ class Model(Pictured):
         backend: Backend = "auto",
     ) -> FloatArray:
         """The density per solid angle with which `sample` draws `l`, as `(...)`."""
-        run = self._run_any if "numpy.ma" in modules or "dask" in modules else self._run
+        run = self._run if are_plain(n, v, l, tangent, out) else self._run_labelled
         result: FloatArray = run(_PDF, (n, v, l, tangent), out, backend)
         return result
 
@@ -262,7 +246,7 @@ class Model(Pictured):
 
         `azimuth` is the view's angle from the tangent, in radians, for an anisotropic model.
         """
-        run = self._run_any if "numpy.ma" in modules or "dask" in modules else self._run
+        run = self._run if are_plain(n_dot_v, azimuth, out) else self._run_labelled
         result: FloatArray = run(_ALBEDO, (n_dot_v, azimuth), out, backend)
         return result
 
@@ -307,6 +291,7 @@ class Model(Pictured):
         fields = self._kernel.fields
         with np.errstate(over="ignore"):  # A distance beyond float32 is as good as infinite.
             rows = pack_rows(fields, self._kernel.parameters, self.shape)
+        rows.flags.writeable = False
         return rows.reshape(-1, len(fields), 4)
 
     def __setattr__(self, name: str, value: object) -> NoReturn:
@@ -343,12 +328,10 @@ class Model(Pictured):
         return f"{type(self).__name__}({', '.join(shown)})"
 
 
-def choose_backend(models: Iterable[Model], backend: str) -> str:
-    """For a render: GL on a hardware GPU and otherwise the CPU, among what all the models have."""
+def choose_backend(models: Iterable[Model], backend: str) -> Implementation:
+    """For a render, among those that all the models run on."""
     offered = {"cpu", "gl"}
     for model in models:
         model._check_backend(backend)
         offered.intersection_update(model.backends)
-    if backend != "auto":
-        return backend
-    return "gl" if "cpu" not in offered or ("gl" in offered and gl.hardware_available()) else "cpu"
+    return for_render(backend, offered)

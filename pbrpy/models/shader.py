@@ -10,7 +10,6 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from pbrpy import _core, schema
-from pbrpy.backends import gl_render
 from pbrpy.checks import FloatArray, flag, real_array
 from pbrpy.files import PathLike
 from pbrpy.glsl import brdf
@@ -18,7 +17,7 @@ from pbrpy.glsl import uniforms as glsl_uniforms
 from pbrpy.glsl.source import Source, folders, load
 from pbrpy.glsl.uniforms import Value
 from pbrpy.glsl.unit import Unit, compiled
-from pbrpy.kernel import OPERATION_NAMES, Kernel
+from pbrpy.kernel import OPERATION_NAMES, Kernel, LinkedShader
 from pbrpy.masks import unmasked
 from pbrpy.models.external import External, color_names
 from pbrpy.models.labels import labels_of
@@ -193,12 +192,12 @@ class Shader(External):
             for name, value in self._uniforms.items()
         }
 
-    def _linked(self) -> gl_render.Linked:
+    def _linked(self) -> LinkedShader:
         def uniforms(index: int) -> dict[str, Any]:
             values = self._in_glsl(self._values_at(np.array(index)))
             return {name: value.array for name, value in values.items()}
 
-        return gl_render.Linked(brdf.linked_text(self._entry), uniforms)
+        return LinkedShader(brdf.linked_text(self._entry), uniforms)
 
     def __getattr__(self, name: str) -> Any:
         if name in vars(self).get("_uniforms", ()) and name not in _OWN_KEYWORDS:

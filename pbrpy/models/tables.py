@@ -1,8 +1,8 @@
 """The directional albedos that `Material` looks up. `make tables` computes them again.
 
-shaders/albedo_tables.h reads the layout that `load` makes. The file holds only the nodes, in the
-order of `nodes()`: for GGX its loss, 1 − E, and its albedo under Schlick's weight; for the sheen
-its albedo and a zero. Each is a little-endian float32.
+shaders/terms/albedo_tables.h reads the layout that `load` makes. The file holds only the nodes,
+in the order of `nodes()`: for GGX its energy loss, 1 − E, and its DFG bias; for the sheen its
+albedo and a zero. Each is a little-endian float32.
 """
 
 from functools import cache
@@ -18,11 +18,11 @@ from pbrpy.kernel import MIN_ALPHA, Rows
 PATH = Path(__file__).with_name("albedo_tables.f32")
 
 _SIZE = schema.TABLES["TABLE_SIZE"]
-_STRETCHED_SHAPE = (
-    schema.TABLES["STRETCHED_STRENGTHS"],
-    schema.TABLES["STRETCHED_VIEWS"],
-    schema.TABLES["STRETCHED_SIZE"],
-    schema.TABLES["STRETCHED_SIZE"],
+_ANISOTROPIC_SHAPE = (
+    schema.TABLES["ANISOTROPIC_STRENGTHS"],
+    schema.TABLES["ANISOTROPIC_VIEWS"],
+    schema.TABLES["ANISOTROPIC_SIZE"],
+    schema.TABLES["ANISOTROPIC_SIZE"],
 )
 
 Nodes = dict[str, NDArray[np.float64]]
@@ -44,10 +44,10 @@ def _roughness_range(roughness: Any, anisotropy: Any) -> tuple[Any, Any]:
 
 
 def nodes() -> dict[str, Nodes]:
-    """For "ggx", "sheen" and "stretched": `n_dot_v`, `azimuth` and the parameters at each node."""
+    """For each part of the table: `n_dot_v`, `azimuth` and the parameters at each node."""
     height, root = _grid(_SIZE, _SIZE)
     even = {"n_dot_v": _cosine(root), "azimuth": np.zeros_like(root)}
-    strength, view, roughness, root = _grid(*_STRETCHED_SHAPE)
+    strength, view, roughness, root = _grid(*_ANISOTROPIC_SHAPE)
     anisotropy = strength**2
     across, along = _roughness_range(roughness, anisotropy)
     seen = across + view * (along - across)
@@ -55,7 +55,7 @@ def nodes() -> dict[str, Nodes]:
     return {
         "ggx": {**even, "roughness": height},
         "sheen": {**even, "sheen_roughness": (0.1 + 0.9 * height) ** 2},
-        "stretched": {
+        "anisotropic": {
             "n_dot_v": _cosine(root),
             "azimuth": np.arccos(np.sqrt(np.clip(cos2, 0, 1))),
             "roughness": roughness,
@@ -93,7 +93,7 @@ def _cosine_mean(rows: NDArray[Any]) -> NDArray[Any]:
 
 def _azimuth_mean(means: NDArray[Any]) -> NDArray[Any]:
     """Averages (strengths, views, roughnesses, 2) over azimuth, as the shader maps it."""
-    strengths, views, roughnesses = _STRETCHED_SHAPE[:3]
+    strengths, views, roughnesses = _ANISOTROPIC_SHAPE[:3]
     strength, roughness = _grid(strengths, roughnesses)
     across, along = (root[..., None] for root in _roughness_range(roughness, strength**2))
     cos2 = np.cos((np.arange(32) + 0.5) * (np.pi / 64)) ** 2
@@ -116,11 +116,11 @@ def load() -> Rows:
     # Not .npy: its header goes through compile(), which can fail without a MemoryError.
     stored = np.frombuffer(PATH.read_bytes(), "<f4").reshape(-1, 2)
     even = stored[: 2 * _SIZE**2].reshape(2, _SIZE, _SIZE, 2)
-    stretched = stored[2 * _SIZE**2 :].reshape(*_STRETCHED_SHAPE, 2)
+    anisotropic = stored[2 * _SIZE**2 :].reshape(*_ANISOTROPIC_SHAPE, 2)
     table = np.concatenate(
         [
             _lay_out(even, _cosine_mean(even)),
-            _lay_out(stretched, _azimuth_mean(_cosine_mean(stretched))),
+            _lay_out(anisotropic, _azimuth_mean(_cosine_mean(anisotropic))),
         ]
     )
     table.flags.writeable = False

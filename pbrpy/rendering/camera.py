@@ -130,6 +130,6 @@ def pack_camera(camera: Camera, height: int, world_scale: float) -> Rows:
         moment=cross(position, forward),
         moment_dx=moment_dx,
         moment_dy=moment_dy,
-        pixel_reach=reach / 2,
+        pixel_radius=reach / 2,
         pixel_size=(0.0, step, world_scale) if camera.height is None else (step, 0.0, world_scale),
     )

@@ -9,13 +9,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pbrpy import gl, schema
-from pbrpy.backends import glsl
+from pbrpy.backends.gl import sources
 from pbrpy.checks import choice, suggestion
 from pbrpy.files import PathLike
 from pbrpy.glsl import uniforms as glsl_uniforms
 from pbrpy.glsl.lines import Line, made_lines
 from pbrpy.glsl.source import Source, load
 from pbrpy.glsl.unit import PREFIX, Feed, Unit, compiled, define_feeds, root_of
+from pbrpy.kernel import encode
 from pbrpy.rendering.camera import Camera
 from pbrpy.rendering.options import Size, check_options
 from pbrpy.rendering.scene import unlit_frame
@@ -62,7 +63,7 @@ _SPHERE = f"""
 #define Constants int
 uniform vec4 pbr_camera[{_CAMERA_ROWS}];
 vec3 constant(int first, int row) {{ return pbr_camera[first + row].xyz; }}
-#include "render/trace.h"
+#include "scene/trace.h"
 SurfacePoint pbr_hit() {{
     vec2 at = pbr_pixel() - 0.5 * pbr_size;
     Camera camera = read_camera(0, CAMERA_ROW);
@@ -140,11 +141,11 @@ def _feeds(
 @lru_cache(maxsize=64)
 def _program(unit: Unit, shape: str, settings: bytes, feeds: tuple[Feed, ...]) -> tuple[str, str]:
     if shape == "quad":
-        mine = glsl.VERSION + _PIXEL + _QUAD + define_feeds(feeds)
+        mine = sources.VERSION + _PIXEL + _QUAD + define_feeds(feeds)
     else:
-        text = f'{glsl.VERSION}#include "prelude/glsl.h"\n{schema.declare_codes()}'
-        text += glsl.constant_struct("Settings", settings) + _PIXEL + _SPHERE + define_feeds(feeds)
-        mine = glsl.out_of_the_way(glsl.resolve_includes(text, {"scene.h": schema.declare_scene()}))
+        text = sources.declare_settings(settings, encode(schema.MATERIAL_SETTINGS, {}))
+        text += _PIXEL + _SPHERE + define_feeds(feeds)
+        mine = sources.with_prefixed_names(sources.assemble(text))
     return mine, unit.text(_trailer(unit), feeds)
 
 
@@ -212,7 +213,10 @@ def render_glsl(
             raise ValueError(f"{name} must be one {value.type}, not shape {value.array.shape}")
 
     constants = glsl_uniforms.for_gl({name: value.array for name, value in values.items()})
-    constants |= {"pbr_size": (setup.width, setup.height), "pbr_camera": scene.rows[:_CAMERA_ROWS]}
+    constants |= {
+        "pbr_size": (setup.width, setup.height),
+        "pbr_camera": scene.constants[:_CAMERA_ROWS],
+    }
     return _draw(_program(unit, shape, scene.settings, feeds), setup.width, setup.height, constants)
 
 

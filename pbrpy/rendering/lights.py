@@ -41,7 +41,7 @@ class DirectionalLight:
     def _pack(self, placement: Placement) -> Rows:
         intensity = scaled(self.color, self.intensity)
         return pack_record(
-            "Light", place=placement.direction(self._direction()), intensity=intensity
+            "Light", position=placement.direction(self._direction()), intensity=intensity
         )
 
 
@@ -86,7 +86,7 @@ class PointLight:
         inverse_range = 0.0 if self.range is None else min(placement.radius / self.range, 1e18)
         return pack_record(
             "Light",
-            place=placement.point(self.position),
+            position=placement.point(self.position),
             intensity=scaled(self.color, self.intensity / placement.radius ** (2 * self.falloff)),
             falloff=self.falloff,
             inverse_range2=inverse_range**2,

@@ -9,18 +9,17 @@ from typing import Any, Unpack
 import numpy as np
 from numpy.typing import NDArray
 
-from pbrpy import _core
-from pbrpy.backends import Backend, gl_render
+from pbrpy.backends import Backend
 from pbrpy.checks import choice, described
 from pbrpy.display import to_display
 from pbrpy.meshes import Mesh, Scene, as_mesh
 from pbrpy.meshes.scene import tangent_set
 from pbrpy.models import Model
 from pbrpy.models.model import choose_backend
-from pbrpy.rendering.mesh_render import MeshFrame, mesh_frame
+from pbrpy.rendering.materials import Batch
+from pbrpy.rendering.mesh_render import MeshRenderer
 from pbrpy.rendering.options import STUDIO, SceneOptions, Setup, check_options, turntable_angles
-from pbrpy.rendering.outputs import resolve_output
-from pbrpy.rendering.scene import build_scene
+from pbrpy.rendering.scene import flatten_scene
 from pbrpy.rendering.shapes import SHAPES
 
 MAX_STACK_IMAGES = 1 << 16
@@ -41,24 +40,9 @@ def _allocate(stack: tuple[int, ...], setup: Setup) -> NDArray[Any]:
     return np.empty((*stack, setup.height, setup.width, 4), dtype)
 
 
-def _draw_shape(model: Model, backend: str, setup: Setup) -> NDArray[Any]:
-    out = _allocate(model.shape, setup)
-    output = resolve_output(model, setup.output)
-    scene = build_scene(model, setup, output)
-    arguments = model._render_kernel(output.shown, scene), model._parameter_rows, scene
-    images = out.reshape(-1, *out.shape[-3:])
-    if choose_backend([model], backend) == "gl":
-        gl_render.render(*arguments, images, model._linked())
-    else:
-        _core.render(*arguments, images)
-    return out
-
-
-def _draw_mesh(frame: MeshFrame, setup: Setup) -> NDArray[Any]:
-    out = _allocate(frame.models[0].shape, setup)
-    for index, image in enumerate(out.reshape(-1, *out.shape[-3:])):
-        frame.draw(setup, index, image)
-    return out
+def _draw_shape(model: Model, backend: str, setup: Setup, out: NDArray[Any]) -> None:
+    scene = flatten_scene(setup, [Batch(model, model._parameter_rows)])
+    choose_backend([model], backend).render_shape(scene, out)
 
 
 def _mesh_for(shape: object) -> Mesh:
@@ -86,24 +70,31 @@ def _draw(
 ) -> NDArray[Any]:
     turntable = options.pop("turntable", None)
     shape = options.get("shape", "sphere")
-    draw_frame: Callable[[Setup], NDArray[Any]]
+    draw: Callable[[Setup, NDArray[Any]], None]
     if isinstance(subject, Scene):
         _with_own_setting(subject, options)
-        draw_frame = partial(_draw_mesh, mesh_frame(subject._flat, None, backend))
+        draw = MeshRenderer(subject._flat, None, backend).draw
     elif not isinstance(subject, Model):
         hint = ": pass a mesh as shape=" if isinstance(subject, Mesh) else ""
         raise TypeError(f"model must be a pbrpy model or a Scene, not {described(subject)}{hint}")
     elif isinstance(shape, str) and shape in SHAPES:
-        draw_frame = partial(_draw_shape, subject, backend)
+        draw = partial(_draw_shape, subject, backend)
     else:
         flat = _mesh_for(options.pop("shape"))._for(subject)._flat(tangent_set(subject) is not None)
-        draw_frame = partial(_draw_mesh, mesh_frame(flat, subject, backend))
+        draw = MeshRenderer(flat, subject, backend).draw
+
+    stack = getattr(subject, "shape", ())
+
+    def draw_frame(setup: Setup) -> NDArray[Any]:
+        out = _allocate(stack, setup)
+        draw(setup, out.reshape(-1, *out.shape[-3:]))
+        return out
 
     setup = check_options(display, tonemap, **options)
     if turntable is None:
         return draw_frame(setup)
     angles = turntable_angles(turntable)
-    out = _allocate((*getattr(subject, "shape", ()), len(angles)), setup)
+    out = _allocate((*stack, len(angles)), setup)
     for index, angle in enumerate(angles):
         out[..., index, :, :, :] = draw_frame(setup._replace(turn=angle))
     return out

@@ -1,6 +1,7 @@
-"""Flattens one frame of a render: its geometry, its lighting and its maps."""
+"""Flattens one frame of a render: its camera, its lighting and its materials."""
 
 import math
+from collections.abc import Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -10,59 +11,49 @@ from numpy.typing import NDArray
 from pbrpy import schema
 from pbrpy.environments import Environment, prepared
 from pbrpy.environments.suns import Sun
-from pbrpy.kernel import NO_TABLE, FlatScene, Rows, encode, pack_record
-from pbrpy.models import Model
+from pbrpy.kernel import (
+    NO_TABLE,
+    EnvironmentTables,
+    FlatScene,
+    MeshTables,
+    Rows,
+    encode,
+    pack_record,
+)
 from pbrpy.rendering import shapes
 from pbrpy.rendering.camera import Camera, pack_camera, pixel_size
 from pbrpy.rendering.lights import KEY_LIGHT, DirectionalLight
-from pbrpy.rendering.maps import flatten_map
+from pbrpy.rendering.materials import Batch
 from pbrpy.rendering.options import Setup
 from pbrpy.rendering.outline import outline
-from pbrpy.rendering.outputs import PICTURE, Output
+from pbrpy.rendering.outputs import aov_of, is_light, is_term
 from pbrpy.rendering.placement import Placement
 from pbrpy.rendering.vectors import turned
 
 # For a model whose lobes the prefiltered levels do not describe.
 DEFAULT_SAMPLES = 256
 
+_NO_MESH = MeshTables()
 
-class _Needs(NamedTuple):
-    """What the model and the prepared environment add to a Setup."""
 
-    output: Output
-    environment: str = "none"
+class _Prepared(NamedTuple):
+    """What the prepared environment and the opaque pass add to a Setup."""
+
     pairs: int = 0
-    light_density: float = 0.0
+    light_pdf_scale: float = 0.0
     suns: tuple[Sun, ...] = ()
     is_sunny: bool = False
-    charted: bool = False
-    normal_mapped: bool = False
-    second_uv: bool = False
-    colored: str = "none"
-    behind_levels: int = 0
-
-
-class MeshNeeds(NamedTuple):
-    """What one group of triangles adds to a Setup."""
-
-    vertices: Rows = NO_TABLE
-    triangles: Rows = NO_TABLE
-    behind: Rows = NO_TABLE
-    colored: str = "none"
-    tile: float = 1.0  # in place of the shape's
+    opaque_pass_levels: int = 0
 
 
 class Frame(NamedTuple):
     settings: bytes
-    rows: Rows
+    constants: Rows
     outline: NDArray[np.float32]
     pixels_per_uv: float
 
 
-_NO_MESH = MeshNeeds()
-
-
-def _turn(degrees: float) -> tuple[float, float, float]:
+def _rotation(degrees: float) -> tuple[float, float, float]:
     return math.cos(math.radians(degrees)), math.sin(math.radians(degrees)), 0.0
 
 
@@ -119,66 +110,59 @@ def _backdrop(setup: Setup, turn: float) -> Rows:
     if isinstance(background, Environment):
         color = background.intensity * setup.gain
         return pack_record(
-            "Backdrop", color=color, turn=_turn(background.rotation + turn), ground=ground
+            "Backdrop", color=color, rotation=_rotation(background.rotation + turn), ground=ground
         )
     return pack_record("Backdrop", color=background or 0.0, ground=ground)
 
 
-def _lighting(setup: Setup, needs: _Needs, placement: Placement) -> tuple[Rows, list[Rows], int]:
+def _lighting(setup: Setup, extra: _Prepared, placement: Placement) -> tuple[Rows, list[Rows], int]:
     """The Lighting record, each light's, and how many of the lights are directional."""
     environment, turn = setup.environment, placement.turn
     rotation, intensity = (environment.rotation, environment.intensity) if environment else (0, 0)
     suns = [
         pack_record(
             "Light",
-            place=turned(sun.direction, rotation + turn),
+            position=turned(sun.direction, rotation + turn),
             intensity=np.multiply(sun.irradiance, intensity),
-            spread=sun.spread,
+            alpha=sun.spread,
         )
-        for sun in needs.suns
+        for sun in extra.suns
     ]
     # D, G and F are functions of one light.
-    lights = (setup.lights or (KEY_LIGHT,))[:1] if needs.output.is_term else setup.lights
+    lights = (setup.lights or (KEY_LIGHT,))[:1] if is_term(setup.output) else setup.lights
     ordered = sorted(lights, key=lambda light: not isinstance(light, DirectionalLight))
     record = pack_record(
         "Lighting",
         ambient=setup.ambient,
-        turn=_turn(rotation + turn),
-        behind_scale=(1 / setup.width, 1 / setup.height, max(needs.behind_levels - 1, 0)),
-        object_turn=_turn(-turn),
-        gain=setup.gain if needs.output.is_light else 1.0,
+        rotation=_rotation(rotation + turn),
+        opaque_pass_scale=(1 / setup.width, 1 / setup.height, max(extra.opaque_pass_levels - 1, 0)),
+        object_rotation=_rotation(-turn),
+        gain=setup.gain if is_light(setup.output) else 1.0,
         intensity=intensity,
-        light_density=needs.light_density,
+        light_pdf_scale=extra.light_pdf_scale,
         # A third of a pixel keeps a mirror sharp and its lamps steady. A sun needs a whole one.
-        least_turn=1.0 if needs.is_sunny else 0.35,
+        min_alpha_scale=1.0 if extra.is_sunny else 0.35,
     )
     directional = len(suns) + sum(isinstance(light, DirectionalLight) for light in lights)
     return record, suns + [light._pack(placement) for light in ordered], directional
 
 
 @lru_cache(maxsize=32)
-def _frame(setup: Setup, needs: _Needs) -> Frame:
+def _frame(setup: Setup, extra: _Prepared) -> Frame:
     placement = _placement(setup)
     camera = placed_camera(setup)
     distance = shapes.distance_to(setup.shape, camera)
-    lighting, lights, directional = _lighting(setup, needs, placement)
+    lighting, lights, directional = _lighting(setup, extra, placement)
     background = setup.background
     settings = {
         "shape": setup.shape.name,
         "antialias": setup.antialias,
-        "charted": needs.charted,
-        "second_uv": needs.second_uv,
-        "colored": needs.colored,
-        "sees_behind": needs.behind_levels > 0,
-        "normal_mapped": needs.normal_mapped,
-        "environment": needs.environment,
-        "pairs": needs.pairs,
-        "suns": len(needs.suns),
-        "shadow": setup.shadow and needs.output.is_light,
+        "pairs": extra.pairs,
+        "suns": len(extra.suns),
+        "shadow": setup.shadow and is_light(setup.output),
         "background": background
         and ("panorama" if isinstance(background, Environment) else "color"),
-        "inspected": needs.output.inspected,
-        "inspected_field": needs.output.field,
+        "aov": aov_of(setup.output),
         "lights": len(lights),
         "directional_lights": directional,
         "display": setup.display,
@@ -201,47 +185,28 @@ def _frame(setup: Setup, needs: _Needs) -> Frame:
 
 def unlit_frame(setup: Setup) -> Frame:
     """The geometry alone, for a shader that does its own shading."""
-    return _frame(setup, _Needs(PICTURE))
+    return _frame(setup, _Prepared())
 
 
-def build_scene(
-    model: Model, setup: Setup, output: Output, mesh: MeshNeeds = _NO_MESH
-) -> FlatScene:
-    if not output.is_light:
+def flatten_scene(setup: Setup, batches: Sequence[Batch], mesh: MeshTables = _NO_MESH) -> FlatScene:
+    if not is_light(setup.output):
         setup = setup._replace(background=None)  # it would pass for data
-    maps = model._maps
-    lit_by = setup.environment if output.is_light else None
-    table = samples = NO_TABLE
-    needs = _Needs(
-        output,
-        charted=bool(maps) or model._reads_tangent or output.inspected == "uv",
-        normal_mapped=any(mapped.kind in ("normal", "height") for mapped in maps),
-        second_uv=mesh is not _NO_MESH and any(mapped.texture.uv_set for mapped in maps),
-        colored=mesh.colored,
-        behind_levels=0 if mesh.behind is NO_TABLE else int(mesh.behind[0, :2].max()).bit_length(),
-    )
-    if lit_by and setup.samples is None and model._is_prefiltered:
-        table, suns = prepared.prefiltered(lit_by)
-        needs = needs._replace(environment="prefiltered", suns=suns, is_sunny=bool(suns))
-    elif lit_by:
+    prefiltered = panorama = samples = background = NO_TABLE
+    pairs, pdf_scale, is_sunny = 0, 0.0, False
+    suns: tuple[Sun, ...] = ()
+    sky, methods = setup.environment, [batch.environment(setup) for batch in batches]
+    if sky and "sampled" in methods:
         pairs = -(-(setup.samples or DEFAULT_SAMPLES) // 2)
-        table, (samples, density) = prepared.panorama(lit_by), prepared.samples(lit_by, pairs)
-        needs = needs._replace(environment="integrated", pairs=pairs, light_density=density)
-        needs = needs._replace(is_sunny=setup.antialias and prepared.has_sun(lit_by))
-
-    frame = _frame(_without_images(setup), needs)
-    rows = frame.rows
-    flat = [
-        flatten_map(mapped, frame.pixels_per_uv * mesh.tile, on_mesh=mesh is not _NO_MESH)
-        for mapped in maps
-    ]
-    if flat:
-        rows = np.concatenate(
-            [rows[: schema.SCENE_ROWS], *(m.rows for m, _ in flat), rows[schema.SCENE_ROWS :]]
-        )
-    background = NO_TABLE
+        panorama, (samples, pdf_scale) = prepared.panorama(sky), prepared.samples(sky, pairs)
+        is_sunny = setup.antialias and prepared.has_sun(sky)
+    if sky and "prefiltered" in methods:
+        prefiltered, suns = prepared.prefiltered(sky)
+        is_sunny = bool(suns)
     if isinstance(setup.background, Environment):
         background = prepared.panorama(setup.background, setup.background_blur)
-    uses = tuple((flat_map.codes, texels) for flat_map, texels in flat)
-    tables = (table, samples, background, mesh.vertices, mesh.triangles, mesh.behind)
-    return FlatScene(setup.width, setup.height, frame.settings, rows, frame.outline, uses, *tables)
+    has_opaque_pass = mesh.opaque_pass is not NO_TABLE
+    levels = int(mesh.opaque_pass[0, :2].max()).bit_length() if has_opaque_pass else 0
+    frame = _frame(_without_images(setup), _Prepared(pairs, pdf_scale, suns, is_sunny, levels))
+    bindings = [batch.bind(setup, frame.pixels_per_uv, has_opaque_pass) for batch in batches]
+    lighting = EnvironmentTables(prefiltered, panorama, samples, background)
+    return FlatScene(frame.settings, frame.constants, frame.outline, (*bindings,), lighting, mesh)

@@ -1,4 +1,4 @@
-"""What Python needs to know of the shapes in shaders/render/shapes.h, to frame them."""
+"""What Python needs to know of the shapes in shaders/scene/shapes.h, to frame them."""
 
 import math
 from dataclasses import dataclass

@@ -8,7 +8,8 @@ from typing import Literal
 import numpy as np
 from numpy.typing import ArrayLike
 
-from pbrpy import cpu, gl
+from pbrpy import gl
+from pbrpy.backends import cpu
 from pbrpy.models import Model
 
 Status = Literal["pass", "fail", "note"]

@@ -1,22 +1,32 @@
-// The part of a model that the classic ones have in common. Their Surface has `p` and `alpha`.
+// What integrators ask of a model with no layers and no textures. Include it last. The model itself
+// also defines these:
+//
+//   constant_probabilities  lobe probabilities that are the same at every pixel
+//   specular_lobe           its narrowest lobe, or a Microfacet as wide
+//   regularize              the Bsdf with no lobe narrower than a pixel or a light
+//   lobe_albedos            for prefiltered light, if its class says that it can be prefiltered
+//   fresnel_at              for the F output, if its class says that it has such a term
 #pragma once
 
-#include "finish.h"
-#include "ggx.h"
+// One quadrature serves all its lobes.
+FUNCTION int quadrature_count(Options o) { return 1; }
 
-// One quadrature serves all their lobes.
-FUNCTION int lobe_groups(Options o) { return 1; }
-FUNCTION Spread base_spread(Options o, Surface s) { return even_spread(s.alpha); }
-FUNCTION Spread group_spread(Options o, Surface s, int group) { return base_spread(o, s); }
-FUNCTION real3 group_brdf(Options o, Surface s, Geometry g, int group) { return brdf(o, s, g); }
+FUNCTION Microfacet quadrature_lobe(Options o, Bsdf b, int part) { return specular_lobe(o, b); }
 
-FUNCTION real3 emission(Options o, Surface s) { return s.p.emissive; }
+FUNCTION real3 quadrature_eval(Options o, Bsdf b, View view, Geometry g, int part) {
+    return total_scattering(bsdf_eval(o, b, view, g));
+}
+
+FUNCTION real3 emission(Options o, Parameters p, View view) { return p.emissive; }
 
 // The tutorials' ambient term: the base colour, whatever the lobes do.
-FUNCTION real3 ambient_reflectance(Options o, Surface s) { return s.p.base_color; }
+FUNCTION real3 ambient_albedo(Options o, Parameters p, Bsdf b, View view) { return p.base_color; }
 
-FUNCTION Finish finish_of(Options o, Surface s) { return plain_finish(real(1.0)); }
-FUNCTION Surface with_coat_normal(Options o, Surface s, real3 normal) { return s; }
-FUNCTION Parameters after_mapping(Options o, Settings settings, Parameters p, real4 color) {
+FUNCTION Surface surface_of(Options o, Parameters p) { return opaque_surface(real(1.0)); }
+FUNCTION Bsdf with_coat_normal(Options o, Bsdf b, real3 normal) { return b; }
+FUNCTION Bsdf with_min_alpha(Options o, Parameters p, Bsdf b, real min_alpha) { return b; }
+
+FUNCTION Parameters at_surface_point(Options o, MaterialSettings settings, Parameters p,
+                                     real4 vertex_color) {
     return p;
 }

@@ -1,10 +1,11 @@
-// A BRDF that pbrpy can only evaluate: a user's shader or Python function, which `ask` reaches.
+// A BRDF that pbrpy can only evaluate, through a callback: a user's shader or Python function.
 #pragma once
 
-#include "ask.h"
+#include "callback.h"
 #include "models/fitted_sampler.h"
 
-FUNCTION real3 brdf(Options o, Surface s, Geometry g) { return ask(o, s.p.index, g); }
+FUNCTION Scattering bsdf_eval(Options o, Bsdf b, View v, Geometry g) {
+    return scattering(grey(0.0), callback_eval(o, b.index, g));
+}
 
 #include "models/classic.h"
-#include "models/without_microfacets.h"

@@ -1,54 +1,54 @@
-// The Surface and the sampler of a model that has no formula to sample.
+// All but bsdf_eval, for a model that has no formula to sample.
 //
 // It mixes a cosine lobe, a GGX lobe as wide as pbrpy/models/fitted_sampler.py finds the BRDF to
 // be, and a lobe with equal weight at every scale, which bounds the harm of a wrong guess.
 #pragma once
 
-#include "finish.h"
-#include "fresnel.h"
-#include "ggx.h"
+#include "models/model.h"
+#include "terms/fresnel.h"
 
-#define ANY_SCALE_CHANCE 0.125
-#define SMALLEST_SCALE2 1e-7
-#define ANY_SCALE_SPAN 16.11809575095832 // log(1 + 1 / SMALLEST_SCALE2)
+#define ANY_SCALE_PROBABILITY 0.125
+#define MIN_SCALE2 1e-7
+#define ANY_SCALE_SPAN 16.11809575095832 // log(1 + 1 / MIN_SCALE2)
 
-STRUCT(Surface) {
-    Parameters p;
-    real alpha;
-    real specular_chance; // depends on the view
-};
+#define Bsdf Parameters
+#define View real3
+#define Probabilities real // the GGX lobe's
 
-FUNCTION Surface surface_of(Options o, Parameters p) {
-    Surface s;
-    s.p = p;
-    s.alpha = alpha_of(p.roughness);
-    s.specular_chance = p.specular_share;
-    return s;
+FUNCTION Bsdf bsdf_prepare(Options o, Parameters p) { return p; }
+FUNCTION View bsdf_view(Options o, Bsdf b, real3 v) { return v; }
+FUNCTION Microfacet specular_lobe(Options o, Bsdf b) { return microfacet_prepare(b.roughness); }
+
+FUNCTION Probabilities bsdf_probabilities(Options o, Bsdf b, View v) {
+    real share = mix(b.specular_share, 1.0, 0.7 * schlick_weight(min(abs_cos_theta(v), 1.0)));
+    return (1.0 - ANY_SCALE_PROBABILITY) * min(share, 0.95);
 }
 
-FUNCTION Surface seen_from(Options o, Surface s, real3 v) {
-    real share = mix(s.p.specular_share, 1.0, 0.7 * schlick_weight(min(v.z, 1.0)));
-    s.specular_chance = (1.0 - ANY_SCALE_CHANCE) * min(share, 0.95);
-    if (o.steady != 0) {
-        s.specular_chance = select(s.p.specular_share > 0.7, 0.75, 0.5);
-    }
-    return s;
+FUNCTION Probabilities constant_probabilities(Options o, Bsdf b, View v) {
+    return select(b.specular_share > 0.7, 0.75, 0.5);
 }
 
-FUNCTION real3 sample_direction(Options o, Surface s, real3 v, Random u) {
-    real sin2 = min(SMALLEST_SCALE2 * exp_minus_one(u.tilt * ANY_SCALE_SPAN), 1.0);
-    real3 h =
-        select3(u.lobe < ANY_SCALE_CHANCE, around_normal(u.azimuth, sqrt(sin2), sqrt(1.0 - sin2)),
-                sample_visible_ggx(v, s.alpha, s.alpha, u));
-    return select3(u.lobe < ANY_SCALE_CHANCE + s.specular_chance, mirrored(v, h), sample_cosine(u));
+FUNCTION LobeSample bsdf_sample(Options o, Bsdf b, View v, Probabilities p, RandomSample u) {
+    real3 view = upper_hemisphere(v);
+    real sin2 = min(MIN_SCALE2 * exp_minus_one(u.radial * ANY_SCALE_SPAN), 1.0);
+    real3 h = select3(u.lobe < ANY_SCALE_PROBABILITY,
+                      around_normal(u.azimuth, sqrt(sin2), sqrt(1.0 - sin2)),
+                      sample_normal(o, specular_lobe(o, b), view, u));
+    LobeSample glossy = reflection_sample(o, v, reflect(negate(view), h), real(LOBE_GLOSSY));
+    return select_sample(u.lobe < ANY_SCALE_PROBABILITY + p, glossy, cosine_sample(o, v, u));
 }
 
-FUNCTION real density(Options o, Surface s, Geometry g) {
-    real any_scale = pdf_reflected(INV_PI / (ANY_SCALE_SPAN * (g.sin2_h + SMALLEST_SCALE2)), g);
-    real sum = ANY_SCALE_CHANCE * any_scale
-               + s.specular_chance * ggx_pdf(even_microfacets(s.alpha, g), g)
-               + (1.0 - ANY_SCALE_CHANCE - s.specular_chance) * pdf_cosine(g);
-    return select(g.above, sum, 0.0);
+FUNCTION real bsdf_pdf(Options o, Bsdf b, Probabilities p, Geometry g) {
+    real any_scale = pdf_reflected(INV_PI / (ANY_SCALE_SPAN * (g.sin2_h + MIN_SCALE2)), g);
+    return select(g.reflected, ANY_SCALE_PROBABILITY * any_scale, 0.0)
+           + p * microfacet_pdf(o, specular_lobe(o, b), g)
+           + (1.0 - ANY_SCALE_PROBABILITY - p) * cosine_pdf(g.reflected, g);
 }
 
-FUNCTION Surface widened(Options o, Surface s, real least, real spread) { return s; }
+FUNCTION Bsdf regularize(Options o, Bsdf b, real min_alpha, real light_alpha) { return b; }
+
+FUNCTION Albedos lobe_albedos(Options o, Bsdf b, View v) {
+    return base_albedos(b.base_color, grey(0.0));
+}
+
+FUNCTION real3 fresnel_at(Options o, Bsdf b, real cosine) { return grey(0.0); }

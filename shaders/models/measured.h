@@ -15,20 +15,20 @@ FUNCTION real bin_at(real position, real count) { return clamp(floor(position), 
 // Both formats space tilts by their square root, from 0 at the normal to 1 at the horizon.
 FUNCTION real root_of_tilt(real tilt) { return sqrt(2.0 * INV_PI * tilt); }
 
-FUNCTION real wrapped_turns(real turns) { return turns - floor(turns); }
+FUNCTION real wrapped_revolutions(real revolutions) { return revolutions - floor(revolutions); }
 
 // Matusik et al. 2003, "A Data-Driven Reflectance Model": the cell of the half and difference
 // angles. The table is as deep as it is high.
 FUNCTION real3 merl_brdf(Options o, real3 grid, Geometry g, real half_tilt) {
-    real3 apart = minus(g.l, g.v);
+    real3 apart = minus(upper_hemisphere(g.l), upper_hemisphere(g.v));
     real around = g.h.x * apart.y - g.h.y * apart.x;
     real phi_d = arctan2(abs(around), select(around < 0.0, apart.z, -apart.z));
     real theta_d = arctan2(0.5 * length(apart), g.v_dot_h);
     real plane = bin_at(half_tilt * grid.z, grid.z);
     real row = bin_at(2.0 * INV_PI * theta_d * grid.z, grid.z);
-    real column = bin_at(wrapped_turns(INV_PI * phi_d) * grid.y, grid.y);
+    real column = bin_at(wrapped_revolutions(INV_PI * phi_d) * grid.y, grid.y);
     real index = grid.x + (plane * grid.z + row) * grid.y + column;
-    return xyz_of(fetch(model_table(o), to_whole(index)));
+    return xyz_of(fetch(model_table(o), to_integer(index)));
 }
 
 // A place between two nodes of an axis.
@@ -49,7 +49,7 @@ FUNCTION Between along_axis(real u, real nodes) { return between_nodes(u * (node
 // A curve's row holds a value and the next one.
 FUNCTION real curve_at(Options o, real3 curve, real u) {
     Between x = along_axis(u, curve.y);
-    real4 row = fetch(model_table(o), to_whole(curve.x + x.node));
+    real4 row = fetch(model_table(o), to_integer(curve.x + x.node));
     return mix(row.x, row.y, x.fraction);
 }
 
@@ -57,7 +57,7 @@ FUNCTION real curve_at(Options o, real3 curve, real u) {
 // slices per radian below and above it. A search would exceed llvmpipe's cap on loop iterations.
 FUNCTION Between slice_at(Options o, real3 bins, real tilt) {
     real bin = bin_at(2.0 * INV_PI * tilt * bins.y, bins.y);
-    real4 nearest = fetch(model_table(o), to_whole(bins.x + bin));
+    real4 nearest = fetch(model_table(o), to_integer(bins.x + bin));
     real offset = tilt - nearest.x;
     return between_nodes(nearest.y + offset * select(offset < 0.0, nearest.z, nearest.w), bins.z);
 }
@@ -73,18 +73,18 @@ FUNCTION NodePair node_pair(Options o, real3 grid, Between slice, Between y, Bet
     int next_slice = pair / 2;
     real line = (slice.node + to_real(next_slice)) * grid.z + y.node + to_real(pair % 2);
     NodePair found;
-    found.nodes = fetch_pair(model_table(o), to_whole(grid.x + line * grid.y + x.node), 1);
+    found.nodes = fetch_pair(model_table(o), to_integer(grid.x + line * grid.y + x.node), 1);
     found.slice_weight = abs(to_real(1 - next_slice) - slice.fraction);
     found.weight = found.slice_weight * abs(to_real(1 - pair % 2) - y.fraction);
     return found;
 }
 
-// The point of the unit square that sampling the visible normals maps to (u, turns). A node holds
-// the density, its integral along the line so far, that over the whole line, and that over every
-// earlier line.
-FUNCTION real3 unwarped(Options o, real3 grid, Between slice, real u, real turns) {
+// The point of the unit square that sampling the visible normals maps to (u, revolutions). A node
+// holds the density, its integral along the line so far, that over the whole line, and that over
+// every earlier line.
+FUNCTION real3 unwarped(Options o, real3 grid, Between slice, real u, real revolutions) {
     Between x = along_axis(u, grid.y);
-    Between y = along_axis(turns, grid.z);
+    Between y = along_axis(revolutions, grid.z);
     real far_x = 0.5 * square(x.fraction);
     real far_y = 0.5 * square(y.fraction);
     real partial = real(0.0);
@@ -129,18 +129,17 @@ FUNCTION real3 rgl_brdf(Options o, Parameters p, Geometry g, real half_tilt) {
     real azimuth = arctan2(v.x * g.h.y - v.y * g.h.x, v.x * g.h.x + v.y * g.h.y + lean);
     Between slice = slice_at(o, p.slices, view_tilt);
     real3 point =
-        unwarped(o, p.vndf, slice, half_tilt, wrapped_turns(0.5 * INV_PI * azimuth + 0.5));
+        unwarped(o, p.vndf, slice, half_tilt, wrapped_revolutions(0.5 * INV_PI * azimuth + 0.5));
     real area = curve_at(o, p.sigma, root_of_tilt(view_tilt));
     return scaled(warped_color(o, p.values, slice, point),
                   curve_at(o, p.ndf, half_tilt) / (4.0 * area * g.n_dot_l));
 }
 
-FUNCTION real3 brdf(Options o, Surface s, Geometry g) {
+FUNCTION Scattering bsdf_eval(Options o, Bsdf b, View v, Geometry g) {
     real half_tilt = root_of_tilt(arctan2(sqrt(g.sin2_h), g.n_dot_h));
-    real3 f = any(s.p.slices.z > 0.0) ? rgl_brdf(o, s.p, g, half_tilt)
-                                      : merl_brdf(o, s.p.values, g, half_tilt);
-    return select3(g.above, f, grey(0.0));
+    real3 f =
+        any(b.slices.z > 0.0) ? rgl_brdf(o, b, g, half_tilt) : merl_brdf(o, b.values, g, half_tilt);
+    return scattering(grey(0.0), select3(g.reflected, f, grey(0.0)));
 }
 
 #include "models/classic.h"
-#include "models/without_microfacets.h"

@@ -3,15 +3,13 @@
 #pragma once
 
 #include <float.h>
+#include <stdbool.h>
 #include <stdint.h>
 
 #include "cpu/table.h"
 #include "prelude/c_isa.h"
 
 #define FUNCTION static inline
-#define STRUCT(name)                                                                               \
-    typedef struct name name;                                                                      \
-    struct name
 
 STRUCT(real3) { real x, y, z; };
 STRUCT(real4) { real x, y, z, w; };
@@ -30,7 +28,7 @@ STRUCT(real4) { real x, y, z, w; };
 #define HUGE_SCALE 0x1p100
 #endif
 
-#define NEVER ((mask){0})
+#define MASK_FALSE ((mask){0})
 #define both(a, b) ((a) & (b))
 #define either(a, b) ((a) | (b))
 #define is_nan(x) lanes_is_nan(x)
@@ -65,6 +63,7 @@ FUNCTION real lanes_mix(real a, real b, real t) { return a * (1.0 - t) + b * t; 
 
 #define grey(x) lanes_grey(real(x))
 #define scaled(a, factor) lanes_scaled(a, real(factor))
+#define add_scaled(a, b, factor) plus(a, scaled(b, factor))
 #define mix3(a, b, t) lanes_mix3(a, b, real(t))
 
 FUNCTION real3 lanes_grey(real x) { return real3(x, x, x); }
@@ -74,6 +73,9 @@ FUNCTION real3 times(real3 a, real3 b) { return real3(a.x * b.x, a.y * b.y, a.z 
 FUNCTION real3 over(real3 a, real3 b) { return real3(a.x / b.x, a.y / b.y, a.z / b.z); }
 FUNCTION real3 lanes_scaled(real3 a, real factor) { return times(a, grey(factor)); }
 FUNCTION real dot(real3 a, real3 b) { return a.x * b.x + a.y * b.y + a.z * b.z; }
+
+FUNCTION real3 negate(real3 a) { return real3(-a.x, -a.y, -a.z); }
+FUNCTION real3 reflect(real3 d, real3 n) { return minus(d, scaled(n, 2.0 * dot(d, n))); }
 
 FUNCTION real3 cross(real3 a, real3 b) {
     return real3(a.y * b.z - a.z * b.y, a.z * b.x - a.x * b.z, a.x * b.y - a.y * b.x);
@@ -94,9 +96,9 @@ FUNCTION real3 max3(real3 a, real3 b) { return real3(max(a.x, b.x), max(a.y, b.y
 FUNCTION real length(real3 d) { return sqrt(dot(d, d)); }
 FUNCTION real3 normalize(real3 d) { return scaled(d, inversesqrt(dot(d, d))); }
 
-// (cos, sin, 0) of this many turns.
-FUNCTION real3 unit_circle(real turns) {
-    __auto_type sine_and_cosine = SLEEF(sincospi, u35)(2.0 * turns);
+// (cos, sin, 0) of this many revolutions.
+FUNCTION real3 unit_circle(real revolutions) {
+    __auto_type sine_and_cosine = SLEEF(sincospi, u35)(2.0 * revolutions);
     return real3(sine_and_cosine.y, sine_and_cosine.x, 0.0);
 }
 
@@ -125,7 +127,9 @@ FUNCTION real3 unit(real3 d) {
 
 #if !PBR_DOUBLE
 // log2 at the powers of two, and straight lines between them.
-FUNCTION real rough_log2(real x) { return whole_to_real((whole)x - 0x3f800000) * 0x1p-23; }
+FUNCTION real approximate_log2(real x) {
+    return integer_to_real((integer)x - 0x3f800000) * 0x1p-23;
+}
 #endif
 
 // Rows of four floats that are the same for every lane: the camera and the lights.

@@ -33,7 +33,7 @@ FUNCTION void blend_half(real *sum, const char *rows, const uint32_t *at, real w
     sum[3] += PAIRS_AT(rows, at + 3) * X86(permute)(weights, 0xff);
 }
 
-FUNCTION Blend blend_pair(Blend sum, Table table, whole index, real first, real second) {
+FUNCTION Blend blend_pair(Blend sum, Table table, integer index, real first, real second) {
     static const float nothing[8];
     int has_pair = table.count > 1;
     const char *rows = (const char *)(has_pair ? table.rows : nothing);
@@ -53,7 +53,7 @@ FUNCTION real4 blended(Blend sum) {
 
 typedef real4 Blend;
 
-FUNCTION Blend blend_pair(Blend sum, Table table, whole index, real first, real second) {
+FUNCTION Blend blend_pair(Blend sum, Table table, integer index, real first, real second) {
     RowPair rows = fetch_pair(table, index, 1);
 #define ADDED(c) (sum.c + rows.first.c * first + rows.second.c * second)
     return (Blend){ADDED(x), ADDED(y), ADDED(z), ADDED(w)};

@@ -60,11 +60,11 @@ static inline real lanes_max(real a, real b) { return lanes_select(a > b, a, b);
 static inline real lanes_sqrt(real x) { return NEON(sqrt)(x); }
 #endif
 
-typedef int32_t whole __attribute__((vector_size(4 * LANES)));
+typedef int32_t integer __attribute__((vector_size(4 * LANES)));
 
 // Toward zero.
-static inline whole to_whole(real x) { return __builtin_convertvector(x, whole); }
-static inline real whole_to_real(whole x) { return __builtin_convertvector(x, real); }
+static inline integer to_integer(real x) { return __builtin_convertvector(x, integer); }
+static inline real integer_to_real(integer x) { return __builtin_convertvector(x, real); }
 
 // For |x| < 2^31.
 static inline real lanes_floor(real x) {
@@ -73,7 +73,7 @@ static inline real lanes_floor(real x) {
 #elif defined(__AVX2__)
     return X86(floor)(x);
 #elif defined(X86)
-    real truncated = whole_to_real(to_whole(x));
+    real truncated = integer_to_real(to_integer(x));
     return lanes_select(truncated > x, truncated - 1.0, truncated);
 #else
     return NEON(rndm)(x);

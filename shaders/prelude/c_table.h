@@ -70,28 +70,28 @@ FUNCTION real4 rows_at(const char *rows, const uint32_t *at) {
 #endif
 
 typedef union {
-    whole vector;
+    integer vector;
     uint32_t lanes[LANES];
 } ByteOffsets;
 
 // An index outside [0, last], as NaN gives, reads the last row.
-FUNCTION ByteOffsets offsets_of(whole index, int last) {
+FUNCTION ByteOffsets offsets_of(integer index, int last) {
 #if defined(__AVX512F__) && !PBR_DOUBLE
-    index = (whole)_mm512_min_epu32((__m512i)index, _mm512_set1_epi32(last));
+    index = (integer)_mm512_min_epu32((__m512i)index, _mm512_set1_epi32(last));
 #elif defined(__AVX2__) && !PBR_DOUBLE
-    index = (whole)_mm256_min_epu32((__m256i)index, _mm256_set1_epi32(last));
+    index = (integer)_mm256_min_epu32((__m256i)index, _mm256_set1_epi32(last));
 #else
-    whole inside = (index >= 0) & (index < last);
+    integer inside = (index >= 0) & (index < last);
     index = (index & inside) | (last & ~inside);
 #endif
     typedef uint32_t unsigned_lanes __attribute__((vector_size(sizeof index)));
-    ByteOffsets at = {(whole)((unsigned_lanes)index * ROW_BYTES)};
+    ByteOffsets at = {(integer)((unsigned_lanes)index * ROW_BYTES)};
     // Lanes come back from memory faster than they come out of a register.
     __asm__("" : "+m"(at));
     return at;
 }
 
-FUNCTION real4 fetch(Table table, whole index) {
+FUNCTION real4 fetch(Table table, integer index) {
     return rows_at((const char *)table.rows, offsets_of(index, table.count - 1).lanes);
 }
 
@@ -101,7 +101,7 @@ STRUCT(RowPair) {
 };
 
 // The rows at `index` and `gap` further on, for little more than the price of one.
-FUNCTION RowPair fetch_pair(Table table, whole index, int gap) {
+FUNCTION RowPair fetch_pair(Table table, integer index, int gap) {
     gap = gap < table.count ? gap : 0;
     ByteOffsets at = offsets_of(index, table.count - 1 - gap);
     const char *rows = (const char *)table.rows;
@@ -109,21 +109,21 @@ FUNCTION RowPair fetch_pair(Table table, whole index, int gap) {
 }
 
 // One row for all the lanes.
-FUNCTION real4 fetch_shared(Table table, int index) {
+FUNCTION real4 fetch_uniform(Table table, int index) {
     const float *row = table.rows + 4 * (size_t)(index >= 0 && index < table.count ? index : 0);
     return real4((scalar)row[0], (scalar)row[1], (scalar)row[2], (scalar)row[3]);
 }
 
 // As fetch_pair with a gap of 1, for an index that is mostly the same in every lane.
-FUNCTION RowPair fetch_pair_alike(Table table, whole index) {
+FUNCTION RowPair fetch_pair_coherent(Table table, integer index) {
     if (any(__builtin_convertvector(index != index[0], mask))) {
         return fetch_pair(table, index, 1);
     }
-    return (RowPair){fetch_shared(table, index[0]), fetch_shared(table, index[0] + 1)};
+    return (RowPair){fetch_uniform(table, index[0]), fetch_uniform(table, index[0] + 1)};
 }
 
 // Starts to load rows that a later fetch will want.
-FUNCTION void fetch_soon(Table table, whole index) {
+FUNCTION void prefetch(Table table, integer index) {
     ByteOffsets at = offsets_of(index, table.count - 1);
     for (int lane = 0; lane < LANES; lane++) {
         __builtin_prefetch((const char *)table.rows + at.lanes[lane]);

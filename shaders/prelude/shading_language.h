@@ -5,13 +5,13 @@
 #define STRUCT(name) struct name
 #define real float
 #define mask bool
-#define fetch_shared fetch
-#define fetch_pair_alike(table, index) fetch_pair(table, index, 1)
+#define fetch_uniform fetch
+#define fetch_pair_coherent(table, index) fetch_pair(table, index, 1)
 #define first_lane(x) int(x)
-#define whole int
-#define NEVER false
-#define to_whole(x) int(x)
-#define whole_to_real(x) float(x)
+#define integer int
+#define MASK_FALSE false
+#define to_integer(x) int(x)
+#define integer_to_real(x) float(x)
 #define to_real(count) float(count)
 
 #define any(condition) (condition)
@@ -24,6 +24,8 @@
 #define times(a, b) ((a) * (b))
 #define over(a, b) ((a) / (b))
 #define scaled(a, factor) ((a) * (factor))
+#define add_scaled(a, b, factor) ((a) + (b) * (factor))
+#define negate(a) (-(a))
 #define min3 min
 #define max3 max
 
@@ -45,9 +47,9 @@ real3 unit(real3 d) {
     return d * inversesqrt(max(dot(d, d), 1e-30));
 }
 
-// (cos, sin, 0) of this many turns. Drivers' sines are good only near 0.
-real3 unit_circle(float turns) {
-    float angle = 6.28318531 * (turns - floor(turns + 0.5));
+// (cos, sin, 0) of this many revolutions. Drivers' sines are good only near 0.
+real3 unit_circle(float revolutions) {
+    float angle = 6.28318531 * (revolutions - floor(revolutions + 0.5));
     return real3(cos(angle), sin(angle), 0.0);
 }
 
@@ -84,7 +86,7 @@ float arctan2(float y, float x) {
 }
 
 // log2 at the powers of two, and straight lines between them.
-float rough_log2(float x) { return float(int(floatBitsToUint(x)) - 0x3f800000) / 8388608.0; }
+float approximate_log2(float x) { return float(int(floatBitsToUint(x)) - 0x3f800000) / 8388608.0; }
 
 struct RowPair {
     real4 first;

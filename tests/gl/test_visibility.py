@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 
 from pbrpy import gl
-from pbrpy.backends import gl_visibility
-from pbrpy.backends.gl_visibility import layers
+from pbrpy.backends.gl import visibility
+from pbrpy.backends.gl.visibility import layers
 
 WIDTH, HEIGHT = 61, 47
 NEAR, FAR = 0.5, 4.5
@@ -60,20 +60,20 @@ def ray_cast(corners, ranges, opens):
     return order, clear
 
 
-@pytest.mark.parametrize("see_through", [None, [False] * 3, [True, False, True], [True] * 3])
+@pytest.mark.parametrize("blended", [[0] * 5, [1, 1, 0, 0, 1], [1] * 5])
 @pytest.mark.parametrize("samples_per_pause", [1000, 1 << 27])
-def test_layers_match_a_ray_cast(monkeypatch, see_through, samples_per_pause):
-    monkeypatch.setattr(gl_visibility, "_SAMPLES_PER_PAUSE", samples_per_pause)
+def test_layers_match_a_ray_cast(monkeypatch, blended, samples_per_pause):
+    monkeypatch.setattr(visibility, "_SAMPLES_PER_PAUSE", samples_per_pause)
     rng = np.random.default_rng(1)
     # Some cross the near and far planes, and some pass behind the eye.
     corners = rng.uniform((-2, -2, -5), (2, 2, 0), (120, 1, 3)) + rng.uniform(-1, 1, (120, 3, 3))
-    groups = np.arange(120) // 40
-    ranges = [(70, 50, True), (0, 20, False), (20, 25, False), (45, 15, True), (65, 0, True)]
-    opens = None if see_through is None else np.array(see_through)
-    found = layers(*tables(corners, groups), ranges, PERSPECTIVE, WIDTH, HEIGHT, opens)
-    expected, clear = ray_cast(corners, ranges, np.array(see_through or [False] * 3)[groups])
+    groups = np.repeat(range(5), [20, 25, 15, 10, 50])
+    ranges = [(0, 20, False), (20, 25, False), (45, 15, True), (70, 50, True)]
+    flags = bytes(bits | 4 * blend for bits, blend in zip([1, 1, 3, 0, 3], blended, strict=True))
+    found = layers(*tables(corners, groups), flags, PERSPECTIVE, WIDTH, HEIGHT)
+    expected, clear = ray_cast(corners, ranges, np.array(blended, bool)[groups])
     assert clear.mean() > 0.8
-    assert len(found) >= 3 if any(see_through or []) else len(found) == 1
+    assert len(found) >= 3 if any(blended) else len(found) == 1
     for layer, reference in zip(found, expected, strict=False):
         assert layer.dtype == np.int32
         assert layer.flags.c_contiguous
@@ -82,37 +82,28 @@ def test_layers_match_a_ray_cast(monkeypatch, see_through, samples_per_pause):
 
 
 @pytest.mark.parametrize(
-    ("heights", "see_through", "expected"),
+    ("heights", "blended", "expected"),
     [
-        ([0, 0.5, 0.5, 0.5], None, [1]),
+        ([0, 0.5, 0.5, 0.5], [False] * 4, [1]),
         ([0, 0.5, 0.5, 0.5], [True] * 4, [1, 2, 3, 0]),
         ([0, 0.5, 0.5, 0.5], [True, True, False, True], [1, 2]),
-        ([0] * 40, [True] * 40, range(32)),
+        ([0] * 40, [True] * 40, range(40)),
         ([2], [True], [-1]),
     ],
 )
-def test_order_and_end_of_layers(heights, see_through, expected):
+def test_order_and_end_of_layers(heights, blended, expected):
     geometry = tables(sheets(heights), range(len(heights)))
-    ranges = [(index, 1, index % 2 == 0) for index in reversed(range(len(heights)))]
-    opens = None if see_through is None else np.array(see_through)
-    found = layers(*geometry, ranges, ORTHOGRAPHIC, 9, 5, opens)
+    flags = bytes(1 | 2 * (index % 2) | 4 * blend for index, blend in enumerate(blended))
+    found = layers(*geometry, flags, ORTHOGRAPHIC, 9, 5)
     assert [np.unique(layer).tolist() for layer in found] == [[index] for index in expected]
 
 
 def test_no_ranges_draw_nothing():
-    assert (layers(*tables(sheets([0])), [], ORTHOGRAPHIC, 9, 5, None)[0] == -1).all()
-
-
-@pytest.mark.parametrize(
-    "ranges", [[(0, 3, True)], [(-1, 1, True)], [(1, -1, True)], [(0, 2, True), (1, 1, False)]]
-)
-def test_bad_ranges(ranges):
-    with pytest.raises(ValueError, match="triangle"):
-        layers(*tables(sheets([0, 0])), ranges, ORTHOGRAPHIC, 9, 5, None)
+    assert (layers(*tables(sheets([0])), b"\0", ORTHOGRAPHIC, 9, 5)[0] == -1).all()
 
 
 def test_other_draws_see_no_state_left_behind():
-    layers(*tables(sheets([0.9])), [(0, 1, False)], ORTHOGRAPHIC, 9, 5, None)
+    layers(*tables(sheets([0.9])), b"\1", ORTHOGRAPHIC, 9, 5)
     out = np.zeros((20, 20, 1), np.float32)
     facing = "#version 330 core\nout vec4 o; void main() { o = vec4(gl_FrontFacing); }"
     gl.draw(facing, [out])
@@ -123,13 +114,13 @@ def test_a_signal_ends_a_long_pass(run_script):
     output = run_script(
         """
         import signal, time
-        from pbrpy.backends.gl_visibility import layers
+        from pbrpy.backends.gl.visibility import layers
         vertices = np.zeros((15, 4), np.float32)
         vertices[::5, :2] = (-1, -1), (3, -1), (-1, 3)
         triangles = np.tile(np.float32([0, 1, 2, 0]), (4_000_000, 1))
         triangles[:1000] = 0  # a cheap start must not hide what follows
         vertices.flags.writeable = triangles.flags.writeable = False
-        layers(vertices, triangles, [(1000, 1, True)], np.eye(4), 1024, 1024, None)
+        layers(vertices, triangles[1000:1001], bytes([3]), np.eye(4), 1024, 1024)
 
         def interrupt(*_):
             attempt()
@@ -139,7 +130,7 @@ def test_a_signal_ends_a_long_pass(run_script):
         signal.setitimer(signal.ITIMER_PROF, 1)
         start = time.process_time()
         try:
-            layers(vertices, triangles, [(0, len(triangles), True)], np.eye(4), 1024, 1024, None)
+            layers(vertices, triangles, bytes([3]), np.eye(4), 1024, 1024)
         except KeyboardInterrupt:
             assert time.process_time() - start < 30  # the whole pass takes hours
             attempt()

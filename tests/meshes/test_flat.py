@@ -25,7 +25,7 @@ def test_a_vertex_holds_every_attribute_in_its_place():
     rows = [[1, 0, 0, 5], [0, 1, 0, 6], [0, 0, 1, -1], [0.25, 0.5, 0.75, 1], [7, 8, 0, 0]]
     np.testing.assert_array_equal(flat.vertices[:5], rows)
     assert flat.triangles.tolist() == [[0, 1, 2, 0]]
-    assert flat.groups == ((None, 0, 1, True, True, 1.0),)
+    assert flat.groups == ((None, 0, 1, True, True, False),)
     assert flat[3:7] == ((1, 0, 0), 2, (-1, 0, 0), (1, 0, 0))
     for table in flat[:2]:
         assert table.dtype == np.float32
@@ -71,9 +71,9 @@ def test_triangles_are_sorted_into_groups():
     ]
     flat = pickle.loads(pickle.dumps(pbrpy.Scene(parts)))._flat
     assert flat.groups == (
-        (GREY, 0, 4, True, False, 2),
-        (red, 4, 2, True, False, 1),
-        (GREY, 6, 2, False, False, 1),
+        (GREY, 0, 4, True, False, False),
+        (red, 4, 2, True, False, False),
+        (GREY, 6, 2, False, False, False),
     )
     assert flat.triangles[:, 3].tolist() == [0, 0, 0, 0, 1, 1, 2, 2]
 

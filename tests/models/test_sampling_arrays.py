@@ -112,8 +112,8 @@ def test_a_bad_argument_is_named(call, name):
 
 
 @pytest.mark.parametrize("method", ["sample", "pdf"])
-def test_a_degenerate_operand_affects_its_own_element_alone(main_engine, rng, model, method):
-    call, arrays = getattr(main_engine, method), np.array(operands(rng, 60)[method])
+def test_a_degenerate_operand_affects_its_own_element_alone(engine, rng, model, method):
+    call, arrays = getattr(engine, method), np.array(operands(rng, 60)[method])
     expected, rows = parts(call(model, *arrays)), iter(rng.permutation(60))
     for index, operand in enumerate(arrays):
         is_u = (method, index) == ("sample", 2)
@@ -126,6 +126,23 @@ def test_a_degenerate_operand_affects_its_own_element_alone(main_engine, rng, mo
                 part[row] = outcome
     for actual, value in zip(parts(call(model, *arrays)), expected, strict=True):
         np.testing.assert_array_equal(actual, value)
+
+
+@pytest.mark.parametrize("method", ["eval", "sample", "pdf"])
+@pytest.mark.parametrize("options", [{"fresnel": "exact"}, {"iridescence": 1}], ids=str)
+def test_an_element_has_the_same_bits_beside_any_neighbours(engine, rng, method, options):
+    kind = pbrpy.CookTorrance if "fresnel" in options else pbrpy.Material
+    arrays, metallic = np.array(operands(rng, 75)["pdf"]), rng.choice([0, 0.5, 1], 75)
+    if method == "sample":
+        arrays[2] = rng.random((75, 3))
+    expected = parts(getattr(engine, method)(kind(metallic=metallic, **options), *arrays))
+    # Sorted, whole vectors are metal or dielectric. Every seventh element is then extreme.
+    order = np.argsort(metallic)
+    arrays, kept = arrays[:, order], np.arange(75) % 7 > 0
+    arrays[:2, ~kept] *= rng.choice([0, 1e-30, 1e30, np.nan], (2, 11, 1))
+    actual = parts(getattr(engine, method)(kind(metallic=metallic[order], **options), *arrays))
+    for moved, value in zip(actual, expected, strict=True):
+        np.testing.assert_array_equal(moved[kept], value[order][kept])
 
 
 def test_a_view_that_is_not_above_the_surface_gives_zero(main_engine, model):

@@ -24,7 +24,7 @@ def recompute(n_dot_v, azimuth, roughness=None, anisotropy=0.0, sheen_roughness=
     return 1 - white, edge
 
 
-@pytest.mark.parametrize("name", ["ggx", "sheen", "stretched"])
+@pytest.mark.parametrize("name", ["ggx", "sheen", "anisotropic"])
 def test_entries(rng, name):
     nodes = tables.nodes()
     ends = np.cumsum([table["n_dot_v"].size for table in nodes.values()])

@@ -7,7 +7,7 @@ from scipy.ndimage import map_coordinates
 
 import pbrpy
 from pbrpy import Material, Texture
-from pbrpy.rendering import maps, scene
+from pbrpy.rendering import materials, textures
 from tests.oracle import display, material, shapes
 from tests.oracle.models import unit
 
@@ -140,7 +140,7 @@ def test_leaving_out_fine_levels_changes_no_pixel(monkeypatch, rng, shape, camer
     sizes = 9, 14, 20, 27, 37, (50, 20)
     quick = [pbrpy.render(model, size=size, **options) for size in sizes]
     monkeypatch.setattr(
-        scene, "flatten_map", lambda mapped, _, **k: maps.flatten_map(mapped, 1e9, **k)
+        materials, "bind_texture", lambda mapped, _, **k: textures.bind_texture(mapped, 1e9, **k)
     )
     for size, image in zip(sizes, quick, strict=True):
         assert_allclose(image, pbrpy.render(model, size=size, **options), atol=2e-4)

@@ -136,12 +136,30 @@ def test_crossing_layers_are_sorted_at_each_pixel(backend):
     np.testing.assert_allclose(image[8, [4, 12], :2], [(0.5, 0.25), (0.25, 0.5)], atol=1e-3)
 
 
-@pytest.mark.parametrize(("count", "blended"), [(31, 31), (40, 32)])
-def test_the_nearest_32_layers_are_blended(backend, count, blended):
+def stacked(count, low=-1):
     places = np.tile(np.eye(4), (count, 1, 1))
-    places[:, 2, 3] = np.linspace(-1, 1, count)
-    image = unlit(pbrpy.Scene([(quad(), matte(opacity=0.05), places)]), backend, size=4)
-    np.testing.assert_allclose(image[..., 3], 1 - 0.95**blended, atol=1e-4)
+    places[:, 2, 3] = np.random.default_rng(0).permutation(np.linspace(low, 1, count))
+    return places
+
+
+@pytest.mark.parametrize("count", [31, 200])
+def test_every_layer_is_blended(backend, count):
+    image = unlit(pbrpy.Scene([(quad(), matte(opacity=0.01), stacked(count))]), backend, size=4)
+    np.testing.assert_allclose(image[..., 3], 1 - 0.99**count, atol=1e-4)
+
+
+def test_a_wall_shows_through_the_holes_of_many_cards(backend):
+    opacity = pbrpy.Texture(np.float32([[0, 1]]), filter="nearest")
+    card = quad(uvs=[(0, 1), (1, 1), (1, 0), (0, 0)])
+    leaves = card, matte((1, 0, 0), opacity=opacity, opacity_cutoff=0.5), stacked(100, 0.1)
+    image = unlit(pbrpy.Scene([leaves, (quad(), matte((0, 0, 1)))]), backend)
+    np.testing.assert_allclose(image[8, [4, 12]], [(0, 0, 1, 1), (1, 0, 0, 1)], atol=1e-3)
+
+
+def test_layers_past_the_limit_are_refused(backend):
+    scene = pbrpy.Scene([(quad(), matte(opacity=0.01), stacked(1025))])
+    with pytest.raises(ValueError, match="more than 1024 transparent or cut-out surfaces"):
+        unlit(scene, backend, size=1, antialias=False)
 
 
 def test_a_mask_is_solid_or_absent(backend):

@@ -1,8 +1,8 @@
 // The kernels of schema.CONVERSIONS. Compiled once per instruction set and precision.
 #include "cpu/kernels/streams.h"
 
-#include "directions.h"
-#include "render/environment.h"
+#include "entry/directions.h"
+#include "scene/environment.h"
 
 FUNCTION real3 convert_from_octahedral(real x, real z) { return unit(octahedral_point(x, z)); }
 FUNCTION real3 convert_copy(real3 xyz) { return xyz; }

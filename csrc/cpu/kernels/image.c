@@ -1,12 +1,12 @@
 // The stages of a render that no model affects. Compiled once per instruction set, in float32.
 #include "cpu/kernels/streams.h"
 
-#include "render/backdrop.h"
-#include "render/convolution.h"
-#include "render/inspect.h"
-#include "render/maps.h"
-#include "render/mesh.h"
-#include "render/trace.h"
+#include "integrators/display.h"
+#include "scene/backdrop.h"
+#include "scene/convolution.h"
+#include "scene/mesh.h"
+#include "scene/textures.h"
+#include "scene/trace.h"
 
 _Static_assert(sizeof(Hit) == HIT_FLOATS * sizeof(real), "see kernel.h");
 
@@ -22,117 +22,114 @@ FUNCTION void keep_hit(Settings settings, Hit hit, Hit *restrict kept) {
     kept->surface.normal = hit.surface.normal;
     kept->surface.view = hit.surface.view;
     kept->surface.coverage = hit.surface.coverage;
-    kept->surface.turn = hit.surface.turn;
-    kept->surface.roundness = hit.surface.roundness;
-    if (settings.charted) {
+    kept->surface.normal_derivative = hit.surface.normal_derivative;
+    kept->surface.is_curved = hit.surface.is_curved;
+    if (settings.material.has_uvs) {
         kept->surface.tangent = hit.surface.tangent;
         kept->surface.handedness = hit.surface.handedness;
         kept->uv = hit.uv;
     }
-    if (settings.sees_behind) {
+    if (settings.material.reads_opaque_pass) {
         kept->surface.pixel = hit.surface.pixel;
     }
-    if (settings.second_uv) {
+    if (settings.material.has_second_uvs) {
         kept->second_uv = hit.second_uv;
     }
-    if (settings.colored) {
+    if (settings.material.is_scaled) {
+        kept->surface.scale = hit.surface.scale;
+    }
+    if (settings.material.vertex_colors) {
         kept->color = hit.color;
     }
 }
 
-KERNEL void kernel_trace_mesh(const Shot *shot, const Run *run, const void *fragments) {
-    Camera camera = read_camera(shot->scene, CAMERA_ROW);
-    Settings settings = shot->settings;
+KERNEL void kernel_trace_mesh(const RenderParameters *render, const Run *run,
+                              const void *fragments) {
+    Camera camera = read_camera(render->scene, CAMERA_ROW);
+    Settings settings = render->settings;
     for (int i = 0; i < run->vectors; i++) {
-        Hit hit = trace_mesh(settings, camera, shot->vertices, shot->triangles,
+        Hit hit = trace_mesh(settings, camera, render->vertices, render->triangles, render->scales,
                              ((const real4 *)fragments)[i]);
         keep_hit(settings, hit, (Hit *)run->hits + i);
     }
 }
 
-FUNCTION bool trace_run(Settings settings, const Shot *shot, const Run *run, int layer) {
-    Camera camera = read_camera(shot->scene, CAMERA_ROW);
+FUNCTION bool trace_run(Settings settings, const RenderParameters *render, const Run *run,
+                        int layer) {
+    Camera camera = read_camera(render->scene, CAMERA_ROW);
     Hit *restrict hits = run->hits;
-    mask more = NEVER;
+    mask more = MASK_FALSE;
     for (int i = 0, vectors = run->vectors; i < vectors; i++) {
         Hit hit =
             trace(settings, camera, camera_ray(camera, column_of(run, i), real(run->y)), layer);
         keep_hit(settings, hit, &hits[i]);
-        more = either(more, hit.hides_more);
+        more = either(more, hit.has_next_layer);
     }
     return any(more);
 }
 
-KERNEL bool kernel_trace(const Shot *shot, const Run *run, int layer) {
-    Settings settings = shot->settings;
-    if (settings.shape == SHAPE_SPHERE && !settings.charted) {
-        return trace_run((Settings){.antialias = settings.antialias}, shot, run, 0);
+KERNEL bool kernel_trace(const RenderParameters *render, const Run *run, int layer) {
+    Settings settings = render->settings;
+    if (settings.shape == SHAPE_SPHERE && !settings.material.has_uvs) {
+        return trace_run((Settings){.antialias = settings.antialias}, render, run, 0);
     }
     if (settings.shape == SHAPE_SPHERE) {
-        return trace_run((Settings){.antialias = settings.antialias, .charted = 1}, shot, run, 0);
+        return trace_run((Settings){.antialias = settings.antialias, .material.has_uvs = 1}, render,
+                         run, 0);
     }
-    return trace_run(settings, shot, run, layer);
+    return trace_run(settings, render, run, layer);
 }
 
-FUNCTION void map_run(MapCodes codes, const Shot *shot, const Run *run, Table table, int index,
-                      real4 *restrict values) {
-    Map map = read_map(shot->maps, index * MAP_ROWS);
-    real3 factor = constant(shot->parameters, codes.field);
+FUNCTION void texture_run(TextureSettings settings, const RenderParameters *render, const Run *run,
+                          const BoundTexture *texture, real4 *restrict values) {
+    Sampler sampler = read_sampler(texture->sampler, 0);
+    Table table = texture->table;
     const Hit *hits = run->hits;
+    bool is_number = settings.content == CONTENT_NUMBER;
     // Texels are rarely in cache, so a whole run's are asked for before any is read.
-    Cells cells[RUN_PIXELS / LANES];
+    TrilinearTaps taps[RUN_PIXELS / LANES];
     for (int i = 0; i < run->vectors; i++) {
-        cells[i] = map_cells(table, codes, map, codes.second_uv ? hits[i].second_uv : hits[i].uv);
-        fetch_soon(table, cells[i].finer.index);
-        if (codes.holds != HOLDS_NUMBER) {
-            fetch_soon(table, cells[i].finer.below);
+        taps[i] = texture_taps(table, settings, sampler, hits[i]);
+        prefetch(table, taps[i].finer.index);
+        if (!is_number) {
+            prefetch(table, taps[i].finer.below);
         }
-        fetch_soon(table,
-                   codes.holds == HOLDS_NUMBER ? cells[i].coarser.index : cells[i].coarser.below);
+        prefetch(table, is_number ? taps[i].coarser.index : taps[i].coarser.below);
     }
     for (int i = 0; i < run->vectors; i++) {
-        values[i] = map_value(table, codes, map, factor, cells[i]);
+        values[i] = texture_value(table, settings, sampler, render->parameters, taps[i]);
     }
 }
 
-KERNEL void kernel_read_map(const Shot *shot, const Run *run, const MapUse *use, int index,
-                            void *values) {
-    MapCodes codes = use->codes;
+KERNEL void kernel_read_texture(const RenderParameters *render, const Run *run,
+                                const BoundTexture *texture, void *values) {
+    TextureSettings settings = texture->settings;
     // Three copies of the loop, each of which reads only the channels that it needs.
-#define MAP_RUN_FOR(kind)                                                                          \
-    if (use->codes.holds == (kind)) {                                                              \
-        codes.holds = kind;                                                                        \
-        map_run(codes, shot, run, use->table, index, values);                                      \
+#define TEXTURE_RUN_FOR(kind)                                                                      \
+    if (texture->settings.content == (kind)) {                                                     \
+        settings.content = kind;                                                                   \
+        texture_run(settings, render, run, texture, values);                                       \
     }
-    MAP_RUN_FOR(HOLDS_NUMBER)
-    MAP_RUN_FOR(HOLDS_COLOR)
-    MAP_RUN_FOR(HOLDS_VECTOR)
+    TEXTURE_RUN_FOR(CONTENT_NUMBER)
+    TEXTURE_RUN_FOR(CONTENT_COLOR)
+    TEXTURE_RUN_FOR(CONTENT_VECTOR)
 }
 
-KERNEL void kernel_inspect(const Shot *shot, const Run *run, int width, void *pixels) {
-    Camera camera = read_camera(shot->scene, CAMERA_ROW);
-    const Stream *stream = &run->parameters[shot->settings.inspected_field];
-    for (int i = 0; i < run->vectors; i++) {
-        real3 value = width == 3 ? load3(stream, i) : grey(load1(stream, i));
-        ((real4 *)pixels)[i] =
-            inspected(shot->settings, camera, ((const Hit *)run->hits)[i], value);
-    }
-}
-
-KERNEL void kernel_lay_over(void *front, const void *back, int vectors) {
+KERNEL void kernel_composite(void *front, const void *back, int vectors) {
     for (int i = 0; i < vectors; i++) {
-        ((real4 *)front)[i] = laid_over(((real4 *)front)[i], ((const real4 *)back)[i]);
+        ((real4 *)front)[i] = composite_over(((real4 *)front)[i], ((const real4 *)back)[i]);
     }
 }
 
-KERNEL void kernel_add_backdrop(const Shot *shot, const Run *run, void *pixels) {
-    Camera camera = read_camera(shot->scene, CAMERA_ROW);
-    Backdrop backdrop = read_backdrop(shot->scene, BACKDROP_ROW);
+KERNEL void kernel_add_backdrop(const RenderParameters *render, const Run *run, void *pixels) {
+    Camera camera = read_camera(render->scene, CAMERA_ROW);
+    Backdrop backdrop = read_backdrop(render->scene, BACKDROP_ROW);
     real4 *vectors = pixels;
     for (int i = 0; i < run->vectors; i++) {
         if (any(vectors[i].w < 1.0)) {
             Ray ray = camera_ray(camera, column_of(run, i), real(run->y));
-            vectors[i] = with_backdrop(shot->settings, backdrop, shot->background, ray, vectors[i]);
+            vectors[i] =
+                with_backdrop(render->settings, backdrop, render->background, ray, vectors[i]);
         }
     }
 }
@@ -213,6 +210,12 @@ KERNEL void kernel_store(const Settings *settings, const float *scene, const voi
     }
 }
 
-const ImageKernels KERNELS = {LANES,          kernel_trace,    kernel_trace_mesh,   kernel_read_map,
-                              kernel_inspect, kernel_lay_over, kernel_add_backdrop, kernel_load,
-                              kernel_store,   kernel_filter};
+const ImageKernels KERNELS = {LANES,
+                              kernel_trace,
+                              kernel_trace_mesh,
+                              kernel_read_texture,
+                              kernel_composite,
+                              kernel_add_backdrop,
+                              kernel_load,
+                              kernel_store,
+                              kernel_filter};

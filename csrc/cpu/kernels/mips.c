@@ -2,7 +2,7 @@
 #include "cpu/kernels/streams.h"
 
 #include "cpu/mips.h"
-#include "normal_moments.h"
+#include "math/normal_moments.h"
 
 FUNCTION real load_at(const float *at) { return load_vector((const char *)at); }
 FUNCTION void store_at(float *at, real value) { store1((char *)at, 0, value); }
@@ -61,7 +61,7 @@ static void read_sum(const Texels *t, ptrdiff_t y, float *to, ptrdiff_t pitch) {
 FUNCTION void widen_range(const float *values, ptrdiff_t width, Range *range) {
     real low = real(range->low);
     real high = real(range->high);
-    mask undefined = NEVER;
+    mask undefined = MASK_FALSE;
     for (ptrdiff_t x = 0; x < width; x += LANES) {
         real value = load_at(values + x);
         low = min(value, low);

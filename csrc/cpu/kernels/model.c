@@ -1,6 +1,14 @@
 // One model's kernels. Compiled once per MODEL, instruction set and precision.
 #include "cpu/kernels/streams.h"
 
+// For with_textures: one vector of a run's texels.
+STRUCT(Texels) {
+    const void *const *values;
+    int vector;
+};
+#define has_texture(texels, field) ((texels).values[field] != NULL)
+#define texel_of(texels, field) (((const real4 *)(texels).values[field])[(texels).vector])
+
 #include MODEL
 #include "cpu/kernels/steps.h"
 
@@ -23,7 +31,7 @@ static inline bool is_default(Options o) {
 
 #define DEFINE_KERNEL(name)                                                                        \
     KERNEL void kernel_##name(const Block *block) {                                                \
-        Options o = block->options;                                                                \
+        Options o = MODEL_OPTIONS(block->options);                                                 \
         if (SPECIALISE && !block->parameters_vary) {                                               \
             FOR_HOT_OPTIONS(o, steps_##name(hot, block, false); return;)                           \
         } else if (SPECIALISE && is_default(o)) {                                                  \
@@ -37,81 +45,103 @@ DEFINE_KERNEL(eval)
 DEFINE_KERNEL(pdf)
 DEFINE_KERNEL(sample)
 
-KERNEL void kernel_albedo(const Block *block) { steps_albedo(block->options, block); }
+KERNEL void kernel_albedo(const Block *block) {
+    steps_albedo(MODEL_OPTIONS(block->options), block);
+}
 
 #if PBR_DOUBLE
 #define kernel_shade NULL
 #define kernel_add_samples NULL
+#define kernel_output_data NULL
 #else
-#include "render/shade.h"
+#include "integrators/shade.h"
 
-FUNCTION Parameters mapped_parameters(Options o, const Shot *shot, const Run *run, int i) {
-    const Hit *hits = run->hits;
-    return after_mapping(o, shot->settings, load_parameters(run->parameters, i), hits[i].color);
+FUNCTION Parameters textured_parameters(const RenderParameters *render, const Run *run, int i) {
+    return with_textures(read_parameters(render->parameters, 0), (Texels){run->texels, i});
 }
 
-FUNCTION void shade_run(Options o, Settings settings, const Shot *shot, const Run *run, bool mapped,
-                        real4 *restrict pixels) {
+FUNCTION Parameters varying_parameters(Options o, const RenderParameters *render, const Run *run,
+                                       int i) {
+    const Hit *hits = run->hits;
+    return at_surface_point(o, render->settings.material, textured_parameters(render, run, i),
+                            hits[i].color);
+}
+
+FUNCTION void shade_run(Options o, Settings settings, const RenderParameters *render,
+                        const Run *run, bool vary, real4 *restrict pixels) {
     const Hit *restrict hits = run->hits;
-    Lighting lighting = read_lighting(shot->scene, LIGHTING_ROW);
-    Surface s = surface_of(o, read_parameters(shot->parameters, 0));
+    Lighting lighting = read_lighting(render->scene, LIGHTING_ROW);
+    Constants lights = render->scene + 4L * LIGHT_ROW;
+    Parameters p = read_parameters(render->parameters, 0);
+    Bsdf b = bsdf_prepare(o, p);
     for (int i = 0, vectors = run->vectors; i < vectors; i++) {
         if (!any(hits[i].surface.coverage > 0.0)) {
             pixels[i] = real4(0.0, 0.0, 0.0, 0.0);
             continue;
         }
-        if (mapped) {
-            s = surface_of(o, mapped_parameters(o, shot, run, i));
+        if (vary) {
+            p = varying_parameters(o, render, run, i);
+            b = bsdf_prepare(o, p);
         }
-        pixels[i] = shade(o, s, settings, lighting, shot->lights, shot->environment, shot->behind,
-                          hits[i].surface);
+        pixels[i] = shade(o, settings, p, b, lighting, lights, render->prefiltered,
+                          render->opaque_pass, hits[i].surface);
     }
 }
 
-KERNEL void kernel_shade(const Shot *shot, const Run *run, void *pixels) {
-    Options o = shot->options;
-    Settings settings = shot->settings;
-    if (SPECIALISE && run->parameters == NULL) {
-        settings.normal_mapped = 0;
-        if (settings.environment == ENVIRONMENT_NONE && is_default(o)) {
-            settings.environment = settings.suns = 0;
-            shade_run((Options){.table = o.table}, settings, shot, run, false, pixels);
+KERNEL void kernel_shade(const RenderParameters *render, const Run *run, void *pixels) {
+    Options o = MODEL_OPTIONS(render->options);
+    Settings settings = render->settings;
+    bool vary = IS_TEXTURED && run->texels != NULL;
+    if (SPECIALISE && settings.aov == AOV_NONE && !vary) {
+        settings.material.normal_mapped = 0;
+        if (settings.material.environment == ENVIRONMENT_NONE && is_default(o)) {
+            settings.suns = 0;
+            shade_run((Options){.table = o.table}, settings, render, run, false, pixels);
             return;
         }
-        FOR_HOT_OPTIONS(o, shade_run(hot, settings, shot, run, false, pixels); return;)
-    } else if (SPECIALISE && TAKES_MAPS && is_default(o)) {
-        shade_run((Options){.table = o.table}, settings, shot, run, true, pixels);
+        FOR_HOT_OPTIONS(o, shade_run(hot, settings, render, run, false, pixels); return;)
+    } else if (SPECIALISE && settings.aov == AOV_NONE && is_default(o)) {
+        shade_run((Options){.table = o.table}, settings, render, run, true, pixels);
         return;
     }
-    shade_run(o, settings, shot, run, TAKES_MAPS && run->parameters != NULL, pixels);
+    shade_run(o, settings, render, run, vary, pixels);
 }
 
-FUNCTION void sample_run(Options o, const Shot *shot, const Run *run, real4 *restrict pixels) {
+FUNCTION void sample_run(Options o, Settings settings, const RenderParameters *render,
+                         const Run *run, real4 *restrict pixels) {
     const Hit *hits = run->hits;
-    Lighting lighting = read_lighting(shot->scene, LIGHTING_ROW);
+    Lighting lighting = read_lighting(render->scene, LIGHTING_ROW);
     for (int i = 0; i < run->vectors; i++) {
         if (any(hits[i].surface.coverage > 0.0)) {
-            Parameters p = TAKES_MAPS && run->parameters ? mapped_parameters(o, shot, run, i)
-                                                         : read_parameters(shot->parameters, 0);
-            real3 light = shade_samples(o, surface_of(o, p), shot->settings, lighting,
-                                        shot->environment, shot->samples, shot->behind, 0,
-                                        shot->settings.pairs, hits[i].surface);
+            Parameters p = IS_TEXTURED && run->texels ? varying_parameters(o, render, run, i)
+                                                      : read_parameters(render->parameters, 0);
+            real4 light = shade_samples(o, settings, p, lighting, render->panorama, render->samples,
+                                        render->opaque_pass, 0, settings.pairs, hits[i].surface);
             pixels[i] = add_texel(pixels[i], real4(light.x, light.y, light.z, 0.0), real(1.0));
         }
     }
 }
 
-KERNEL void kernel_add_samples(const Shot *shot, const Run *run, void *pixels) {
-    Options o = shot->options;
-    o.steady = 0;
-    if (SPECIALISE && is_default(o)) {
-        sample_run((Options){.steady = 1, .table = o.table}, shot, run, pixels);
+KERNEL void kernel_add_samples(const RenderParameters *render, const Run *run, void *pixels) {
+    Options o = MODEL_OPTIONS(render->options);
+    Settings settings = render->settings;
+    if (SPECIALISE && settings.aov == AOV_NONE && is_default(o)) {
+        sample_run((Options){.table = o.table}, settings, render, run, pixels);
     } else {
-        o.steady = 1;
-        sample_run(o, shot, run, pixels);
+        sample_run(o, settings, render, run, pixels);
+    }
+}
+
+KERNEL void kernel_output_data(const RenderParameters *render, const Run *run, void *pixels) {
+    Camera camera = read_camera(render->scene, CAMERA_ROW);
+    for (int i = 0; i < run->vectors; i++) {
+        Parameters p = run->texels ? textured_parameters(render, run, i)
+                                   : read_parameters(render->parameters, 0);
+        ((real4 *)pixels)[i] = output_data(render->settings, camera, p, ((Hit *)run->hits)[i]);
     }
 }
 #endif
 
 #define LIST_KERNEL(name) kernel_##name,
-const ModelKernels KERNELS = {LANES, {OPERATIONS(LIST_KERNEL)}, kernel_shade, kernel_add_samples};
+const ModelKernels KERNELS = {
+    LANES, {OPERATIONS(LIST_KERNEL)}, kernel_shade, kernel_add_samples, kernel_output_data};

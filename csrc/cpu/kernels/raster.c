@@ -3,6 +3,7 @@
 // Corners snap to 1/256 of a sample, and each edge's crossing of a row comes from its two corners
 // alone, top one first. Triangles that share an edge therefore leave no gap and do not overlap.
 #include <math.h>
+#include <stdlib.h>
 
 #include "cpu/kernels/streams.h"
 #include "cpu/raster.h"
@@ -17,7 +18,7 @@ typedef struct {
 } Clip;
 
 FUNCTION Clip to_clip(const Raster *raster, int vertex) {
-    const float *p = raster->vertices + (size_t)vertex * VERTEX_FLOATS;
+    const float *p = vertex_position(raster, vertex);
     Clip clip;
     for (int k = 0; k < 4; k++) {
         const double *m = raster->matrix[k];
@@ -166,8 +167,8 @@ KERNEL void bound(const Raster *raster, int chunk) {
 
 typedef struct {
     int left, top, side; // in samples
-    const Layer *front;
-    Layer *layer;
+    bool is_blended;     // the triangle that is being drawn
+    Layers *layers;
 } Tile;
 
 typedef struct {
@@ -187,22 +188,66 @@ FUNCTION int crossing(Edge edge, int row) {
 
 #define LANE_INDEX(unused, i) (i)
 
+FUNCTION void clear(Layer *layer, int rows) {
+    for (int at = 0; at < rows * TILE_STRIDE; at++) {
+        layer->depth[at] = INFINITY;
+        layer->triangle[at] = -1;
+    }
+}
+
+static __attribute__((noinline)) bool add_layer(Layers *layers, int rows) {
+    Layer *layer =
+        layers->count < MAX_LAYERS ? aligned_alloc(_Alignof(Layer), sizeof *layer) : NULL;
+    if (layer == NULL) {
+        layers->status = layers->count < MAX_LAYERS ? RASTER_OUT_OF_MEMORY : RASTER_TOO_MANY_LAYERS;
+        return false;
+    }
+    clear(layer, rows);
+    layers->items[layers->count++] = layer;
+    return true;
+}
+
+// Of two at one depth, the earlier triangle is in front.
+FUNCTION mask is_in_front(const Layer *layer, int at, real z, mask triangle) {
+    real depth = *(const real *)&layer->depth[at];
+    return (z < depth) | ((z == depth) & (triangle < *(const mask *)&layer->triangle[at]));
+}
+
+// A step of an insertion sort, in the lanes where z is finite. Bavoil et al. 2007, "Multi-Fragment
+// Effects on the GPU using the k-Buffer".
+FUNCTION void insert(Tile tile, int at, real z, mask triangle) {
+    Layers *layers = tile.layers;
+    for (int k = 0; any(z < INFINITY) && (k < layers->count || add_layer(layers, tile.side)); k++) {
+        real *depths = (real *)&layers->items[k]->depth[at];
+        mask *triangles = (mask *)&layers->items[k]->triangle[at];
+        mask wins = is_in_front(layers->items[k], at, z, triangle);
+        real further = select(wins, *depths, z);
+        mask swapped = wins & (triangle ^ *triangles);
+        *depths = select(wins, z, *depths);
+        *triangles ^= swapped;
+        triangle ^= swapped;
+        z = further;
+    }
+}
+
 FUNCTION void fill_span(Tile tile, int row, int start, int end, float depth, float slope,
                         int triangle) {
+    Layer *opaque = &tile.layers->opaque;
     for (int x = start & -LANES; x < end; x += LANES) {
         int at = row * TILE_STRIDE + x;
         mask column = (mask){EACH_LANE(LANE_INDEX, 0)} + x;
-        real z = depth + slope * whole_to_real(column);
-        real *depths = (real *)&tile.layer->depth[at];
-        mask *triangles = (mask *)&tile.layer->triangle[at];
-        mask wins = (column >= start) & (column < end) & (z < *depths);
-        if (tile.front) {
-            real limit = *(const real *)&tile.front->depth[at];
-            wins &= (z > limit)
-                    | ((z == limit) & (triangle > *(const mask *)&tile.front->triangle[at]));
+        real z = depth + slope * integer_to_real(column);
+        mask inside = (column >= start) & (column < end);
+        if (tile.is_blended) {
+            inside &= is_in_front(opaque, at, z, (mask){0} + triangle);
+            insert(tile, at, select(inside, z, INFINITY), ~inside | triangle);
+        } else {
+            real *depths = (real *)&opaque->depth[at];
+            mask *triangles = (mask *)&opaque->triangle[at];
+            mask wins = inside & (z < *depths);
+            *depths = select(wins, z, *depths);
+            *triangles = (wins & triangle) | (~wins & *triangles);
         }
-        *depths = select(wins, z, *depths);
-        *triangles = (wins & triangle) | (~wins & *triangles);
     }
 }
 
@@ -252,17 +297,9 @@ FUNCTION bool holds(TileRange r, int column, int row) {
     return (r.top <= row) & (row <= r.bottom) & (r.left <= column) & (column <= r.right);
 }
 
-FUNCTION void clear(Layer *layer, int rows) {
-    for (int at = 0; at < rows * TILE_STRIDE; at++) {
-        layer->depth[at] = INFINITY;
-        layer->triangle[at] = -1;
-    }
-}
-
-KERNEL bool draw(const Raster *raster, int column, int row, const Layer *front, Layer *layer) {
-    int side = raster->tile_samples;
-    Tile tile = {column * side, row * side, side, front, layer};
-    bool touched = false;
+// Draws the opaque triangles or the blended ones. Returns the flags of all that come near the tile.
+FUNCTION int draw_pass(const Raster *raster, int column, int row, Tile tile) {
+    int met = 0;
     for (int first = 0; first < raster->triangle_count; first += CHUNK_TRIANGLES) {
         if (!holds(raster->chunk_ranges[first / CHUNK_TRIANGLES], column, row)) {
             continue;
@@ -272,9 +309,13 @@ KERNEL bool draw(const Raster *raster, int column, int row, const Layer *front, 
             if (!holds(raster->ranges[triangle], column, row)) {
                 continue;
             }
-            if (!touched) {
-                clear(layer, side);
-                touched = true;
+            if (!met && !tile.is_blended) {
+                clear(&tile.layers->opaque, tile.side);
+            }
+            int flags = raster->group_flags[group_index(raster, triangle)];
+            met |= flags;
+            if (((flags & GROUP_BLENDED) != 0) != tile.is_blended || tile.layers->status) {
+                continue;
             }
             Polygon p;
             polygon_of(raster, triangle, &p);
@@ -283,7 +324,25 @@ KERNEL bool draw(const Raster *raster, int column, int row, const Layer *front, 
             }
         }
     }
-    return touched;
+    return met;
+}
+
+KERNEL void draw(const Raster *raster, int column, int row, Layers *layers) {
+    int side = raster->tile_samples;
+    Tile tile = {column * side, row * side, side, false, layers};
+    layers->count = 0;
+    layers->status = RASTER_OK;
+    int met = draw_pass(raster, column, row, tile);
+    if (met & GROUP_BLENDED) {
+        tile.is_blended = true;
+        draw_pass(raster, column, row, tile);
+        for (int at = 0; at < side * TILE_STRIDE; at += LANES) {
+            insert(tile, at, *(real *)&layers->opaque.depth[at],
+                   *(mask *)&layers->opaque.triangle[at]);
+        }
+    } else if (met) {
+        layers->items[layers->count++] = &layers->opaque;
+    }
 }
 
 const RasterKernels KERNELS = {project, bound, draw};

@@ -1,11 +1,11 @@
-// Each operation of shaders/operations.h, as a loop over a block. Include a model first.
+// Each operation of shaders/entry/operations.h, as a loop over a block. Include a model first.
 //
 // The loops go a few vectors at a time, with normalising and library calls in short loops of
 // their own. That leaves the main loop free of calls and branches, and its values in registers.
 #pragma once
 
 #include "cpu/kernels/streams.h"
-#include "operations.h"
+#include "entry/operations.h"
 
 #define STEP_VECTORS 8
 
@@ -25,11 +25,15 @@ FUNCTION void normalise_step(const Stream *streams, int operands, int first, int
             units[k][j] = scaled(d, inversesqrt(length2));
         }
     }
-    bool is_extreme = any(either(1.0 / HUGE_SCALE > shortest, longest > HUGE_SCALE));
+    bool is_extreme = any(either(8.0 / HUGE_SCALE > shortest, longest > 0.125 * HUGE_SCALE));
     for (int j = 0; is_extreme && j < count; j++) {
 #pragma GCC unroll 3
         for (int k = 0; k < operands; k++) {
-            units[k][j] = unit(load3(&streams[k], first + j));
+            // The other lanes keep their bits, which unit() could round differently.
+            real3 d = load3(&streams[k], first + j);
+            real length2 = dot(d, d);
+            mask is_usual = both(length2 >= 4.0 / HUGE_SCALE, length2 <= 0.25 * HUGE_SCALE);
+            units[k][j] = select3(is_usual, units[k][j], unit(d));
         }
     }
 }
@@ -64,29 +68,29 @@ KERNEL __attribute__((noinline)) void load_directions(const Stream *streams, int
 #define FOR_EACH_VECTOR for (int j = 0, i = first; j < count; j++, i++)
 
 FUNCTION real3 tangent_at(Options o, const Block *block, int i) {
-    return o.anisotropy ? unit(load3(&block->inputs[3], i)) : grey(0.0);
+    return o.uses_tangent ? unit(load3(&block->inputs[3], i)) : grey(0.0);
 }
 
 // With one material for the whole block, what follows from its parameters is worked out once.
-FUNCTION Surface surface_at(Options o, const Block *block, int arguments, int i) {
-    return surface_of(o, load_parameters(block->inputs + arguments, i));
+FUNCTION Bsdf bsdf_in(Options o, const Block *block, int arguments, int i) {
+    return bsdf_prepare(o, load_parameters(block->inputs + arguments, i));
 }
 
 FUNCTION void steps_of_pairs(Options o, const Block *block, bool vary, bool is_pdf) {
     real3 d[3][STEP_VECTORS];
     char *out = block->outputs[0];
-    Surface s = surface_at(o, block, 4, 0);
+    Bsdf b = bsdf_in(o, block, 4, 0);
     FOR_EACH_STEP(block) {
         load_directions(block->inputs, 3, first, count, d);
         FOR_EACH_VECTOR {
             if (vary) {
-                s = surface_at(o, block, 4, i);
+                b = bsdf_in(o, block, 4, i);
             }
             real3 tangent = tangent_at(o, block, i);
             if (is_pdf) {
-                store1(out, i, run_pdf(o, s, d[0][j], d[1][j], d[2][j], tangent));
+                store1(out, i, run_pdf(o, b, d[0][j], d[1][j], d[2][j], tangent));
             } else {
-                store3(out, i, run_eval(o, s, d[0][j], d[1][j], d[2][j], tangent));
+                store3(out, i, run_eval(o, b, d[0][j], d[1][j], d[2][j], tangent));
             }
         }
     }
@@ -102,23 +106,23 @@ FUNCTION void steps_pdf(Options o, const Block *block, bool vary) {
 
 FUNCTION void steps_sample(Options o, const Block *block, bool vary) {
     real3 d[2][STEP_VECTORS];
-    Random random[STEP_VECTORS];
+    RandomSample random[STEP_VECTORS];
     real3 l[STEP_VECTORS];
-    Surface s = surface_at(o, block, 4, 0);
+    Bsdf b = bsdf_in(o, block, 4, 0);
     FOR_EACH_STEP(block) {
         load_directions(block->inputs, 2, first, count, d);
-        FOR_EACH_VECTOR { random[j] = random_from(load3(&block->inputs[2], i)); }
+        FOR_EACH_VECTOR { random[j] = random_sample(load3(&block->inputs[2], i)); }
         FOR_EACH_VECTOR {
             if (vary) {
-                s = surface_at(o, block, 4, i);
+                b = bsdf_in(o, block, 4, i);
             }
-            l[j] = draw_direction(o, s, d[0][j], d[1][j], random[j], tangent_at(o, block, i));
+            l[j] = draw_direction(o, b, d[0][j], d[1][j], random[j], tangent_at(o, block, i));
         }
         FOR_EACH_VECTOR {
             if (vary) {
-                s = surface_at(o, block, 4, i);
+                b = bsdf_in(o, block, 4, i);
             }
-            Sampled drawn = weigh_direction(o, s, d[0][j], d[1][j], l[j], tangent_at(o, block, i));
+            Sampled drawn = weigh_direction(o, b, d[0][j], d[1][j], l[j], tangent_at(o, block, i));
             store3(block->outputs[0], i, drawn.l);
             store1(block->outputs[1], i, drawn.pdf);
             store3(block->outputs[2], i, drawn.weight);
@@ -130,6 +134,6 @@ FUNCTION void steps_albedo(Options o, const Block *block) {
     for (int i = 0; i < block->vectors; i++) {
         real n_dot_v = load1(&block->inputs[0], i);
         real azimuth = load1(&block->inputs[1], i);
-        store3(block->outputs[0], i, run_albedo(o, surface_at(o, block, 2, i), n_dot_v, azimuth));
+        store3(block->outputs[0], i, run_albedo(o, bsdf_in(o, block, 2, i), n_dot_v, azimuth));
     }
 }

@@ -1,8 +1,8 @@
 // The kernels of pbrpy.terms. Compiled once per instruction set and precision.
 #include "cpu/kernels/streams.h"
 
+#include "entry/terms.h"
 #include "term_list.h"
-#include "terms.h"
 
 #define ARGUMENTS_1 x[0]
 #define ARGUMENTS_2 ARGUMENTS_1, x[1]

@@ -1,0 +1,56 @@
+"""The CPU backend, and its settings. Neither setting changes a result by more than rounding."""
+
+import os
+from typing import Any
+
+from numpy.typing import NDArray
+
+from pbrpy import _core
+from pbrpy.checks import choice, whole_number
+from pbrpy.kernel import FlatScene, Window
+
+MAX_WINDOW = _core.MAX_WINDOW_PIXELS
+
+run = _core.run
+render_shape = _core.render
+
+
+def render_mesh(scene: FlatScene, flags: bytes, window: Window, out: NDArray[Any]) -> None:
+    _core.render_mesh(scene, flags, window, out, (), None)
+
+
+def get_threads() -> int:
+    """How many threads a large call uses."""
+    return _core.get_threads()
+
+
+def set_threads(threads: int | None) -> None:
+    """Use this many threads; None means one for each core that the process may run on."""
+    count = 0 if threads is None else whole_number("threads", threads, 1, _core.MAX_THREADS)
+    _core.set_threads(count)
+
+
+def instruction_sets() -> list[str]:
+    """Those of "avx512", "avx2" and "baseline" that this processor runs, best first."""
+    return [name for name, runs in _core.INSTRUCTION_SETS.items() if runs]
+
+
+def instruction_set() -> str:
+    """The instruction set in use."""
+    return _core.get_instruction_set()
+
+
+def set_instruction_set(name: str) -> None:
+    """Use the kernels compiled for one of `instruction_sets()`."""
+    _core.set_instruction_set(choice("the instruction set", name, instruction_sets()))
+
+
+def _apply_environment() -> None:
+    if threads := os.environ.get("PBRPY_THREADS", "").strip():
+        number = int(threads) if threads.isdecimal() else threads
+        set_threads(whole_number("PBRPY_THREADS", number, 1, _core.MAX_THREADS))
+    if name := os.environ.get("PBRPY_ISA", "").strip().lower():
+        set_instruction_set(choice("PBRPY_ISA", name, instruction_sets()))
+
+
+_apply_environment()

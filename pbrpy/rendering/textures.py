@@ -1,0 +1,82 @@
+"""Binds a model's textures for a render."""
+
+import math
+
+import numpy as np
+
+from pbrpy import schema
+from pbrpy.cache import Cache
+from pbrpy.kernel import BoundTexture, Rows, encode, pack_record
+from pbrpy.models.mapping import Mapped
+from pbrpy.textures import Texture, prepare
+
+_MOST_SQUEEZE = 1e6  # Beyond it a slope's square could leave float32's range.
+_VECTORS = ("normal", "height", "direction")
+
+
+_samplers: Cache[tuple[bytes, Rows]] = Cache(2**22, lambda _: 1024)
+
+
+def _tangent_transform(texture: Texture, kind: str) -> dict[str, tuple[float, float, float]]:
+    """Takes a vector from the image's right and up to the surface's tangent and bitangent."""
+    scale = float(np.mean(texture.factor)) if kind == "normal" else 1.0
+    cos, sin = scale * math.cos(texture.rotation), scale * math.sin(texture.rotation)
+    across, down = (math.copysign(1, factor) for factor in texture.scale)
+    if kind == "height" and all(texture.scale):
+        # Its depth scales with the texture, and it is steeper along the axis that is squeezed more.
+        least = max(min(map(abs, texture.scale)), max(map(abs, texture.scale)) / _MOST_SQUEEZE)
+        across, down = (factor / least for factor in texture.scale)
+    return {"to_x": (across * cos, across * sin, 0), "to_y": (-down * sin, down * cos, 0)}
+
+
+def _check_range(mapped: Mapped, low: float, high: float) -> None:
+    texture, field = mapped.texture, mapped.field
+    ends = np.add(texture.bias, np.multiply.outer([low, high], np.broadcast_to(texture.factor, 3)))
+    least = 1.0 if field.name == "ior" else field.low
+    if ends.min() < least - 1e-6 or ends.max() > field.high * (1 + 1e-6):
+        raise ValueError(
+            f"{field.name} must be from {least:g} to {field.high:g}, but {texture!r} runs from "
+            f"{ends.min():g} to {ends.max():g}"
+        )
+
+
+def _sampler(
+    mapped: Mapped, size: tuple[int, int, int], low: float, high: float, on_mesh: bool
+) -> tuple[bytes, Rows]:
+    texture, kind = mapped.texture, mapped.kind
+    if on_mesh and texture.uv_set > 1:
+        raise ValueError(f"{texture!r} asks for a third set of UVs, and a mesh has two")
+    is_vector = kind in _VECTORS
+    if not is_vector:
+        _check_range(mapped, low, high)
+    codes = {
+        "field": mapped.index,
+        "content": "vector" if is_vector else "color" if kind == "color" else "number",
+        "wrap_u": texture.wrap[0],
+        "wrap_v": texture.wrap[1],
+        "nearest": texture.filter == "nearest",
+        "second_uv": on_mesh and texture.uv_set > 0,  # a built-in shape has one set for all
+    }
+    to_u, to_v = texture.uv_transform
+    rows = pack_record(
+        "Sampler",
+        to_u=to_u,
+        to_v=to_v,
+        size=size,
+        bias=texture.bias,
+        **_tangent_transform(texture, kind),
+    )
+    return encode(schema.TEXTURE_SETTINGS, codes), rows
+
+
+def bind_texture(mapped: Mapped, pixels_per_uv: float, *, on_mesh: bool) -> BoundTexture:
+    """Its table leaves out the mip levels that no pixel of this render can reach."""
+    texture = mapped.texture
+    texels_per_uv = min(abs(s) * side for s, side in zip(texture.scale, texture.size, strict=True))
+    needed = max(texture.size) * min(pixels_per_uv / max(texels_per_uv, 1e-9), 1.0)
+    levels = prepare(texture, mapped.kind, max(math.ceil(needed), 1))
+    size = (levels.width, levels.height, levels.count - 1)
+    # Not the Texture itself, which would keep an embedded image's bytes alive.
+    key = (mapped.index, texture._identity, size, levels.low, levels.high, on_mesh)
+    sampler = _samplers.get(key, lambda: _sampler(mapped, size, levels.low, levels.high, on_mesh))
+    return BoundTexture(*sampler, levels.table)

@@ -1,0 +1,75 @@
+// A model's methods. Include a file of models/ first. Directions are unit, zero or NaN.
+#pragma once
+
+#include "integrators/albedo.h"
+
+// The terms clamp their cosines, which would hide a NaN.
+FUNCTION mask is_undefined(Options o, Frame frame, real3 v, real3 l) {
+    real sum = dot(frame.n, v) + dot(frame.n, l);
+    if (o.uses_tangent != 0) {
+        sum += frame.b.x + frame.b.y;
+    }
+    return is_nan(sum);
+}
+
+FUNCTION real3 unless_undefined(mask undefined, real3 value) {
+    return real3(or_nan(undefined, value.x), or_nan(undefined, value.y),
+                 or_nan(undefined, value.z));
+}
+
+FUNCTION real3 run_eval(Options o, Bsdf b, real3 n, real3 v, real3 l, real3 tangent) {
+    Frame frame = shading_frame(o, n, tangent);
+    Geometry g = geometry_of(o, frame, v, l);
+    real3 f = total_scattering(bsdf_eval(o, b, bsdf_view(o, b, g.v), g));
+    return unless_undefined(is_undefined(o, frame, v, l), f);
+}
+
+FUNCTION real run_pdf(Options o, Bsdf b, real3 n, real3 v, real3 l, real3 tangent) {
+    Frame frame = shading_frame(o, n, tangent);
+    Geometry g = geometry_of(o, frame, v, l);
+    real pdf = bsdf_pdf(o, b, bsdf_probabilities(o, b, bsdf_view(o, b, g.v)), g);
+    return or_nan(is_undefined(o, frame, v, l), pdf);
+}
+
+STRUCT(Sampled) {
+    real3 l;
+    real pdf;
+    real3 weight;
+};
+
+// Zero when the eye cannot see the surface.
+FUNCTION real3 draw_direction(Options o, Bsdf b, real3 n, real3 v, RandomSample u, real3 tangent) {
+    Frame frame = shading_frame(o, n, tangent);
+    View view = bsdf_view(o, b, to_local(frame, v));
+    real3 l = to_world(frame, bsdf_sample(o, b, view, bsdf_probabilities(o, b, view), u).l);
+    return unless_undefined(u.invalid, select3(facing(o, dot(n, v)) > 0.0, l, grey(0.0)));
+}
+
+// From the direction as it is returned, so that eval and pdf give the same for it.
+FUNCTION Sampled weigh_direction(Options o, Bsdf b, real3 n, real3 v, real3 l, real3 tangent) {
+    Frame frame = shading_frame(o, n, tangent);
+    Geometry g = geometry_of(o, frame, v, l);
+    View view = bsdf_view(o, b, g.v);
+    real pdf = bsdf_pdf(o, b, bsdf_probabilities(o, b, view), g);
+    real3 f = total_scattering(bsdf_eval(o, b, view, g));
+    mask undefined = is_undefined(o, frame, v, l);
+    Sampled drawn;
+    drawn.l = unless_undefined(undefined, l);
+    drawn.pdf = or_nan(undefined, pdf);
+    drawn.weight = unless_undefined(undefined, scaled(f, select(pdf > TINY, g.n_dot_l / pdf, 0.0)));
+    return drawn;
+}
+
+FUNCTION Sampled run_sample(Options o, Bsdf b, real3 n, real3 v, real3 u, real3 tangent) {
+    real3 l = draw_direction(o, b, n, v, random_sample(u), tangent);
+    return weigh_direction(o, b, n, v, l, tangent);
+}
+
+FUNCTION real3 run_albedo(Options o, Bsdf b, real n_dot_v, real azimuth) {
+    real cosine = clamp(n_dot_v, 1e-7, 1.0);
+    real3 v =
+        around_normal(unit_circle(0.5 * INV_PI * azimuth), sqrt(sine_squared(cosine)), cosine);
+    real3 albedo = select3(n_dot_v > 0.0, integrate_albedo(o, b, v), grey(0.0));
+    mask undefined = either(is_nan(n_dot_v + azimuth), either(n_dot_v > 1.001, abs(azimuth) > 1e9));
+    return unless_undefined(undefined, albedo);
+}

@@ -1,0 +1,103 @@
+// From a surface point to a linear, premultiplied pixel. Include a file of models/ first.
+#pragma once
+
+#include "integrators/prefiltered.h"
+#include "integrators/sampled.h"
+#include "scene/lights.h"
+
+// Under an environment, a lobe is at least a share of the normal's turn across the pixel wide.
+FUNCTION real min_alpha_at(Lighting lighting, SurfacePoint hit) {
+    return min(lighting.min_alpha_scale * hit.normal_derivative, 1.0);
+}
+
+FUNCTION real3 direct_light(Options o, Settings settings, Bsdf b, View view, ShadingPoint at,
+                            Constants lights, SurfacePoint hit) {
+    // A highlight narrower than the pixel would flicker as it fell on or between pixel centres.
+    Bsdf antialiased = regularize(o, b, hit.normal_derivative, real(0.0));
+    real3 sum = grey(0.0);
+    // A sampled environment still holds its suns.
+    int first = settings.material.environment == ENVIRONMENT_SAMPLED ? settings.suns : 0;
+    for (int index = first; index < settings.lights; index++) {
+        Incident incident = incident_light(settings, lights, index, hit.position);
+        Bsdf lit = antialiased;
+        if (index < settings.suns) {
+            lit = regularize(o, b, hit.normal_derivative, incident.alpha);
+            incident.irradiance = scaled(incident.irradiance, at.surface.occlusion);
+        }
+        for (int side = 0; side <= o.volume; side++) {
+            Geometry g = geometry_toward(o, at, incident.direction, side);
+            if (outputs_term(settings)) {
+                MicrofacetTerms terms =
+                    microfacet_terms(o, specular_lobe(o, lit), g, fresnel_at(o, lit, g.v_dot_h));
+                return select3(g.reflected, output_term(settings, terms), grey(0.0));
+            } else if (any(is_lit(o, g))) {
+                real3 f = scattered(o, settings, lit, view, at, g);
+                sum = plus(sum, times(f, incident.irradiance));
+            }
+        }
+    }
+    return sum;
+}
+
+// Glass in a scene shows the opaque things behind it, from a picture of them that was made first,
+// blurred as in the Khronos sample renderer. Where they are, they hide the environment.
+FUNCTION real4 seen_behind(Options o, Settings settings, Bsdf b, ShadingPoint at, Lighting lighting,
+                           Table opaque_pass, SurfacePoint hit) {
+    if (o.transmission == 0 || settings.material.reads_opaque_pass == 0) {
+        return real4(0.0, 0.0, 0.0, 0.0);
+    }
+    real blur = sqrt(specular_lobe(o, b).alpha_y) * clamp01(2.0 * at.surface.ior - 2.0);
+    real3 uv = plus(times(hit.pixel, lighting.opaque_pass_scale), grey(0.5));
+    real level = max(blur - 0.01, 0.0) * lighting.opaque_pass_scale.z;
+    TrilinearTaps taps = trilinear_taps(opaque_pass, level, clamp01(uv.x), clamp01(uv.y), 0);
+    return read_trilinear(opaque_pass, taps, 0);
+}
+
+// Everything but a sampled environment's light. `b` is prepared from `p`.
+FUNCTION real4 shade(Options o, Settings settings, Parameters p, Bsdf b, Lighting lighting,
+                     Constants lights, Table prefiltered, Table opaque_pass, SurfacePoint hit) {
+    ShadingPoint at = shading_point(o, settings.material, p, hit);
+    b = bsdf_at(o, b, at);
+    View view = view_at(o, b, at);
+    real4 behind = seen_behind(o, settings, b, at, lighting, opaque_pass, hit);
+    real3 passed = times(xyz_of(behind), at.attenuation);
+    at.attenuation = scaled(at.attenuation, 1.0 - behind.w);
+    real3 radiance = direct_light(o, settings, b, view, at, lights, hit);
+    if (o.transmission != 0 && settings.material.reads_opaque_pass != 0) {
+        // It hides ambient light too.
+        passed = add_scaled(passed, lighting.ambient, -behind.w * at.surface.occlusion);
+        Albedos a = lobe_albedos(o, b, view);
+        radiance = plus(radiance, times(passed, plus(a.transmission, a.diffuse_transmission)));
+    }
+    real3 indirect = grey(0.0);
+    if (settings.aov == AOV_NONE) {
+        radiance = plus(radiance, emission(o, p, view));
+        indirect = times(lighting.ambient, ambient_albedo(o, p, b, view));
+    }
+    if (settings.material.environment == ENVIRONMENT_PREFILTERED) {
+        Scattering light = prefiltered_light(o, b, view, at, prefiltered, lighting.rotation,
+                                             min_alpha_at(lighting, hit));
+        indirect = add_scaled(indirect, output_lobes(settings, light), lighting.intensity);
+    }
+    radiance = add_scaled(radiance, indirect, at.surface.occlusion);
+    if (settings.aov == AOV_NORMAL) {
+        radiance = from_environment(lighting.object_rotation, at.frame.n);
+    }
+    return premultiplied(scaled(radiance, lighting.gain), hit.coverage * at.surface.opacity);
+}
+
+// What some of the environment's samples add to the pixel that `shade` gives, and its alpha.
+FUNCTION real4 shade_samples(Options o, Settings settings, Parameters p, Lighting lighting,
+                             Table panorama, Table samples, Table opaque_pass, int first, int end,
+                             SurfacePoint hit) {
+    ShadingPoint at = shading_point(o, settings.material, p, hit);
+    Bsdf b = bsdf_prepare(o, p);
+    real4 behind = seen_behind(o, settings, b, at, lighting, opaque_pass, hit);
+    at.attenuation = scaled(at.attenuation, 1.0 - behind.w);
+    real min_alpha = min_alpha_at(lighting, hit);
+    b = bsdf_at(o, regularize(o, with_min_alpha(o, p, b, min_alpha), min_alpha, real(0.0)), at);
+    real3 sum = sampled_light(o, settings, b, at, panorama, samples, lighting, first, end);
+    real scale =
+        lighting.gain * lighting.intensity * at.surface.occlusion / to_real(settings.pairs);
+    return premultiplied(scaled(sum, scale), hit.coverage * at.surface.opacity);
+}

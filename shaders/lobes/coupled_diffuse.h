@@ -1,0 +1,42 @@
+// Diffuse reflection of what a rough dielectric lets in from both directions. Kelemen and
+// Szirmay-Kalos 2001, "A Microfacet Based Coupled Specular-Matte BRDF Model".
+#pragma once
+
+#include "lobes/lobe.h"
+#include "terms/albedo_tables.h"
+
+STRUCT(CoupledDiffuse) {
+    real3 color;
+    real f0; // these three are the dielectric's
+    real f90;
+    real multiple_fresnel;
+    real normalization;
+};
+
+// 1 less all that the dielectric reflects, from its microfacet lobe's albedo.
+FUNCTION real dielectric_transmittance(CoupledDiffuse d, Dfg dfg) {
+    real with_loss = (1.0 - d.f0) + (d.f0 - d.multiple_fresnel) * dfg.energy_loss;
+    return max(with_loss - (d.f90 - d.f0) * dfg.bias, 0.0);
+}
+
+FUNCTION CoupledDiffuse coupled_diffuse_prepare(real3 color, real f0, real f90,
+                                                real multiple_fresnel, Dfg mean) {
+    CoupledDiffuse d;
+    d.color = color;
+    d.f0 = f0;
+    d.f90 = f90;
+    d.multiple_fresnel = multiple_fresnel;
+    d.normalization = real(1.0);
+    d.normalization = INV_PI / max(dielectric_transmittance(d, mean), 1e-4);
+    return d;
+}
+
+FUNCTION real3 coupled_diffuse_eval(CoupledDiffuse d, Dfg view, Dfg light, Geometry g) {
+    real f =
+        d.normalization * dielectric_transmittance(d, view) * dielectric_transmittance(d, light);
+    return scaled(d.color, select(g.reflected, f, 0.0));
+}
+
+FUNCTION real3 coupled_diffuse_albedo(CoupledDiffuse d, Dfg view) {
+    return scaled(d.color, dielectric_transmittance(d, view));
+}

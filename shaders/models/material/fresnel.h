@@ -1,0 +1,73 @@
+// The Fresnel term of a Material's base: a mix of dielectric and metal, under a thin film.
+#pragma once
+
+#include "terms/thin_film.h"
+
+STRUCT(BaseFresnel) {
+    real3 dielectric_f0;
+    real dielectric_f90;
+    real3 metal_f0;
+    real metallic;
+    real3 f0; // of the two together
+    real f90;
+    real grey_f0; // these two decide how much light the dielectric lets in
+    real grey_f90;
+    real film_weight;
+    real film_ior;
+    real film_thickness;
+};
+
+FUNCTION BaseFresnel base_fresnel_prepare(Options o, Parameters p) {
+    BaseFresnel f;
+    // An ior of 0, which glTF reads as infinite, gives 1 here too.
+    real3 tinted = min3(scaled(p.specular_color, f0_from_ior(p.ior)), grey(1.0));
+    f.dielectric_f0 = scaled(tinted, p.specular);
+    f.dielectric_f90 = p.specular;
+    f.metal_f0 = p.base_color;
+    f.metallic = p.metallic;
+    f.f0 = mix3(f.dielectric_f0, p.base_color, p.metallic);
+    f.f90 = mix(p.specular, 1.0, p.metallic);
+    f.grey_f0 = max_component(f.dielectric_f0);
+    f.grey_f90 = p.specular;
+    f.film_weight = select(p.iridescence_thickness > 0.0, p.iridescence, 0.0);
+    f.film_ior = p.iridescence_ior;
+    f.film_thickness = p.iridescence_thickness;
+    if (o.iridescence != 0) {
+        // A film's albedo has no table, so the base is charged for the most that it can reflect.
+        f.grey_f0 = mix(f.grey_f0, film_peak(f.film_ior, f.dielectric_f0), f.film_weight);
+        f.grey_f90 = mix(f.grey_f90, 1.0, f.film_weight);
+    }
+    return f;
+}
+
+STRUCT(Fresnel) {
+    real3 reflected;
+    real transmitted; // into the dielectric
+};
+
+FUNCTION Fresnel schlick_fresnel(BaseFresnel base, real weight) {
+    Fresnel f;
+    f.reflected = plus(scaled(base.f0, 1.0 - weight), grey(base.f90 * weight));
+    f.transmitted = mix(1.0 - base.grey_f0, 1.0 - base.grey_f90, weight);
+    return f;
+}
+
+STRUCT(FilmFresnel) {
+    real3 dielectric;
+    real3 metal;
+};
+
+FUNCTION FilmFresnel film_fresnel(BaseFresnel base, real cosine) {
+    real weight = schlick_weight(cosine);
+    Film film = film_at(cosine, base.film_ior, base.film_thickness);
+    FilmFresnel f;
+    f.dielectric = mix3(base.dielectric_f0, grey(base.dielectric_f90), weight);
+    f.metal = mix3(base.metal_f0, grey(1.0), weight);
+    if (any(base.metallic < 1.0)) {
+        f.dielectric = mix3(f.dielectric, f_thin_film(film, base.dielectric_f0), base.film_weight);
+    }
+    if (any(base.metallic > 0.0)) {
+        f.metal = mix3(f.metal, f_thin_film(film, base.metal_f0), base.film_weight);
+    }
+    return f;
+}

@@ -1,0 +1,102 @@
+// A Material's lobes, and what both of its layerings fill in.
+#pragma once
+
+#include "lobes/coat.h"
+#include "lobes/coupled_diffuse.h"
+#include "lobes/multiple_scattering.h"
+#include "lobes/sheen.h"
+#include "lobes/thin_transmission.h"
+#include "models/material/fresnel.h"
+#include "models/model.h"
+
+STRUCT(Bsdf) {
+    BaseFresnel fresnel;
+    Microfacet specular;
+    MultipleScattering multiple;
+    CoupledDiffuse diffuse;
+    real3 transmission_color;
+    Sheen sheen;
+    real3 sheen_color;
+    Coat coat;
+};
+
+FUNCTION Bsdf bsdf_prepare(Options o, Parameters p) {
+    Bsdf b;
+    b.fresnel = base_fresnel_prepare(o, p);
+    b.specular = microfacet_prepare(p.roughness);
+    if (o.anisotropy != 0) {
+        b.specular = with_anisotropy(b.specular, p.anisotropy, p.anisotropy_rotation);
+    }
+    real3 diffuse_color = scaled(p.base_color, 1.0 - p.metallic);
+    b.transmission_color = scaled(diffuse_color, p.transmission);
+    if (o.transmission != 0) {
+        diffuse_color = scaled(diffuse_color, 1.0 - p.transmission);
+    }
+
+    BaseFresnel f = b.fresnel;
+    Dfg mean = microfacet_mean_albedo(o, b.specular);
+    real grey_multiple = multiple_scattering_fresnel(grey(f.grey_f0), f.grey_f90, mean).x;
+    real3 multiple = mix3(multiple_scattering_fresnel(f.dielectric_f0, f.dielectric_f90, mean),
+                          multiple_scattering_fresnel(f.metal_f0, real(1.0), mean), p.metallic);
+    b.multiple = multiple_scattering_prepare(
+        multiple, scaled(b.transmission_color, max(1.0 - grey_multiple, 0.0)), mean);
+    b.diffuse = coupled_diffuse_prepare(diffuse_color, f.grey_f0, f.grey_f90, grey_multiple, mean);
+
+    b.sheen = sheen_prepare(o, p.sheen_roughness);
+    b.sheen_color = p.sheen_color;
+    b.coat = coat_prepare(p.clearcoat, p.clearcoat_roughness);
+    return b;
+}
+
+// Each layer passes down what it does not reflect: albedo scaling, as in OpenPBR.
+STRUCT(View) {
+    real3 v;
+    Dfg dfg; // the specular lobe's
+    real coat_albedo;
+    real under_coat;
+    real sheen_lambda;
+    real sheen_weight;
+    real sheen_albedo;
+    real under_sheen;
+};
+
+FUNCTION View base_view(Options o, Bsdf b, real3 v) {
+    View view;
+    view.v = v;
+    view.dfg = microfacet_albedo(o, b.specular, v);
+    view.coat_albedo = real(0.0);
+    view.under_coat = real(1.0);
+    view.sheen_lambda = real(0.0);
+    view.sheen_weight = real(0.0);
+    view.sheen_albedo = real(0.0);
+    view.under_sheen = real(1.0);
+    return view;
+}
+
+// `albedo` is the lobe's own, which `weight` then scales.
+FUNCTION View with_sheen(View view, Bsdf b, real albedo, real weight) {
+    view.sheen_lambda = sheen_lambda(b.sheen, view.v);
+    view.sheen_weight = weight;
+    view.sheen_albedo = albedo * weight;
+    view.under_sheen = max(1.0 - max_component(b.sheen_color) * view.sheen_albedo, 0.0);
+    return view;
+}
+
+// f, by how it has to be integrated: anisotropy stretches the `microfacet` part alone.
+STRUCT(Layers) {
+    real3 diffuse;
+    real3 microfacet;
+    real3 other;
+};
+
+// Dims what lies beneath a layer, and adds the layer's own reflection.
+FUNCTION Layers add_layer(Layers f, real transmittance, real3 reflection) {
+    f.diffuse = scaled(f.diffuse, transmittance);
+    f.microfacet = scaled(f.microfacet, transmittance);
+    f.other = add_scaled(reflection, f.other, transmittance);
+    return f;
+}
+
+FUNCTION real3 sheen_reflection(Bsdf b, View view, Geometry g) {
+    return scaled(b.sheen_color, sheen_eval(b.sheen, view.sheen_lambda, g) * view.sheen_weight);
+}

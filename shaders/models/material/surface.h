@@ -1,0 +1,99 @@
+// What a render asks of a Material besides its BSDF. See models/classic.h.
+#pragma once
+
+FUNCTION real3 emission(Options o, Parameters p, View view) {
+    return scaled(p.emissive, p.emissive_strength * view.under_coat);
+}
+
+FUNCTION real3 ambient_albedo(Options o, Parameters p, Bsdf b, View view) {
+    Albedos a = tabulated_albedos(o, b, view);
+    real3 base = plus(plus(a.specular, a.diffuse), plus(a.transmission, a.diffuse_transmission));
+    return plus(plus(base, a.multiple_scattering), plus(a.sheen, grey(a.coat)));
+}
+
+// A film is seen at the angle at which the lobe mostly meets the view.
+FUNCTION Albedos lobe_albedos(Options o, Bsdf b, View view) {
+    Albedos a = tabulated_albedos(o, b, view);
+    if (o.iridescence != 0) {
+        real cosine = mix(min(abs_cos_theta(view.v), 1.0), 0.9, 0.7 * b.specular.alpha_y);
+        real3 plain = schlick_fresnel(b.fresnel, schlick_weight(cosine)).reflected;
+        real3 change = minus(fresnel_at(o, b, cosine), plain);
+        real reaching = view.under_sheen * view.under_coat * (1.0 - view.dfg.energy_loss);
+        a.specular = max3(add_scaled(a.specular, change, reaching), grey(0.0));
+    }
+    return a;
+}
+
+FUNCTION Microfacet specular_lobe(Options o, Bsdf b) { return b.specular; }
+
+FUNCTION Bsdf regularize(Options o, Bsdf b, real min_alpha, real light_alpha) {
+    b.specular = microfacet_regularize(b.specular, min_alpha, light_alpha);
+    b.coat.alpha = regularize_alpha(b.coat.alpha, min_alpha, light_alpha);
+    return b;
+}
+
+// Sampled light shows the energy that a wider lobe loses, so the albedos must follow its width.
+FUNCTION Bsdf with_min_alpha(Options o, Parameters p, Bsdf b, real min_alpha) {
+    p.roughness = max(p.roughness, sqrt(min_alpha));
+    p.clearcoat_roughness = max(p.clearcoat_roughness, sqrt(min_alpha));
+    return bsdf_prepare(o, p);
+}
+
+FUNCTION Bsdf with_coat_normal(Options o, Bsdf b, real3 normal) {
+    if (o.coat_normal != 0) {
+        b.coat.frame = frame_around(normal);
+    }
+    return b;
+}
+
+// Beer's law: `attenuation_color` is what is left after `attenuation_distance`.
+FUNCTION real absorption_of(real left, real after) { return -log(max(left, 1e-12)) / after; }
+
+FUNCTION Surface surface_of(Options o, Parameters p) {
+    Surface s = opaque_surface(real(1.0));
+    // The two maps' slopes add.
+    s.normal = real3(p.normal.x * p.height.z + p.height.x * p.normal.z,
+                     p.normal.y * p.height.z + p.height.y * p.normal.z,
+                     max(p.normal.z * p.height.z, 1e-4));
+    s.coat_normal =
+        real3(p.clearcoat_normal.x, p.clearcoat_normal.y, max(p.clearcoat_normal.z, 1e-4));
+    s.coat_alpha = alpha_of(p.clearcoat_roughness);
+    s.sheen_roughness = p.sheen_roughness;
+    s.ior = p.ior;
+    s.occlusion = p.occlusion;
+    s.opacity = select(p.opacity_cutoff > 0.0, select(p.opacity < p.opacity_cutoff, 0.0, 1.0),
+                       min(p.opacity, 1.0));
+    if (o.volume != 0) {
+        s.thickness = p.thickness;
+        s.absorption = real3(absorption_of(p.attenuation_color.x, p.attenuation_distance),
+                             absorption_of(p.attenuation_color.y, p.attenuation_distance),
+                             absorption_of(p.attenuation_color.z, p.attenuation_distance));
+    }
+    return s;
+}
+
+// Slopes that a mip level averaged away widen the lobe instead. Toksvig 2005, "Mipmapping Normal
+// Maps".
+FUNCTION real roughened(real roughness, real variance) {
+    return min(sqrt(sqrt(square(roughness * roughness) + variance)), 1.0);
+}
+
+// Once the textures have been read into the parameters.
+FUNCTION Parameters at_surface_point(Options o, MaterialSettings settings, Parameters p,
+                                     real4 vertex_color) {
+    if (settings.vertex_colors != VERTEX_COLORS_NONE) {
+        p.base_color = times(p.base_color, xyz_of(vertex_color));
+        if (settings.vertex_colors == VERTEX_COLORS_UNLIT) {
+            p.emissive = times(p.emissive, xyz_of(vertex_color));
+        }
+        p.opacity *= vertex_color.w;
+    }
+    if (settings.normal_mapped != 0) {
+        p.roughness = roughened(p.roughness, p.normal_variance + p.height_variance);
+        p.clearcoat_roughness = roughened(p.clearcoat_roughness, p.clearcoat_normal_variance);
+    }
+    if (o.anisotropy != 0) {
+        p.anisotropy_rotation += arctan2(p.anisotropy_direction.y, p.anisotropy_direction.x);
+    }
+    return p;
+}
