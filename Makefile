@@ -26,7 +26,7 @@ BIN := .venv/bin
 
 C_SOURCES := $(shell find csrc -name '*.c')
 C_HEADERS := $(shell find csrc shaders -name '*.h')
-BUILD_INPUTS := setup.py pbrpy/schema.py $(wildcard buildtools/*.py) $(shell find csrc shaders -type f)
+BUILD_INPUTS := setup.py pbrpy/_base/schema.py $(wildcard buildtools/*.py) $(shell find csrc shaders -type f)
 
 .PHONY: sanitize demo test lint bench sweep build tables gallery api clean
 .PHONY: wheel check-install aarch64 tsan stress

@@ -1,4 +1,4 @@
-"""Writes the C that follows from pbrpy/schema.py and from the text of shaders/."""
+"""Writes the C that follows from pbrpy/_base/schema.py and from the text of shaders/."""
 
 import sys
 from collections.abc import Iterable, Sequence
@@ -7,8 +7,8 @@ from types import ModuleType
 
 # The package's own __init__ needs the extension that is being built.
 sys.modules.setdefault("pbrpy", ModuleType("pbrpy")).__path__ = ["pbrpy"]
-from pbrpy import declarations, kernel, schema  # noqa: E402
-from pbrpy.declarations import defines, enumeration  # noqa: E402
+from pbrpy._base import declarations, kernel, schema  # noqa: E402
+from pbrpy._base.declarations import defines, enumeration  # noqa: E402
 
 PRECISIONS = ("f32", "f64")
 MODELS = tuple(schema.MODELS)

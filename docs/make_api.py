@@ -10,7 +10,8 @@ from types import ModuleType
 from typing import Any
 
 import pbrpy
-from pbrpy import cli, schema
+from pbrpy import cli
+from pbrpy._base import schema
 from pbrpy.rendering.options import check_options
 
 PAGE = Path(__file__).with_name("api.md")

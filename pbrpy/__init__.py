@@ -19,7 +19,8 @@ except ModuleNotFoundError as error:
     ) from None
 
 # Loaded at once: these read the environment's settings, and watch for forks and for the exit.
-from pbrpy import importing
+from pbrpy._base import importing
+from pbrpy._base.errors import CompileError, GLError
 from pbrpy.backends.cpu import (
     get_threads,
     instruction_set,
@@ -27,18 +28,16 @@ from pbrpy.backends.cpu import (
     set_instruction_set,
     set_threads,
 )
-from pbrpy.errors import CompileError, GLError
 from pbrpy.gl import Device, current_device, devices, set_device
 
 # A function named like its module is taken from that module, or mypy sees the module.
 if TYPE_CHECKING:
     from pbrpy import bake, directions, materials, plot, terms, testing
+    from pbrpy._base.display import to_display
     from pbrpy.batch import preview_many
-    from pbrpy.display import to_display
     from pbrpy.environments import Environment
     from pbrpy.fitting import Fit
     from pbrpy.fitting.fit import fit
-    from pbrpy.glsl.function import glsl_function
     from pbrpy.images.grid import grid
     from pbrpy.images.save import save
     from pbrpy.loading import load_materials, load_scene
@@ -64,6 +63,7 @@ if TYPE_CHECKING:
     from pbrpy.rendering.fragment_shader import render_glsl
     from pbrpy.rendering.render import render
     from pbrpy.textures import Texture
+    from pbrpy.user_shaders.function import glsl_function
 
 del pbrpy
 
@@ -128,10 +128,10 @@ __all__ = [
 # The rest loads on first use, which keeps `import pbrpy` close to `import numpy`.
 _HOMES = {
     "batch": ("preview_many",),
-    "display": ("to_display",),
+    "_base.display": ("to_display",),
     "environments": ("Environment",),
     "fitting": ("Fit", "fit"),
-    "glsl.function": ("glsl_function",),
+    "user_shaders.function": ("glsl_function",),
     "rendering.fragment_shader": ("render_glsl",),
     "images": ("grid", "save"),
     "loading": ("load_materials", "load_scene"),

@@ -4,7 +4,7 @@ from typing import Any, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from pbrpy.kernel import FlatScene, Kernel, Rows, Window
+from pbrpy._base.kernel import FlatScene, Kernel, Rows, Window
 from pbrpy.textures.mips import Planes, Texels
 
 _T = TypeVar("_T")

@@ -10,9 +10,9 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike, NDArray
 
-from pbrpy import masks, schema
-from pbrpy.checks import FloatArray, choice, flag, whole_number
-from pbrpy.conversions import convert
+from pbrpy._base import masks, schema
+from pbrpy._base.arguments import FloatArray, choice, flag, integer
+from pbrpy._base.conversions import convert
 
 __all__ = [
     "HalfDifference",
@@ -139,9 +139,9 @@ def hemisphere(
     cos(theta) for "area". Columns, by default 4 × rows, run once around from phi = 0.
     """
     dtype = _float_type(dtype)
-    rows = whole_number("rows", rows, 1, MAX_POINTS)
-    columns = 4 * rows if columns is None else whole_number("columns", columns, 1, MAX_POINTS)
-    whole_number("rows × columns", rows * columns, 1, MAX_POINTS)
+    rows = integer("rows", rows, 1, MAX_POINTS)
+    columns = 4 * rows if columns is None else integer("columns", columns, 1, MAX_POINTS)
+    integer("rows × columns", rows * columns, 1, MAX_POINTS)
     middles = (np.arange(rows)[:, None] + 0.5) / rows
     if choice("spacing", spacing, ("angle", "area")) == "angle":
         theta = middles * (np.pi / 2)
@@ -171,8 +171,8 @@ def _radical_inverse(count: int, base: int) -> FloatArray:
 def hammersley(count: int, dimensions: int = 3, *, dtype: DTypeLike = np.float64) -> FloatArray:
     """`(count, dimensions)` points in [0, 1): i / count, then radical inverses in bases 2 and 3."""
     dtype = _float_type(dtype)
-    count = whole_number("count", count, 0, MAX_POINTS)
-    bases = (2, 3)[: whole_number("dimensions", dimensions, 1, 3) - 1]
+    count = integer("count", count, 0, MAX_POINTS)
+    bases = (2, 3)[: integer("dimensions", dimensions, 1, 3) - 1]
     axes = [np.arange(count) / count, *(_radical_inverse(count, base) for base in bases)]
     return _narrow(np.stack(axes, axis=-1), dtype)
 
@@ -214,10 +214,10 @@ def sobol(
     the most even.
     """
     dtype = _float_type(dtype)
-    count = whole_number("count", count, 0, MAX_POINTS)
-    dimensions = whole_number("dimensions", dimensions, 1, 3)
-    start = whole_number("start", start, 0, (1 << _DIGITS) - count)
-    generators, shift = _scrambled(_sobol_generators(), whole_number("seed", seed, 0, 2**64 - 1))
+    count = integer("count", count, 0, MAX_POINTS)
+    dimensions = integer("dimensions", dimensions, 1, 3)
+    start = integer("start", start, 0, (1 << _DIGITS) - count)
+    generators, shift = _scrambled(_sobol_generators(), integer("seed", seed, 0, 2**64 - 1))
 
     index = np.arange(start, start + count)
     digits = np.tile(shift[:dimensions], (count, 1))

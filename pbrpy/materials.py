@@ -9,7 +9,7 @@ from functools import cache
 from typing import Any
 
 from pbrpy import models
-from pbrpy.checks import Vector, suggestion
+from pbrpy._base.arguments import Vector, suggestion
 
 
 def _surface(color: Vector, roughness: float, **others: object) -> dict[str, Any]:

@@ -6,7 +6,8 @@ D, G and V are 0 where a cosine is not positive.
 
 from typing import TYPE_CHECKING
 
-from pbrpy import _core, schema
+from pbrpy import _core
+from pbrpy._base import schema
 
 __all__ = list(schema.TERMS)
 globals().update({name: getattr(_core, name) for name in __all__})

@@ -4,7 +4,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from pbrpy.cache import Cache
+from pbrpy._base.cache import Cache
 
 
 def test_the_least_recently_used_value_goes_first():

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from numpy.testing import assert_array_equal
 
-from pbrpy.conversions import convert, packed
+from pbrpy._base.conversions import convert, packed
 
 
 @pytest.mark.parametrize("order", "<>")

@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from pbrpy.extras import require
+from pbrpy._base.extras import require
 
 
 def test_an_installed_module_is_returned():

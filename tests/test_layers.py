@@ -8,7 +8,7 @@ ROOT = Path(__file__).parents[1]
 
 # Methods that hand over to a higher layer when they are called.
 UPWARD = {
-    ("pictured", "notebook"),  # _repr_mimebundle_
+    ("_base.pictured", "notebook"),  # _repr_mimebundle_
     ("models.model", "export"),  # to_source
     ("models.model", "fitting"),  # jacobian
     ("models.material", "loading"),  # save and load

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 import pbrpy
-from pbrpy.files import replacing
+from pbrpy._base.files import replacing
 
 PIXELS = np.ones((2, 2, 3), np.float32)
 

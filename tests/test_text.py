@@ -1,6 +1,6 @@
 import pytest
 
-from pbrpy.files import as_text
+from pbrpy._base.files import as_text
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])

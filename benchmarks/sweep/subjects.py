@@ -6,7 +6,7 @@ from functools import cache, lru_cache, partial
 import numpy as np
 
 import pbrpy
-from pbrpy import schema
+from pbrpy._base import schema
 
 from ..workloads import varying_samples
 from .probe import scratch

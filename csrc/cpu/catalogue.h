@@ -1,4 +1,5 @@
-// The tables that the build generates from pbrpy/schema.py, and the choice of instruction set.
+// The tables that the build generates from pbrpy/_base/schema.py, and the choice of instruction
+// set.
 #pragma once
 
 #include <stdbool.h>

@@ -4,7 +4,8 @@
 
 // Ctrl-C on the main thread, and its like on others.
 static bool must_stop(void) {
-    PyObject *module = PyErr_CheckSignals() < 0 ? NULL : PyImport_ImportModule("pbrpy.stopping");
+    PyObject *module =
+        PyErr_CheckSignals() < 0 ? NULL : PyImport_ImportModule("pbrpy._base.stopping");
     PyObject *result = module ? PyObject_CallMethod(module, "check", NULL) : NULL;
     Py_XDECREF(module);
     Py_XDECREF(result);

@@ -5,8 +5,8 @@ from typing import Any, Literal, Protocol
 
 from numpy.typing import NDArray
 
+from pbrpy._base.kernel import FlatScene, Kernel, Window
 from pbrpy.backends import cpu, gl
-from pbrpy.kernel import FlatScene, Kernel, Window
 
 Backend = Literal["auto", "cpu", "gl"]
 BACKENDS = ("auto", "cpu", "gl")

@@ -6,8 +6,8 @@ from typing import Any
 from numpy.typing import NDArray
 
 from pbrpy import _core
-from pbrpy.checks import choice, whole_number
-from pbrpy.kernel import FlatScene, Window
+from pbrpy._base.arguments import choice, integer
+from pbrpy._base.kernel import FlatScene, Window
 
 MAX_WINDOW = _core.MAX_WINDOW_PIXELS
 
@@ -26,7 +26,7 @@ def get_threads() -> int:
 
 def set_threads(threads: int | None) -> None:
     """Use this many threads; None means one for each core that the process may run on."""
-    count = 0 if threads is None else whole_number("threads", threads, 1, _core.MAX_THREADS)
+    count = 0 if threads is None else integer("threads", threads, 1, _core.MAX_THREADS)
     _core.set_threads(count)
 
 
@@ -48,7 +48,7 @@ def set_instruction_set(name: str) -> None:
 def _apply_environment() -> None:
     if threads := os.environ.get("PBRPY_THREADS", "").strip():
         number = int(threads) if threads.isdecimal() else threads
-        set_threads(whole_number("PBRPY_THREADS", number, 1, _core.MAX_THREADS))
+        set_threads(integer("PBRPY_THREADS", number, 1, _core.MAX_THREADS))
     if name := os.environ.get("PBRPY_ISA", "").strip().lower():
         set_instruction_set(choice("PBRPY_ISA", name, instruction_sets()))
 

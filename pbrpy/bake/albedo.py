@@ -5,10 +5,10 @@ from collections.abc import Callable
 import numpy as np
 from numpy.typing import NDArray
 
+from pbrpy._base.arguments import FloatArray, flag, integer
+from pbrpy._base.kernel import SMOOTHEST
 from pbrpy.bake.table import Table
-from pbrpy.checks import FloatArray, flag, whole_number
 from pbrpy.environments.panorama import centres
-from pbrpy.kernel import SMOOTHEST
 from pbrpy.models import CookTorrance, Material, Model
 
 MAX_SIZE = 1024
@@ -78,7 +78,7 @@ def dfg(
     multiscatter: store (bias, scale + bias), from which an engine restores the lost energy.
     sheen: add the albedo of glTF's sheen lobe as a third channel.
     """
-    size = whole_number("size", size, 1, MAX_SIZE)
+    size = integer("size", size, 1, MAX_SIZE)
     multiscatter, sheen = flag("multiscatter", multiscatter), flag("sheen", sheen)
     # Its red is a perfect mirror's, and its green Schlick's weight alone.
     metal = CookTorrance((1, 0, 0), 1, masking=masking, distribution=distribution, diffuse=None)

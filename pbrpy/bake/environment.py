@@ -5,8 +5,8 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
+from pbrpy._base.arguments import flag, integer
 from pbrpy.bake.table import Table
-from pbrpy.checks import flag, whole_number
 from pbrpy.environments import filtering
 from pbrpy.environments.environment import Environment, EnvironmentSource
 from pbrpy.environments.panorama import Image, centres, direction_at, row_solid_angles
@@ -88,7 +88,7 @@ def prefiltered(
 
     Level 0 has `size` rows and twice as many columns. Each next one has half the rows, down to 8.
     """
-    size, levels = whole_number("size", size, 1, MAX_ROWS), whole_number("levels", levels, 2, 32)
+    size, levels = integer("size", size, 1, MAX_ROWS), integer("levels", levels, 2, 32)
     image = _panorama(environment, max(size, 256))
     convolver = _Convolver(image)
     tables = []
@@ -102,7 +102,7 @@ def prefiltered(
 
 def irradiance(environment: Environment | EnvironmentSource = "studio", size: int = 32) -> Table:
     """The irradiance E on a surface that faces each texel. Lambert reflects base_color × E / π."""
-    size = whole_number("size", size, 1, MAX_ROWS)
+    size = integer("size", size, 1, MAX_ROWS)
     values = _Convolver(_panorama(environment, 256)).convolved(None, size) * np.float32(np.pi)
     title = "Irradiance E by normal. A diffuse surface reflects base_color * E / pi.\n"
     return Table(values, title + _AXES.format(size, 2 * size))

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
-from pbrpy.files import PathLike, as_path, replacing
+from pbrpy._base.files import PathLike, as_path, replacing
 from pbrpy.images import oiio, png
 
 SUFFIXES = (".exr", ".png", ".h", ".npy")

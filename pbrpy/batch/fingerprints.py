@@ -9,8 +9,8 @@ from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
+from pbrpy._base.files import file_identity, regular_size
 from pbrpy.batch.manifest import digest
-from pbrpy.files import file_identity, regular_size
 
 # A larger file, such as a zip of many resolutions, takes longer to hash than to draw again.
 _MAX_HASHED_BYTES = 64 << 20

@@ -6,10 +6,10 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
+from pbrpy._base.files import PARTIAL_FILES, replacing
 from pbrpy.batch.journal import Journal
 from pbrpy.batch.manifest import Entry, Manifest, Stamp, journal_line
 from pbrpy.batch.names import MANIFEST
-from pbrpy.files import PARTIAL_FILES, replacing
 
 
 class Folder:

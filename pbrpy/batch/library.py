@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from pbrpy import loading
+from pbrpy._base.files import file_identity
 from pbrpy.batch.fingerprints import Inputs
 from pbrpy.batch.folder import Folder
 from pbrpy.batch.items import Item
@@ -15,7 +16,6 @@ from pbrpy.batch.locations import location_of, name_digest
 from pbrpy.batch.manifest import Entry, Key, digest
 from pbrpy.batch.redact import redact, redact_item
 from pbrpy.batch.work import Settings
-from pbrpy.files import file_identity
 from pbrpy.loading import Found
 
 

@@ -7,11 +7,11 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING, Unpack
 
-from pbrpy import importing
+from pbrpy._base import importing
+from pbrpy._base.arguments import flag, integer
+from pbrpy._base.files import PathLike, as_path
 from pbrpy.backends import Backend
 from pbrpy.batch.items import Report
-from pbrpy.checks import flag, whole_number
-from pbrpy.files import PathLike, as_path
 from pbrpy.gl import Device
 from pbrpy.rendering.options import SceneOptions
 
@@ -77,7 +77,7 @@ def preview_many(
         from pbrpy.batch.work import make_settings
 
     settings = make_settings(format, gltf, tonemap, backend, device, normal_convention, dict(scene))
-    jobs = None if jobs is None else whole_number("jobs", jobs, 1, MAX_JOBS)
+    jobs = None if jobs is None else integer("jobs", jobs, 1, MAX_JOBS)
     listed = [paths] if isinstance(paths, str | os.PathLike) else paths
     inputs = [_locate(as_path("each of paths", path)) for path in listed]
     if not inputs:

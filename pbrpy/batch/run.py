@@ -8,7 +8,7 @@ from concurrent.futures import BrokenExecutor, Executor, Future, ThreadPoolExecu
 from contextlib import ExitStack, closing
 from pathlib import Path
 
-from pbrpy import stopping
+from pbrpy._base import stopping
 from pbrpy.backends.cpu import get_threads
 from pbrpy.batch import names
 from pbrpy.batch.dispatch import finished

@@ -7,12 +7,12 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 import pbrpy
+from pbrpy._base.arguments import choice
+from pbrpy._base.cache import passing
 from pbrpy.batch.fingerprints import Inputs
 from pbrpy.batch.manifest import digest
 from pbrpy.batch.many import GLTF_SUBJECTS, SUFFIXES
 from pbrpy.batch.redact import redact
-from pbrpy.cache import passing
-from pbrpy.checks import choice
 from pbrpy.environments import Environment
 from pbrpy.gl import Device
 from pbrpy.images.save import FORMATS, encode

@@ -6,7 +6,8 @@ The file's name chooses the format: .exr, .png (16 bits, linear), .h (a C header
 import argparse
 from pathlib import Path
 
-from pbrpy import Environment, bake, schema
+from pbrpy import Environment, bake
+from pbrpy._base import schema
 from pbrpy.bake.table import check_suffix
 from pbrpy.cli.report import report
 

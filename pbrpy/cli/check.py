@@ -15,10 +15,10 @@ from typing import Any, TypeVar
 import numpy as np
 
 import pbrpy
-from pbrpy.checks import choice
+from pbrpy._base.arguments import choice
+from pbrpy._base.files import as_text, replacing
 from pbrpy.cli.check_page import Case, page, verdict
 from pbrpy.cli.report import report
-from pbrpy.files import as_text, replacing
 from pbrpy.models import Model
 from pbrpy.models.cook_torrance import PRESETS
 from pbrpy.models.stacks import name_of, values_of

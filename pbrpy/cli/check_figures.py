@@ -8,8 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 import pbrpy
-from pbrpy.checks import FloatArray
-from pbrpy.colors import LUMINANCE
+from pbrpy._base.arguments import FloatArray
+from pbrpy._base.colors import LUMINANCE
 from pbrpy.directions import from_spherical
 from pbrpy.images.png import encode_png
 from pbrpy.models import Model

@@ -8,10 +8,10 @@ from typing import Self, TypeAlias
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from pbrpy.checks import number, suggestion
+from pbrpy._base.arguments import number, suggestion
+from pbrpy._base.pictured import Pictured
+from pbrpy._base.schema import MAX_INTENSITY
 from pbrpy.environments import builtin
-from pbrpy.pictured import Pictured
-from pbrpy.schema import MAX_INTENSITY
 from pbrpy.textures.source import Source, as_source
 from pbrpy.textures.texels import decoding_table, white_of
 

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from pbrpy.kernel import Rows
+from pbrpy._base.kernel import Rows
 from pbrpy.textures.levels import pack_levels
 
 Image = NDArray[np.float32]

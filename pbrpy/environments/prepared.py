@@ -5,13 +5,13 @@ from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
-from pbrpy.cache import Cache
+from pbrpy._base.cache import Cache
+from pbrpy._base.kernel import Rows
 from pbrpy.environments import filtering
 from pbrpy.environments.environment import Environment
 from pbrpy.environments.panorama import Image, as_table
 from pbrpy.environments.samples import Samples, draw_samples
 from pbrpy.environments.suns import Sun, take_suns
-from pbrpy.kernel import Rows
 
 _Table = TypeVar("_Table")
 

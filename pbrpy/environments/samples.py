@@ -6,8 +6,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pbrpy import directions
+from pbrpy._base.kernel import Rows
 from pbrpy.environments.panorama import Image, brightness, direction_at, row_solid_angles
-from pbrpy.kernel import Rows
 
 
 class Samples(NamedTuple):

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from pbrpy.conversions import convert
+from pbrpy._base.conversions import convert
+from pbrpy._base.kernel import Rows
 from pbrpy.environments.panorama import Image, brightness, centres
-from pbrpy.kernel import Rows
 from pbrpy.textures.mips import halved
 
 

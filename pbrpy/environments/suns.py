@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pbrpy.checks import Vector, triple
+from pbrpy._base.arguments import Vector, triple
 from pbrpy.environments.panorama import Image, brightness, centres, direction_at, row_solid_angles
 
 _MOST = 3

@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pbrpy import directions
-from pbrpy.kernel import Rows
+from pbrpy._base.kernel import Rows
 from pbrpy.models import CookTorrance
 
 _UP = (0.0, 0.0, 1.0)

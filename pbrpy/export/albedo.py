@@ -7,9 +7,9 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from pbrpy import schema
+from pbrpy._base import schema
+from pbrpy._base.kernel import Rows
 from pbrpy.export.write import INDENT, Writer
-from pbrpy.kernel import Rows
 from pbrpy.models import tables
 
 LOOKUP = "albedo_entry"

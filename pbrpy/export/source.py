@@ -6,8 +6,10 @@ from functools import cache, lru_cache
 
 import numpy as np
 
-from pbrpy import _core, declarations, schema
-from pbrpy.checks import FloatArray, choice
+from pbrpy import _core
+from pbrpy._base import declarations, schema
+from pbrpy._base.arguments import FloatArray, choice
+from pbrpy._base.kernel import MODEL_NAMES, decode_named
 from pbrpy.export import albedo
 from pbrpy.export.parse import Library
 from pbrpy.export.preprocess import Preprocessor
@@ -24,7 +26,6 @@ from pbrpy.export.tree import (
     nodes_of,
 )
 from pbrpy.export.write import LANGUAGES, WIDTH, Writer
-from pbrpy.kernel import MODEL_NAMES, decode_named
 from pbrpy.models.external import External
 from pbrpy.models.measured import Measured
 from pbrpy.models.model import Model

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping
 import numpy as np
 from numpy.typing import ArrayLike
 
-from pbrpy.checks import choice, number, whole_number
+from pbrpy._base.arguments import choice, integer, number
 from pbrpy.fitting import parameters, samples
 from pbrpy.fitting.optimizer import minimize
 from pbrpy.fitting.parameters import Parameter
@@ -75,7 +75,7 @@ def fit(
     chosen = _bounded(model, chosen, bounds or {})
     choice("loss", loss, LOSSES)
     floor = number("floor", floor, 1e-9, 1e6)
-    starts, seed = whole_number("starts", starts, 1, 1000), whole_number("seed", seed, 0, 2**63)
+    starts, seed = integer("starts", starts, 1, 1000), integer("seed", seed, 0, 2**63)
 
     if isinstance(n, Model):
         if any(x is not None for x in (v, l, values, tangent, weights)):

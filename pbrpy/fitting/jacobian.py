@@ -5,8 +5,8 @@ from collections.abc import Callable, Iterable
 import numpy as np
 from numpy.typing import ArrayLike
 
-from pbrpy import masks
-from pbrpy.checks import FloatArray, real_array
+from pbrpy._base import masks
+from pbrpy._base.arguments import FloatArray, real_array
 from pbrpy.fitting import parameters
 from pbrpy.fitting.parameters import Doubles, Parameter
 from pbrpy.models import Model

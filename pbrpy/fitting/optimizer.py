@@ -6,7 +6,7 @@ from typing import NamedTuple, Protocol, TypeVar
 
 import numpy as np
 
-from pbrpy.extras import require
+from pbrpy._base.extras import require
 from pbrpy.fitting.parameters import Doubles, Parameter
 from pbrpy.fitting.samples import Samples
 

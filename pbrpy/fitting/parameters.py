@@ -8,8 +8,8 @@ from typing import NamedTuple, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from pbrpy.checks import choice
-from pbrpy.kernel import SMOOTHEST
+from pbrpy._base.arguments import choice
+from pbrpy._base.kernel import SMOOTHEST
 from pbrpy.models import Material, Model, tables
 from pbrpy.models.external import External
 

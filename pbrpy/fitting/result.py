@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from pbrpy.checks import FloatArray
+from pbrpy._base.arguments import FloatArray
 from pbrpy.fitting import parameters
 from pbrpy.fitting.optimizer import Solution, each_unknown
 from pbrpy.fitting.parameters import Doubles, Parameter

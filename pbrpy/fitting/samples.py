@@ -5,8 +5,9 @@ from typing import NamedTuple, TypeAlias
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from pbrpy import directions, masks
-from pbrpy.checks import real_array
+from pbrpy import directions
+from pbrpy._base import masks
+from pbrpy._base.arguments import real_array
 from pbrpy.models import Lambert, Model
 
 Floats: TypeAlias = NDArray[np.float32]

@@ -5,10 +5,10 @@ from collections.abc import Iterable
 import numpy as np
 from numpy.typing import NDArray
 
-from pbrpy.checks import whole_number
-from pbrpy.colors import LUMINANCE, ColorLike, one_color
-from pbrpy.display import to_display
-from pbrpy.files import PathLike
+from pbrpy._base.arguments import integer
+from pbrpy._base.colors import LUMINANCE, ColorLike, one_color
+from pbrpy._base.display import to_display
+from pbrpy._base.files import PathLike
 from pbrpy.images.labels import Typeface
 from pbrpy.images.layout import lay_out
 from pbrpy.images.pixels import Pixels, is_linear
@@ -59,12 +59,12 @@ def grid(
         uint8 for uint8 images; linear, premultiplied float32 for floating-point ones.
     """
     table = tabulate(images, rows, columns, captions)
-    gap = whole_number("gap", gap, 0, 1024)
+    gap = integer("gap", gap, 0, 1024)
     if font_size is None:
         font_size = max(12, round(max(image.shape[1] for image in table.images) ** 0.55))
     backdrop = None if background is None else np.array(one_color("background", background, 1.0))
 
-    typeface = Typeface(font, whole_number("font_size", font_size, 1, 1024))
+    typeface = Typeface(font, integer("font_size", font_size, 1, 1024))
     layout = lay_out(
         table, typeface, gap=gap, title=title, row_title=row_title, column_title=column_title
     )

@@ -5,9 +5,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from pbrpy.alpha import premultiplied
-from pbrpy.checks import described
-from pbrpy.masks import unmasked
+from pbrpy._base.alpha import premultiplied
+from pbrpy._base.arguments import described
+from pbrpy._base.masks import unmasked
 
 Pixels = NDArray[Any]
 

@@ -7,8 +7,8 @@ from pathlib import Path
 
 import numpy as np
 
-from pbrpy.alpha import StraightAlpha, unpremultiplied
-from pbrpy.files import reading, regular_size
+from pbrpy._base.alpha import StraightAlpha, unpremultiplied
+from pbrpy._base.files import reading, regular_size
 from pbrpy.images import oiio
 from pbrpy.images.header import Header
 from pbrpy.images.pixels import Pixels

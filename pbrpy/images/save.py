@@ -7,13 +7,13 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from pbrpy.alpha import premultiplied
-from pbrpy.display import to_display
-from pbrpy.files import PathLike, as_path, replacing
+from pbrpy._base.alpha import premultiplied
+from pbrpy._base.display import to_display
+from pbrpy._base.files import PathLike, as_path, replacing
+from pbrpy._base.masks import unmasked
 from pbrpy.images import oiio
 from pbrpy.images.pixels import Pixels, as_pixels, is_linear
 from pbrpy.images.png import encode_png
-from pbrpy.masks import unmasked
 
 FORMATS = {
     ".png": "PNG",

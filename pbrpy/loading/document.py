@@ -12,8 +12,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from pbrpy.checks import choice, suggestion
-from pbrpy.files import PathLike, replacing
+from pbrpy._base.arguments import choice, suggestion
+from pbrpy._base.files import PathLike, replacing
 from pbrpy.loading.found import Found
 from pbrpy.loading.parameters import COLORS, DEFAULTS
 from pbrpy.loading.paths import real, resolve

@@ -12,9 +12,9 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from pbrpy import importing
-from pbrpy.checks import choice, whole_number
-from pbrpy.files import PathLike, as_path, reading, regular_size
+from pbrpy._base import importing
+from pbrpy._base.arguments import choice, integer
+from pbrpy._base.files import PathLike, as_path, reading, regular_size
 from pbrpy.loading.found import Found
 from pbrpy.loading.paths import confine, real
 from pbrpy.loading.walk import walk
@@ -60,7 +60,7 @@ def find(
 
     choice("normal_convention", normal_convention, ("auto", "gl", "dx"))
     if resolution is not None:
-        resolution = whole_number("resolution", resolution, 1, 1 << 20)
+        resolution = integer("resolution", resolution, 1, 1 << 20)
     path = as_path("path", path)
     is_folder = stat.S_ISDIR(path.stat().st_mode)
     if root is not None and not Path(root).is_dir():

@@ -4,8 +4,8 @@ import warnings
 from collections.abc import Iterable
 from pathlib import Path
 
-from pbrpy.checks import choice
-from pbrpy.files import PathLike
+from pbrpy._base.arguments import choice
+from pbrpy._base.files import PathLike
 from pbrpy.loading.finding import find, nothing_in
 from pbrpy.models import Material
 

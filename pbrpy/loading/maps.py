@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pbrpy.colors import LUMINANCE, decode_srgb
+from pbrpy._base.colors import LUMINANCE, decode_srgb
 from pbrpy.images.oiio import read_first_row
 from pbrpy.images.pixels import Pixels
 from pbrpy.loading.parameters import COLORS, FIELDS

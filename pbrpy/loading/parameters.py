@@ -2,7 +2,7 @@
 
 import inspect
 
-from pbrpy import schema
+from pbrpy._base import schema
 from pbrpy.models import Material
 from pbrpy.models.mapping import VECTOR_MAPS
 

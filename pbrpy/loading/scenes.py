@@ -3,8 +3,8 @@
 import warnings
 from pathlib import Path
 
-from pbrpy import importing
-from pbrpy.files import PathLike
+from pbrpy._base import importing
+from pbrpy._base.files import PathLike
 from pbrpy.loading.paths import confine
 from pbrpy.meshes import Scene
 

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from pbrpy.files import as_text, read_within
+from pbrpy._base.files import as_text, read_within
 
 MAX_BYTES = 2**28
 MAX_DEPTH = 64

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Set
 from pathlib import Path
 from typing import NamedTuple
 
-from pbrpy.files import read_within
+from pbrpy._base.files import read_within
 from pbrpy.loading.paths import confine
 from pbrpy.loading.previews import JOURNAL, previews_among
 from pbrpy.loading.text import MAX_BYTES

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from pbrpy.files import read_within, reading
+from pbrpy._base.files import read_within, reading
 from pbrpy.measured_files import merl, rgl, tensors
 from pbrpy.measured_files.measurement import Measurement
 

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from pbrpy.kernel import Rows
+from pbrpy._base.kernel import Rows
 
 # The lookups' products and quotients of such values stay finite in float32.
 MAX_VALUE = 1e9

@@ -6,7 +6,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from pbrpy.checks import FloatArray
+from pbrpy._base.arguments import FloatArray
 from pbrpy.directions import from_half_difference
 from pbrpy.measured_files.measurement import Measurement, as_rows, check_values
 

@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from pbrpy.checks import FloatArray
-from pbrpy.kernel import Rows
+from pbrpy._base.arguments import FloatArray
+from pbrpy._base.kernel import Rows
 from pbrpy.measured_files.measurement import Measurement, as_rows, check_values
 from pbrpy.measured_files.tensors import read_tensors
 

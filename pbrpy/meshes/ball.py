@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from pbrpy.checks import FloatArray
+from pbrpy._base.arguments import FloatArray
 from pbrpy.meshes.lathe import Circle, lathe
 from pbrpy.meshes.mesh import Mesh
 

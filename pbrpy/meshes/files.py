@@ -4,7 +4,7 @@ from pathlib import Path
 
 import numpy as np
 
-from pbrpy.files import read_within
+from pbrpy._base.files import read_within
 from pbrpy.meshes import obj, ply, trimeshes
 from pbrpy.meshes.polygons import Arrays
 

@@ -7,9 +7,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from pbrpy import schema
-from pbrpy.checks import FloatArray, Vector, triple
-from pbrpy.kernel import NO_TABLE, Rows
+from pbrpy._base import schema
+from pbrpy._base.arguments import FloatArray, Vector, triple
+from pbrpy._base.kernel import NO_TABLE, Rows
 from pbrpy.meshes.frames import mirror_signs, normal_matrices, rescaled, unit
 from pbrpy.meshes.hull import framing_hull
 from pbrpy.meshes.surface import Surface, check_count

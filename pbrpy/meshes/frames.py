@@ -5,7 +5,7 @@ Vectors are held components first, as (3, ...), where NumPy is several times qui
 
 import numpy as np
 
-from pbrpy.checks import FloatArray
+from pbrpy._base.arguments import FloatArray
 from pbrpy.meshes.surface import Indices, Surface, check_count
 
 _NEXT, _PREVIOUS = [1, 2, 0], [2, 0, 1]

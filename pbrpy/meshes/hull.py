@@ -6,7 +6,7 @@ from functools import cache
 import numpy as np
 from numpy.typing import NDArray
 
-from pbrpy.checks import FloatArray
+from pbrpy._base.arguments import FloatArray
 
 _MOST_POINTS = 512
 _CELLS = 64

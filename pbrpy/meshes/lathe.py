@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pbrpy.checks import FloatArray
+from pbrpy._base.arguments import FloatArray
 from pbrpy.meshes.surface import Surface
 
 # The most that a chord may stray from its arc, and the largest angle that it may span.

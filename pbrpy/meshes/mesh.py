@@ -8,15 +8,15 @@ from typing import Any, NoReturn
 import numpy as np
 from numpy.typing import ArrayLike
 
-from pbrpy.checks import FloatArray, flag
-from pbrpy.files import PathLike
+from pbrpy._base.arguments import FloatArray, flag
+from pbrpy._base.files import PathLike
+from pbrpy._base.pictured import Pictured
 from pbrpy.meshes import files, trimeshes
 from pbrpy.meshes.flat import FlatGeometry, Instances, flatten
 from pbrpy.meshes.frames import smooth_normals, with_tangents
 from pbrpy.meshes.projection import box_projected
 from pbrpy.meshes.surface import Indices, Surface, checked_surface
 from pbrpy.models import Model
-from pbrpy.pictured import Pictured
 
 
 class Mesh(Pictured):

@@ -11,9 +11,9 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from pbrpy import stopping
-from pbrpy.checks import FloatArray
-from pbrpy.files import as_text
+from pbrpy._base import stopping
+from pbrpy._base.arguments import FloatArray
+from pbrpy._base.files import as_text
 from pbrpy.meshes.polygons import Arrays, Attribute, triangulate
 from pbrpy.meshes.surface import Indices
 

@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from pbrpy.files import as_text
+from pbrpy._base.files import as_text
 from pbrpy.meshes.frames import weld
 from pbrpy.meshes.polygons import NO_TRIANGLES, Arrays, Attribute, triangulate
 from pbrpy.meshes.surface import Indices

@@ -5,10 +5,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from pbrpy import stopping
-from pbrpy.checks import FloatArray
-from pbrpy.colors import decode_srgb
-from pbrpy.extras import require
+from pbrpy._base import stopping
+from pbrpy._base.arguments import FloatArray
+from pbrpy._base.colors import decode_srgb
+from pbrpy._base.extras import require
 from pbrpy.meshes.frames import unit, weld
 from pbrpy.meshes.surface import Indices, check_count
 

@@ -8,15 +8,15 @@ from typing import TYPE_CHECKING, Any, TypeVar
 import numpy as np
 from numpy.typing import ArrayLike
 
-from pbrpy import importing
-from pbrpy.checks import FloatArray, bounded_array, flag
+from pbrpy._base import importing
+from pbrpy._base.arguments import FloatArray, bounded_array, flag
+from pbrpy._base.pictured import Pictured
 from pbrpy.meshes.flat import FlatGeometry, Instances, flatten
 from pbrpy.meshes.mesh import Mesh, as_mesh
 from pbrpy.meshes.surface import MAX_POSITION, check_count
 from pbrpy.models import Model
 from pbrpy.models.mapping import VECTOR_MAPS
 from pbrpy.models.stacks import single
-from pbrpy.pictured import Pictured
 
 if TYPE_CHECKING:
     from pbrpy.rendering import Camera, Light

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from pbrpy.checks import FloatArray, bounded_array, real_array
+from pbrpy._base.arguments import FloatArray, bounded_array, real_array
 
 Indices = NDArray[np.integer[Any]]
 

@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from pbrpy.colors import decode_srgb
-from pbrpy.extras import require
+from pbrpy._base.colors import decode_srgb
+from pbrpy._base.extras import require
 from pbrpy.meshes.polygons import ABSENT, NO_TRIANGLES, Arrays, flip_v
 
 

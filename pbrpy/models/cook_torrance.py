@@ -6,9 +6,10 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import ArrayLike
 
-from pbrpy import _core, schema
-from pbrpy.checks import FloatArray, choice
-from pbrpy.colors import ColorLike
+from pbrpy import _core
+from pbrpy._base import schema
+from pbrpy._base.arguments import FloatArray, choice
+from pbrpy._base.colors import ColorLike
 from pbrpy.models import tables
 from pbrpy.models.model import Model, Scalar
 

@@ -8,10 +8,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from pbrpy import _core, schema
-from pbrpy.checks import FloatArray, broadcast_shape
-from pbrpy.conversions import packed
-from pbrpy.kernel import MODEL_NAMES, NO_TABLE, OPERATION_NAMES, Kernel, encode
+from pbrpy import _core
+from pbrpy._base import schema
+from pbrpy._base.arguments import FloatArray, broadcast_shape
+from pbrpy._base.conversions import packed
+from pbrpy._base.kernel import MODEL_NAMES, NO_TABLE, OPERATION_NAMES, Kernel, encode
 from pbrpy.models.fitted_sampler import RING_LIGHTS, fit_sampler
 from pbrpy.models.model import Model
 

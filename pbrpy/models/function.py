@@ -7,8 +7,8 @@ from typing import Any, ClassVar
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from pbrpy.checks import FloatArray, bounded_array, real_array
-from pbrpy.colors import as_color
+from pbrpy._base.arguments import FloatArray, bounded_array, real_array
+from pbrpy._base.colors import as_color
 from pbrpy.models.external import External, color_names
 from pbrpy.models.labels import labels_of
 from pbrpy.models.model import literal

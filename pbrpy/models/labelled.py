@@ -8,9 +8,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from pbrpy import masks, schema
-from pbrpy.checks import FloatArray, real_array
-from pbrpy.kernel import OPERATION_NAMES
+from pbrpy._base import masks, schema
+from pbrpy._base.arguments import FloatArray, real_array
+from pbrpy._base.kernel import OPERATION_NAMES
 from pbrpy.models.external import External
 from pbrpy.models.labels import Axis, checked_labels
 from pbrpy.models.matte import Lambert

@@ -4,8 +4,8 @@ import os
 import re
 from typing import NamedTuple
 
-from pbrpy import schema
-from pbrpy.checks import described
+from pbrpy._base import schema
+from pbrpy._base.arguments import described
 from pbrpy.textures import Texture
 
 # The parameters that can only be textures, with what each holds and its value without one.

@@ -8,10 +8,10 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import ArrayLike
 
-from pbrpy import importing, schema
-from pbrpy.checks import FloatArray, choice
-from pbrpy.colors import ColorLike
-from pbrpy.files import PathLike
+from pbrpy._base import importing, schema
+from pbrpy._base.arguments import FloatArray, choice
+from pbrpy._base.colors import ColorLike
+from pbrpy._base.files import PathLike
 from pbrpy.models import tables
 from pbrpy.models.mapping import VECTOR_MAPS, as_vector_map, map_field
 from pbrpy.models.model import Model, Scalar

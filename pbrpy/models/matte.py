@@ -2,8 +2,8 @@
 
 from numpy.typing import ArrayLike
 
-from pbrpy.checks import FloatArray, flag
-from pbrpy.colors import ColorLike
+from pbrpy._base.arguments import FloatArray, flag
+from pbrpy._base.colors import ColorLike
 from pbrpy.models.model import Model, Scalar
 
 

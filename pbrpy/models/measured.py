@@ -6,11 +6,11 @@ from typing import Any
 
 import numpy as np
 
-from pbrpy import schema
+from pbrpy._base import schema
+from pbrpy._base.arguments import FloatArray
+from pbrpy._base.files import PathLike, as_path, replacing
+from pbrpy._base.kernel import MODEL_NAMES, Kernel, encode
 from pbrpy.backends import Backend
-from pbrpy.checks import FloatArray
-from pbrpy.files import PathLike, as_path, replacing
-from pbrpy.kernel import MODEL_NAMES, Kernel, encode
 from pbrpy.measured_files import Measurement, merl, read_measurement
 from pbrpy.models.fitted_sampler import RING_LIGHTS, fit_sampler
 from pbrpy.models.model import Model

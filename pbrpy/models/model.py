@@ -9,12 +9,10 @@ from typing import Any, ClassVar, NamedTuple, NoReturn, Self, TypeAlias
 import numpy as np
 from numpy.typing import ArrayLike
 
-from pbrpy import importing, schema
-from pbrpy._core import are_plain
-from pbrpy.backends import BACKENDS, RUN, Backend, Implementation, for_render
-from pbrpy.checks import FloatArray, bounded_array, broadcast_shape, choice
-from pbrpy.colors import as_color
-from pbrpy.kernel import (
+from pbrpy._base import importing, schema
+from pbrpy._base.arguments import FloatArray, bounded_array, broadcast_shape, choice
+from pbrpy._base.colors import as_color
+from pbrpy._base.kernel import (
     MODEL_NAMES,
     NO_TABLE,
     OPERATION_NAMES,
@@ -24,9 +22,11 @@ from pbrpy.kernel import (
     encode,
     pack_rows,
 )
+from pbrpy._base.pictured import Pictured
+from pbrpy._core import are_plain
+from pbrpy.backends import BACKENDS, RUN, Backend, Implementation, for_render
 from pbrpy.models.labels import Labels, checked_labels, labels_of
 from pbrpy.models.mapping import VECTOR_MAPS, Mapped, texture_hint
-from pbrpy.pictured import Pictured
 
 Scalar: TypeAlias = float | FloatArray
 

@@ -9,19 +9,20 @@ from typing import Any, ClassVar, Self
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from pbrpy import _core, schema
-from pbrpy.checks import FloatArray, flag, real_array
-from pbrpy.files import PathLike
-from pbrpy.glsl import brdf
-from pbrpy.glsl import uniforms as glsl_uniforms
-from pbrpy.glsl.source import Source, folders, load
-from pbrpy.glsl.uniforms import Value
-from pbrpy.glsl.unit import Unit, compiled
-from pbrpy.kernel import OPERATION_NAMES, Kernel, LinkedShader
-from pbrpy.masks import unmasked
+from pbrpy import _core
+from pbrpy._base import schema
+from pbrpy._base.arguments import FloatArray, flag, real_array
+from pbrpy._base.files import PathLike
+from pbrpy._base.kernel import OPERATION_NAMES, Kernel, LinkedShader
+from pbrpy._base.masks import unmasked
 from pbrpy.models.external import External, color_names
 from pbrpy.models.labels import labels_of
 from pbrpy.models.model import literal, rebuild
+from pbrpy.user_shaders import brdf
+from pbrpy.user_shaders import uniforms as glsl_uniforms
+from pbrpy.user_shaders.source import Source, folders, load
+from pbrpy.user_shaders.uniforms import Value
+from pbrpy.user_shaders.unit import Unit, compiled
 
 _EVAL = OPERATION_NAMES.index("eval")
 _FIELDS = schema.OPERATIONS["eval"]

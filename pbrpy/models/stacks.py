@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from pbrpy.checks import FloatArray, described
+from pbrpy._base.arguments import FloatArray, described
 from pbrpy.models.external import External
 from pbrpy.models.model import Model
 

@@ -12,8 +12,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from pbrpy import schema
-from pbrpy.kernel import MIN_ALPHA, Rows
+from pbrpy._base import schema
+from pbrpy._base.kernel import MIN_ALPHA, Rows
 
 PATH = Path(__file__).with_name("albedo_tables.f32")
 

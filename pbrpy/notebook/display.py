@@ -8,7 +8,8 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from pbrpy.display import to_display
+from pbrpy._base.display import to_display
+from pbrpy._base.pictured import Pictured
 from pbrpy.environments import Environment
 from pbrpy.images import grid
 from pbrpy.images.pixels import Pixels
@@ -17,7 +18,6 @@ from pbrpy.meshes import Mesh, Scene
 from pbrpy.models import Material, Model
 from pbrpy.models.external import External
 from pbrpy.models.stacks import pick, picked_values
-from pbrpy.pictured import Pictured
 from pbrpy.plot.series import brief
 from pbrpy.rendering import DirectionalLight, preview
 from pbrpy.rendering.options import SceneOptions

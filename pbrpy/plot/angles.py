@@ -4,10 +4,10 @@ from functools import partial
 
 import numpy as np
 
+from pbrpy._base.arguments import integer, number
+from pbrpy._base.display import to_display
+from pbrpy._base.extras import require
 from pbrpy.backends import Backend
-from pbrpy.checks import number, whole_number
-from pbrpy.display import to_display
-from pbrpy.extras import require
 from pbrpy.models import Model
 from pbrpy.plot.curves import GRAZING, by_half_difference, trace
 from pbrpy.plot.drawing import (
@@ -81,7 +81,7 @@ def image_slice(
     "rgb" shows π f as a tone-mapped colour, `exposure` stops brighter. "luminance", "red",
     "green" and "blue" show f itself against a colour bar.
     """
-    steps = np.linspace(0, 1, 2 * whole_number("size", size, 2, 2048) + 1)
+    steps = np.linspace(0, 1, 2 * integer("size", size, 2, 2048) + 1)
     across, up = 90 * steps**2, 90 * steps
     f = by_half_difference(model, across[1::2], up[1::2, None], phi_d, backend)
     ax = axes_for(ax, "rectilinear", (5, 4.2))

@@ -4,7 +4,7 @@ from typing import Unpack
 
 import numpy as np
 
-from pbrpy.extras import require
+from pbrpy._base.extras import require
 from pbrpy.meshes import Scene
 from pbrpy.models import Model
 from pbrpy.models.stacks import single

@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from pbrpy._base.arguments import FloatArray, flag, number
 from pbrpy.backends import Backend
-from pbrpy.checks import FloatArray, flag, number
 from pbrpy.directions import from_half_difference, from_spherical
 from pbrpy.models import Model
 from pbrpy.models.stacks import single

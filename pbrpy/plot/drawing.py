@@ -5,9 +5,9 @@ from typing import Any, Literal, TypeAlias
 
 import numpy as np
 
-from pbrpy.checks import FloatArray, choice
-from pbrpy.colors import LUMINANCE
-from pbrpy.extras import require
+from pbrpy._base.arguments import FloatArray, choice
+from pbrpy._base.colors import LUMINANCE
+from pbrpy._base.extras import require
 from pbrpy.plot.curves import Curve
 
 # matplotlib's Axes, or its polar or 3D subclass. It is imported only when a plot is drawn.

@@ -3,9 +3,9 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
+from pbrpy._base.arguments import bounded_array, choice, flag, integer, number
+from pbrpy._base.extras import require
 from pbrpy.backends import Backend
-from pbrpy.checks import bounded_array, choice, flag, number, whole_number
-from pbrpy.extras import require
 from pbrpy.models import Model
 from pbrpy.models.stacks import name_of, single, values_of
 from pbrpy.plot.curves import Curve
@@ -66,7 +66,7 @@ def furnace(
             f"as in furnace(model, {numbers[0]!r}, values)"
         )
     name = choice("parameter", parameter, numbers)
-    cosines = (np.arange(whole_number("size", size, 2, 1024)) + 0.5) / size
+    cosines = (np.arange(integer("size", size, 2, 1024)) + 0.5) / size
     rows = cosines if values is None else bounded_array("values", values, -1e30, 1e30)
     if rows.ndim != 1 or not 2 <= len(rows) <= 1024 or (np.diff(rows) <= 0).any():
         raise ValueError("values must be a list of 2 to 1024 rising numbers")

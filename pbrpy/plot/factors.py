@@ -6,7 +6,7 @@ from functools import partial
 import numpy as np
 
 from pbrpy import terms
-from pbrpy.checks import FloatArray, described, number
+from pbrpy._base.arguments import FloatArray, described, number
 from pbrpy.directions import from_spherical
 from pbrpy.models import CookTorrance
 from pbrpy.plot.curves import GRAZING, UP, Curve, trace

@@ -2,10 +2,10 @@
 
 import numpy as np
 
+from pbrpy._base.arguments import FloatArray, number
+from pbrpy._base.extras import require
 from pbrpy.backends import Backend
-from pbrpy.checks import FloatArray, number
 from pbrpy.directions import from_spherical
-from pbrpy.extras import require
 from pbrpy.plot.curves import GRAZING, Curve, polar_curve, scattered, transmits
 from pbrpy.plot.drawing import (
     GUIDE,

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from pbrpy.checks import Vector, number, vector
-from pbrpy.kernel import Rows, pack_record
+from pbrpy._base.arguments import Vector, number, vector
+from pbrpy._base.kernel import Rows, pack_record
 from pbrpy.rendering.vectors import MAX_COORDINATE, cross, minus, scaled, unit
 
 MAX_ASPECT = 1e6

@@ -6,12 +6,12 @@ from typing import TypeAlias
 
 from numpy.typing import ArrayLike
 
-from pbrpy.checks import Vector, flag, number, vector
-from pbrpy.colors import ColorLike, one_color
-from pbrpy.kernel import Rows, pack_record
+from pbrpy._base.arguments import Vector, flag, number, vector
+from pbrpy._base.colors import ColorLike, one_color
+from pbrpy._base.kernel import Rows, pack_record
+from pbrpy._base.schema import MAX_INTENSITY
 from pbrpy.rendering.placement import Placement
 from pbrpy.rendering.vectors import MAX_COORDINATE, minus, scaled, unit
-from pbrpy.schema import MAX_INTENSITY
 
 _MAX_COLOR = 1e3
 

@@ -1,14 +1,15 @@
 """A scene's table of materials: which of them can be drawn together, and what each binds."""
 
 import math
+import weakref
 from collections.abc import Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
 
-from pbrpy import schema
-from pbrpy.kernel import NO_TABLE, MaterialBinding, Rows, encode
+from pbrpy._base import schema
+from pbrpy._base.kernel import NO_TABLE, BoundTexture, MaterialBinding, Rows, encode
 from pbrpy.meshes import FlatGeometry
 from pbrpy.models import Model
 from pbrpy.rendering.options import Setup
@@ -28,6 +29,19 @@ class Batch(NamedTuple):
     vertex_colors: str = "none"
     is_scaled: bool = False
     tile_length: float = 1.0  # of one unit of UV, as a multiple of the shape's
+    # The last frame's textures, by its pixels per UV. Their tables belong to the textures' cache.
+    recent: dict[float, list[tuple[bytes, Rows, weakref.ref[Rows]]]] | None = None
+
+    def _textures(self, pixels_per_uv: float) -> tuple[BoundTexture, ...]:
+        known = (self.recent or {}).get(pixels_per_uv, ())
+        bound = [BoundTexture(a, b, table) for a, b, ref in known if (table := ref()) is not None]
+        if len(bound) < len(self.model._maps):
+            needed = pixels_per_uv * self.tile_length
+            bound = [bind_texture(m, needed, on_mesh=self.on_mesh) for m in self.model._maps]
+            if self.recent is not None:
+                self.recent.clear()
+                self.recent[pixels_per_uv] = [(a, b, weakref.ref(table)) for a, b, table in bound]
+        return tuple(bound)
 
     def environment(self, setup: Setup) -> str:
         """How the environment lights them."""
@@ -47,8 +61,7 @@ class Batch(NamedTuple):
             reads_opaque_pass=has_opaque_pass and model._transmits,
             aov_field=aov_field(model, setup.output),
         )
-        needed = pixels_per_uv * self.tile_length
-        textures = tuple(bind_texture(mapped, needed, on_mesh=self.on_mesh) for mapped in maps)
+        textures = self._textures(pixels_per_uv) if maps else ()
         return MaterialBinding(model._kernel, settings, self.parameters, textures, model._linked())
 
 
@@ -100,5 +113,5 @@ class MaterialTable:
             parameters.flags.writeable = False
             is_scaled = model._is_solid and flat.scales is not NO_TABLE
             length = _tile_length(flat, groups, model)
-            self.batches.append(Batch(model, parameters, True, str(tinted), is_scaled, length))
+            self.batches.append(Batch(model, parameters, True, str(tinted), is_scaled, length, {}))
         self.rows.flags.writeable = False

@@ -7,7 +7,7 @@ from weakref import WeakKeyDictionary
 import numpy as np
 from numpy.typing import NDArray
 
-from pbrpy.kernel import MeshTables, Rows, Window
+from pbrpy._base.kernel import MeshTables, Rows, Window
 from pbrpy.meshes import FlatGeometry
 from pbrpy.models import Model
 from pbrpy.models.model import choose_backend

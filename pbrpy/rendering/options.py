@@ -7,10 +7,10 @@ from typing import Any, NamedTuple, TypeAlias, TypedDict
 import numpy as np
 from numpy.typing import ArrayLike
 
-from pbrpy import schema
-from pbrpy.checks import Vector, bounded_array, choice, flag, number, suggestion, whole_number
-from pbrpy.colors import ColorLike, one_color
-from pbrpy.display import TONEMAPS, gain_of
+from pbrpy._base import schema
+from pbrpy._base.arguments import Vector, bounded_array, choice, flag, integer, number, suggestion
+from pbrpy._base.colors import ColorLike, one_color
+from pbrpy._base.display import TONEMAPS, gain_of
 from pbrpy.environments import Environment
 from pbrpy.environments.environment import EnvironmentSource
 from pbrpy.rendering.camera import Camera, fit_frame
@@ -75,7 +75,7 @@ def _dimensions(size: Any) -> tuple[int, int]:
     sides = size if isinstance(size, tuple | list) else (size, size)
     if len(sides) != 2:
         raise ValueError(f"size must be a number or (width, height), not {size!r}")
-    width, height = (whole_number("size", side, 1, MAX_SIDE) for side in sides)
+    width, height = (integer("size", side, 1, MAX_SIDE) for side in sides)
     if width * height > MAX_PIXELS:
         raise ValueError(f"size {size} has {width * height:,} pixels; the limit is {MAX_PIXELS:,}")
     return width, height
@@ -109,7 +109,7 @@ def _background(value: object, environment: Environment | None) -> Environment |
 def turntable_angles(turntable: object) -> list[float]:
     """In degrees, from a number of frames or from the angles themselves."""
     if np.ndim(turntable) == 0:  # type: ignore[arg-type]
-        frames = whole_number("turntable", turntable, 1, MAX_FRAMES)
+        frames = integer("turntable", turntable, 1, MAX_FRAMES)
         return [360 * frame / frames for frame in range(frames)]
     angles = bounded_array("turntable", turntable, -1e6, 1e6)
     if angles.ndim != 1:
@@ -164,7 +164,7 @@ def check_options(
         camera and fit_frame(camera, width, height),
         _light_list(lights),
         environment,
-        None if samples is None else whole_number("samples", samples, 1, MAX_SAMPLES),
+        None if samples is None else integer("samples", samples, 1, MAX_SAMPLES),
         (0.0, 0.0, 0.0) if is_dark else one_color("ambient", ambient, schema.MAX_INTENSITY),
         _background(background, environment),
         number("background_blur", background_blur, 0.0, 1.0),

@@ -5,8 +5,8 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
+from pbrpy._base.schema import OUTLINE_SIDES
 from pbrpy.rendering.camera import Camera, project
-from pbrpy.schema import OUTLINE_SIDES
 
 # Covers an antialiased edge, and a rasteriser's rounding of the corners.
 _MARGIN_PIXELS = 1.0

@@ -1,6 +1,6 @@
 """What `output=` asks a render for, in place of the picture."""
 
-from pbrpy.checks import choice
+from pbrpy._base.arguments import choice
 from pbrpy.models import Model
 
 _LOBES = ("diffuse", "specular")

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from pbrpy.checks import Vector
+from pbrpy._base.arguments import Vector
 from pbrpy.rendering.vectors import minus, scaled, turned
 
 

@@ -9,9 +9,9 @@ from typing import Any, Unpack
 import numpy as np
 from numpy.typing import NDArray
 
+from pbrpy._base.arguments import choice, described
+from pbrpy._base.display import to_display
 from pbrpy.backends import Backend
-from pbrpy.checks import choice, described
-from pbrpy.display import to_display
 from pbrpy.meshes import Mesh, Scene, as_mesh
 from pbrpy.meshes.scene import tangent_set
 from pbrpy.models import Model

@@ -8,10 +8,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from pbrpy import schema
-from pbrpy.environments import Environment, prepared
-from pbrpy.environments.suns import Sun
-from pbrpy.kernel import (
+from pbrpy._base import schema
+from pbrpy._base.kernel import (
     NO_TABLE,
     EnvironmentTables,
     FlatScene,
@@ -20,6 +18,8 @@ from pbrpy.kernel import (
     encode,
     pack_record,
 )
+from pbrpy.environments import Environment, prepared
+from pbrpy.environments.suns import Sun
 from pbrpy.rendering import shapes
 from pbrpy.rendering.camera import Camera, pack_camera, pixel_size
 from pbrpy.rendering.lights import KEY_LIGHT, DirectionalLight

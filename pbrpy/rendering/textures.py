@@ -4,9 +4,9 @@ import math
 
 import numpy as np
 
-from pbrpy import schema
-from pbrpy.cache import Cache
-from pbrpy.kernel import BoundTexture, Rows, encode, pack_record
+from pbrpy._base import schema
+from pbrpy._base.cache import Cache
+from pbrpy._base.kernel import BoundTexture, Rows, encode, pack_record
 from pbrpy.models.mapping import Mapped
 from pbrpy.textures import Texture, prepare
 
@@ -14,7 +14,7 @@ _MOST_SQUEEZE = 1e6  # Beyond it a slope's square could leave float32's range.
 _VECTORS = ("normal", "height", "direction")
 
 
-_samplers: Cache[tuple[bytes, Rows]] = Cache(2**22, lambda _: 1024)
+_samplers: Cache[tuple[bytes, Rows]] = Cache(2**18, lambda _: 1024)
 
 
 def _tangent_transform(texture: Texture, kind: str) -> dict[str, tuple[float, float, float]]:

@@ -2,7 +2,7 @@
 
 import math
 
-from pbrpy.checks import Vector
+from pbrpy._base.arguments import Vector
 
 # Squared distances stay inside float32's range.
 MAX_COORDINATE = 1e15

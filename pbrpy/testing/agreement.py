@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from pbrpy import gl
-from pbrpy.checks import FloatArray
+from pbrpy._base.arguments import FloatArray
 from pbrpy.models import Measured, Model
 from pbrpy.models.stacks import pick
 from pbrpy.rendering import Camera, DirectionalLight, PointLight, SpotLight, preview, render

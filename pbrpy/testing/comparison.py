@@ -7,7 +7,7 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 
-from pbrpy.checks import FloatArray, number
+from pbrpy._base.arguments import FloatArray, number
 from pbrpy.models import Measured, Model
 from pbrpy.testing.results import brightness, factor, numbers, percent, title
 from pbrpy.testing.stacks import shape_of

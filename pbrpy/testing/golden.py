@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from pbrpy.display import to_display
+from pbrpy._base.display import to_display
 from pbrpy.images.pixels import Pixels, as_pixels, is_linear
 from pbrpy.images.save import save
 from pbrpy.testing.images import assert_images_close, pixels_of

@@ -6,9 +6,9 @@ from collections.abc import Iterator
 import numpy as np
 from numpy.typing import ArrayLike
 
-from pbrpy.checks import FloatArray, number
-from pbrpy.colors import decode_srgb
-from pbrpy.files import PathLike
+from pbrpy._base.arguments import FloatArray, number
+from pbrpy._base.colors import decode_srgb
+from pbrpy._base.files import PathLike
 from pbrpy.images.pixels import Pixels, as_pixels, is_linear
 from pbrpy.images.read import read_image
 from pbrpy.testing.results import (

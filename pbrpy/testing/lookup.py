@@ -8,11 +8,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from pbrpy import bake, schema
+from pbrpy import bake
+from pbrpy._base import schema
+from pbrpy._base.arguments import number, real_array
+from pbrpy._base.files import PathLike
 from pbrpy.bake.albedo import MAX_SIZE
-from pbrpy.checks import number, real_array
 from pbrpy.environments.panorama import centres
-from pbrpy.files import PathLike
 from pbrpy.images.read import read_image
 from pbrpy.testing.results import CheckResult, numbers, paragraphs, require
 

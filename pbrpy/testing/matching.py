@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from pbrpy.checks import flag
+from pbrpy._base.arguments import flag
 from pbrpy.models import Model
 from pbrpy.testing.comparison import LOST_PRECISION_ADVICE, Comparison
 from pbrpy.testing.diagnosis import explain

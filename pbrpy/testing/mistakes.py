@@ -8,9 +8,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from pbrpy import schema
-from pbrpy.checks import FloatArray
-from pbrpy.colors import decode_srgb, encode_srgb
+from pbrpy._base import schema
+from pbrpy._base.arguments import FloatArray
+from pbrpy._base.colors import decode_srgb, encode_srgb
 from pbrpy.models import BlinnPhong, CookTorrance, Model, Phong
 from pbrpy.models.cook_torrance import PRESETS
 from pbrpy.models.model import literal

@@ -5,7 +5,7 @@ from collections.abc import Callable
 import numpy as np
 from numpy.typing import ArrayLike
 
-from pbrpy.checks import FloatArray, bounded_array, described, number, real_array
+from pbrpy._base.arguments import FloatArray, bounded_array, described, number, real_array
 from pbrpy.models import Model
 from pbrpy.testing.results import CheckResult, factor, numbers, paragraphs, require, table
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from pbrpy import terms
-from pbrpy.checks import FloatArray
+from pbrpy._base.arguments import FloatArray
 from pbrpy.models import BlinnPhong, CookTorrance, Model, Phong
 from pbrpy.testing.probes import Probes, dot, half_vector
 from pbrpy.testing.trial import evaluate

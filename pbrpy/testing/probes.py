@@ -4,7 +4,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from pbrpy.checks import FloatArray, whole_number
+from pbrpy._base.arguments import FloatArray, integer
 
 
 class Probes(NamedTuple):
@@ -43,7 +43,7 @@ def half_vector(probes: Probes) -> FloatArray:
 
 
 def generator(seed: int) -> np.random.Generator:
-    return np.random.default_rng(whole_number("seed", seed, 0, 2**64 - 1))
+    return np.random.default_rng(integer("seed", seed, 0, 2**64 - 1))
 
 
 def around_z(cosine: FloatArray, rng: np.random.Generator) -> FloatArray:

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from pbrpy.checks import number
+from pbrpy._base.arguments import number
 from pbrpy.models import Material, Model
 from pbrpy.testing.probes import Probes, dot
 from pbrpy.testing.results import CheckResult, numbers, paragraphs, percent, require

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from pbrpy.checks import FloatArray, number, whole_number
+from pbrpy._base.arguments import FloatArray, integer, number
 from pbrpy.directions import from_spherical, sobol
 from pbrpy.models import Model, Sample
 from pbrpy.models.stacks import pick, picked_values
@@ -125,7 +125,7 @@ def check_sampling(
     backend: str,
 ) -> CheckResult:
     shape = shape_of(model=model)
-    samples = whole_number("samples", samples, 1000, 10**7)
+    samples = integer("samples", samples, 1000, 10**7)
     backend = backend_of(model, backend)
     size = math.prod(shape)
     between = 1 + generator(seed).permutation(max(size - 2, 0))[: _MODELS - 2]

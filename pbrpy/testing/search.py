@@ -10,8 +10,8 @@ from itertools import combinations
 import numpy as np
 from numpy.typing import NDArray
 
-from pbrpy.checks import FloatArray
-from pbrpy.kernel import MIN_ALPHA
+from pbrpy._base.arguments import FloatArray
+from pbrpy._base.kernel import MIN_ALPHA
 from pbrpy.models import Model
 from pbrpy.testing.comparison import Comparison
 from pbrpy.testing.mistakes import Change, Unknown, known_changes, unknowns

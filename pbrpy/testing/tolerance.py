@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from pbrpy.checks import FloatArray
+from pbrpy._base.arguments import FloatArray
 from pbrpy.testing.probes import Probes, dot, half_vector, reflect, unit
 
 Evaluate = Callable[[Probes], FloatArray]

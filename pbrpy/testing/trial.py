@@ -8,7 +8,7 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from pbrpy.checks import FloatArray, flag
+from pbrpy._base.arguments import FloatArray, flag
 from pbrpy.models import Model
 from pbrpy.models.stacks import name_of, pick, values_of
 from pbrpy.testing.probes import Probes, dot, generator, half_vector, lit_probes

@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from pbrpy.conversions import convert
-from pbrpy.kernel import Rows
+from pbrpy._base.conversions import convert
+from pbrpy._base.kernel import Rows
 
 MAX_ROWS = 2**27
 # float32 holds whole numbers only to 2^24, so a row's number is stored as two digits.

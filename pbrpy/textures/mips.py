@@ -5,8 +5,9 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from pbrpy import _core, schema
-from pbrpy.kernel import Rows
+from pbrpy import _core
+from pbrpy._base import schema
+from pbrpy._base.kernel import Rows
 from pbrpy.textures.levels import empty_levels
 
 Planes = NDArray[np.float32]

@@ -2,10 +2,10 @@
 
 from typing import NamedTuple
 
-from pbrpy.cache import Cache
-from pbrpy.checks import choice
+from pbrpy._base.arguments import choice
+from pbrpy._base.cache import Cache
+from pbrpy._base.schema import MEANINGS
 from pbrpy.images.pixels import Pixels
-from pbrpy.schema import MEANINGS
 from pbrpy.textures.levels import MAX_ROWS
 from pbrpy.textures.mips import Levels, Texels, mipmap
 from pbrpy.textures.texels import is_grey, is_signed, texels_of, white_of

@@ -8,10 +8,10 @@ from typing import Any
 
 import numpy as np
 
-from pbrpy.alpha import unpremultiplied
-from pbrpy.cache import Cache
-from pbrpy.checks import real_array
-from pbrpy.files import file_identity
+from pbrpy._base.alpha import unpremultiplied
+from pbrpy._base.arguments import real_array
+from pbrpy._base.cache import Cache
+from pbrpy._base.files import file_identity
 from pbrpy.images.header import Header, check_size
 from pbrpy.images.pixels import Pixels
 from pbrpy.images.read import decode, read_metadata

@@ -4,9 +4,9 @@ from functools import cache
 
 import numpy as np
 
-from pbrpy.colors import LUMINANCE, decode_srgb
+from pbrpy._base.colors import LUMINANCE, decode_srgb
+from pbrpy._base.schema import MEANINGS
 from pbrpy.images.pixels import Pixels
-from pbrpy.schema import MEANINGS
 from pbrpy.textures.mips import Planes, Texels
 
 # Lossy formats leave a grey image's channels this far apart.

@@ -7,21 +7,21 @@ from typing import Any, NoReturn
 import numpy as np
 from numpy.typing import ArrayLike
 
-from pbrpy.checks import (
+from pbrpy._base.arguments import (
     FloatArray,
     Vector,
     bounded_array,
     choice,
     flag,
+    integer,
     number,
     suggestion,
     triple,
-    whole_number,
 )
-from pbrpy.colors import ColorLike, as_color
+from pbrpy._base.colors import ColorLike, as_color
+from pbrpy._base.pictured import Pictured
 from pbrpy.images.pixels import Pixels
 from pbrpy.images.read import Encoded
-from pbrpy.pictured import Pictured
 from pbrpy.textures.source import Source, as_source
 
 CHANNELS = (None, "r", "g", "b", "a", "luminance")
@@ -107,7 +107,7 @@ class Texture(Pictured):
             "offset": _pair("offset", offset),
             "rotation": number("rotation", rotation, -MAX_OPTION, MAX_OPTION),
             "convention": choice("convention", convention, ("gl", "dx")),
-            "uv_set": whole_number("uv_set", uv_set, 0, 255),
+            "uv_set": integer("uv_set", uv_set, 0, 255),
         }
         image = as_source(source)
         identity = (image.identity, *options.values())

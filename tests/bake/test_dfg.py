@@ -6,7 +6,7 @@ import pytest
 from PIL import Image
 
 import pbrpy
-from pbrpy import schema
+from pbrpy._base import schema
 from pbrpy.images.read import read_image
 from tests.oracle import Spec, integrate, material
 

@@ -7,7 +7,8 @@ import numpy as np
 import pytest
 
 import pbrpy
-from pbrpy import _core, schema
+from pbrpy import _core
+from pbrpy._base import schema
 from pbrpy.export import to_source
 from tests.oracle import inputs
 

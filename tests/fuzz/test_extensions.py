@@ -7,14 +7,14 @@ import numpy as np
 import pytest
 
 import pbrpy
-from pbrpy import _core, _gl
+from pbrpy import _core, _gl, backends
 from tests.fuzz.harness import fuzz
 from tests.fuzz.layouts import scattered
 
 EXTREMES = [0, -0.0, 1, -1, 1e-45, 1e-30, 1e-7, 1e6, -1e6, 2**31, 1e12, 1e30, -3e38, 1e300]
 EXTREMES += [np.inf, -np.inf, np.nan]
 FUNCTIONS = dict.fromkeys(["run", "plan", "convert", "shrink", "render", "render_mesh"], _core)
-FUNCTIONS |= {"mipmap": _core, "filter_environment": _core, "develop": _core, "draw": _gl}
+FUNCTIONS |= {"mipmap": _core, "filter_environment": _core, "tone_map": _core, "draw": _gl}
 NOISE = np.random.default_rng(0).random((4, 8, 3), np.float32)
 LIGHT = pbrpy.PointLight((1, 2, 3), 9)
 
@@ -51,6 +51,8 @@ def calls():
     with pytest.MonkeyPatch.context() as patch:
         for name, module in FUNCTIONS.items():
             patch.setattr(module, name, recording(getattr(module, name)))
+        patch.setattr(backends.cpu, "render_shape", _core.render)
+        patch.setitem(backends.RUN, "auto", _core.run)
         use_everything()
     return recorded
 

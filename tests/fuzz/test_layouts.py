@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 import pbrpy
-from pbrpy import schema
-from pbrpy.checks import MAX_AXES
+from pbrpy._base import schema
+from pbrpy._base.arguments import MAX_AXES
 from tests.fuzz.harness import fuzz
 from tests.fuzz.layouts import narrowed, plain, random_array, random_shape, scattered
 

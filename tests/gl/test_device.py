@@ -1,8 +1,8 @@
 import pytest
 
 from pbrpy import gl
-from pbrpy.gl.device import Route, default_order
-from pbrpy.gl.session import _Session
+from pbrpy.backends.gl.runtime.device import Route, default_order
+from pbrpy.backends.gl.runtime.session import _Session
 
 
 @pytest.fixture
@@ -110,7 +110,7 @@ def test_choice_among_cards(monkeypatch, renderers, wanted, chosen):
         def close(self):
             still_open.remove(self.device.index)
 
-    monkeypatch.setattr("pbrpy.gl.context.Context", SimulatedContext)
+    monkeypatch.setattr("pbrpy.backends.gl.runtime.context.Context", SimulatedContext)
     monkeypatch.delenv("PBRPY_DEVICE", raising=False)
     session = _Session()
     session.routes = [route(0), route(1), route(2, software=True), route(3, surfaceless=True)]

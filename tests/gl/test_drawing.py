@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from pbrpy import gl
-from pbrpy.gl import context
+from pbrpy.backends.gl.runtime import context
 
 
 def shader(value, declarations=""):

@@ -252,7 +252,7 @@ def test_exit_while_a_daemon_thread_draws(run_script, delay):
 def test_exit_handlers_can_still_draw(run_script):
     output = run_script("""
         import atexit
-        from pbrpy.gl import session
+        from pbrpy.backends.gl.runtime import session
         atexit.register(attempt)
         atexit.register(session._session.before_exit)
     """)

@@ -26,8 +26,8 @@ def test_a_vertex_holds_every_attribute_in_its_place():
     np.testing.assert_array_equal(flat.vertices[:5], rows)
     assert flat.triangles.tolist() == [[0, 1, 2, 0]]
     assert flat.groups == ((None, 0, 1, True, True, False),)
-    assert flat[3:7] == ((1, 0, 0), 2, (-1, 0, 0), (1, 0, 0))
-    for table in flat[:2]:
+    assert (flat.centre, flat.radius, flat.low, flat.high) == ((1, 0, 0), 2, (-1, 0, 0), (1, 0, 0))
+    for table in flat.vertices, flat.triangles:
         assert table.dtype == np.float32
         assert table.flags.c_contiguous
         assert not table.flags.writeable

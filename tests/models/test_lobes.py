@@ -4,9 +4,10 @@ import numpy as np
 import pytest
 
 import pbrpy
-from pbrpy import gl, schema
+from pbrpy import gl
+from pbrpy._base import schema
+from pbrpy._base.kernel import OPERATION_NAMES, decode_named, encode
 from pbrpy.backends.gl import operations, sources
-from pbrpy.kernel import OPERATION_NAMES, decode_named, encode
 
 UP = np.float32([0, 0, 1])
 LAYERED = pbrpy.Material(

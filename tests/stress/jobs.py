@@ -130,14 +130,14 @@ def assert_same(call, result, expected):
 
 def forget():
     """Empties the caches, so that what is computed next owes nothing to what came before."""
-    for cache in list(pbrpy.cache._CACHES):
+    for cache in list(pbrpy._base.cache._CACHES):
         cache.clear()
 
 
 def shrink_caches():
     """Makes most calls evict what another call is using."""
+    from pbrpy.backends.gl.runtime import context
     from pbrpy.environments.prepared import cache as environments
-    from pbrpy.gl import context
     from pbrpy.textures.prepare import prepared as textures
 
     environments.max_bytes = textures.max_bytes = 1

@@ -93,7 +93,7 @@ def test_many_environments(apart, backend, full_size):
 
 
 def many_shaders(count, most_programs):
-    from pbrpy.gl import context
+    from pbrpy.backends.gl.runtime import context
 
     context.MAX_PROGRAMS = most_programs
 

@@ -7,9 +7,10 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from pbrpy import gl
-from pbrpy.conversions import convert, packed
-from pbrpy.schema import Field
+from pbrpy._base.conversions import convert, packed
+from pbrpy._base.schema import Field
+from pbrpy.backends.gl.runtime import drawing
+from pbrpy.backends.gl.runtime.session import current_device
 
 # Costly work goes in shorter chunks, but long enough to keep every core busy.
 _MOST_PIECES = 16
@@ -40,7 +41,7 @@ def _is_constant(items: NDArray[Any]) -> bool:
 def _lay_out(operands: Sequence[NDArray[Any]]) -> Layout:
     """A stream per varying operand, which needs no copy; shared ones if there are too many."""
     varying = [not _is_constant(items) for items in operands]
-    share = sum(varying) > gl.MAX_STREAMS
+    share = sum(varying) > drawing.MAX_STREAMS
     filled: list[int] = []
     layout = []
     for items, varies in zip(operands, varying, strict=True):
@@ -54,8 +55,8 @@ def _lay_out(operands: Sequence[NDArray[Any]]) -> Layout:
         stream = room[0] if room else len(filled) - 1
         layout.append(Source(width, stream, filled[stream]))
         filled[stream] += width
-    if len(filled) > gl.MAX_STREAMS:
-        raise ValueError(f"GL takes at most {4 * gl.MAX_STREAMS} varying numbers per element")
+    if len(filled) > drawing.MAX_STREAMS:
+        raise ValueError(f"GL takes at most {4 * drawing.MAX_STREAMS} varying numbers per element")
     return tuple(layout)
 
 
@@ -65,7 +66,9 @@ def _stream_widths(layout: Layout) -> dict[int, int]:
 
 def declare_operands(layout: Layout) -> str:
     widths = _stream_widths(layout).items()
-    streams = (gl.stream_source(f"pbr_stream{stream}", width) + "\n" for stream, width in widths)
+    streams = (
+        drawing.stream_source(f"pbr_stream{stream}", width) + "\n" for stream, width in widths
+    )
     return f"uniform vec4 pbr_constant_rows[{len(layout) or 1}];\n" + "".join(streams)
 
 
@@ -125,7 +128,7 @@ def run_map(
     results = [np.atleast_2d(_items(array, field)) for array, field in outputs]
     shape = results[0].shape[:-1]
     if 0 in shape:
-        gl.current_device()  # a backend asked for by name fails even when there is nothing to do
+        current_device()  # a backend asked for by name fails even when there is nothing to do
         return
     operands = [_items(array, field) for array, field in inputs]
     layout = _lay_out(operands)
@@ -142,7 +145,7 @@ def run_map(
             streams.setdefault(f"pbr_stream{source.stream}", []).append((spread, field))
     uniforms = {**resources.pop("uniforms", {}), "pbr_constant_rows": constants}
 
-    rows, columns = gl.chunk_shape()
+    rows, columns = drawing.chunk_shape()
     for slab in _slabs(shape, rows * columns // min(cost, _MOST_PIECES)):
         pieces = [result[slab] for result in results]
         count = math.prod(pieces[0].shape[:-1])
@@ -151,7 +154,7 @@ def run_map(
         size = (-(-count // width), width)
         targets = [_target(piece, size) for piece in pieces]
         chunk = {name: _stream(parts, slab) for name, parts in streams.items()}
-        gl.draw(fragment, targets, uniforms=uniforms, streams=chunk, **resources)
+        drawing.draw(fragment, targets, uniforms=uniforms, streams=chunk, **resources)
         for piece, target in zip(pieces, targets, strict=True):
             if target.base is None:
                 piece[...] = target.reshape(-1, piece.shape[-1])[:count].reshape(piece.shape)

@@ -3,9 +3,10 @@
 from functools import lru_cache, partial
 from typing import Any
 
-from pbrpy import _core, schema
+from pbrpy import _core
+from pbrpy._base import schema
+from pbrpy._base.kernel import OPERATION_NAMES, Kernel
 from pbrpy.backends.gl import arrays, sources
-from pbrpy.kernel import OPERATION_NAMES, Kernel
 
 
 @lru_cache(maxsize=256)

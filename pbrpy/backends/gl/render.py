@@ -6,7 +6,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from pbrpy import _core, gl, schema
+from pbrpy import _core
+from pbrpy._base import schema
+from pbrpy._base.errors import LoopLimitError
+from pbrpy._base.kernel import NO_TABLE, FlatScene, MaterialBinding, Rows, Window, decode_named
 from pbrpy.backends.gl import visibility
 from pbrpy.backends.gl.render_program import (
     MAX_UNIFORM_ROWS,
@@ -15,8 +18,7 @@ from pbrpy.backends.gl.render_program import (
     program,
     texture_field,
 )
-from pbrpy.errors import LoopLimitError
-from pbrpy.kernel import NO_TABLE, FlatScene, MaterialBinding, Rows, Window, decode_named
+from pbrpy.backends.gl.runtime import drawing
 
 MAX_WINDOW = 1024
 
@@ -53,7 +55,7 @@ class _Renderer:
             scene.settings,
             binding.settings,
             tuple(texture.settings for texture in binding.textures),
-            sum(map(len, [scene.constants, binding.kernel.fields, *self.samplers])),
+            len(binding.kernel.fields) + sum(map(len, [scene.constants, *self.samplers])),
             is_mesh=scene.mesh.vertices is not NO_TABLE,
             has_material_table=len(scene.mesh.materials) > 1 and len(binding.parameters) > 1,
         )
@@ -94,7 +96,7 @@ class _Renderer:
         fragment, polygon = program(key)
         shader = self.binding.shader
         self.uniforms["pbr_outline"] = outline
-        gl.draw(
+        drawing.draw(
             (fragment, shader.text) if shader else fragment,
             [tile],
             triangles=polygon._replace(total=polygon.total * self.images),

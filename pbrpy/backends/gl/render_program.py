@@ -3,9 +3,12 @@
 from functools import lru_cache
 from typing import NamedTuple
 
-from pbrpy import _core, declarations, gl, schema
+from pbrpy import _core
+from pbrpy._base import declarations, schema
+from pbrpy._base.kernel import MODEL_NAMES, decode_named
 from pbrpy.backends.gl import sources
-from pbrpy.kernel import MODEL_NAMES, decode_named
+from pbrpy.backends.gl.runtime import drawing
+from pbrpy.backends.gl.runtime.program import Triangles
 
 # GL 3.3 promises 256 rows of uniforms, and drivers keep a few for themselves.
 MAX_UNIFORM_ROWS = 224
@@ -46,7 +49,7 @@ def _texture_bindings(key: ProgramKey) -> str:
 
 
 @lru_cache(maxsize=256)
-def program(key: ProgramKey) -> tuple[str, gl.Triangles]:
+def program(key: ProgramKey) -> tuple[str, Triangles]:
     """The fragment shader, and the triangles to run it over."""
     if key.rows <= MAX_UNIFORM_ROWS:
         storage, read = f"vec4 pbr_constant_rows[{key.rows}]", "pbr_constant_rows[row]"
@@ -65,11 +68,11 @@ def program(key: ProgramKey) -> tuple[str, gl.Triangles]:
     main = (
         sources.declare_settings(key.settings, key.material_settings)
         + _texture_bindings(key)
-        + (gl.stream_source("pbr_earlier", 4) if key.has_earlier_pass else "")
-        + (gl.stream_source("pbr_fragments", 4) if key.is_mesh else "")
+        + (drawing.stream_source("pbr_earlier", 4) if key.has_earlier_pass else "")
+        + (drawing.stream_source("pbr_fragments", 4) if key.is_mesh else "")
         + '#include "entry/render.frag"\n'
     )
     constants = shared + '#include "entry/constants.glsl"\n'
     vertex = sources.VERSION + shared + _core.SHADERS["entry/outline.vert"]
     fragment = sources.program(key.model, key.options, main, constants=constants)
-    return sources.with_prefixed_names(fragment), gl.Triangles(vertex, schema.OUTLINE_SIDES - 2)
+    return sources.with_prefixed_names(fragment), Triangles(vertex, schema.OUTLINE_SIDES - 2)

@@ -3,9 +3,10 @@
 import re
 from collections.abc import Mapping
 
-from pbrpy import _core, declarations, schema
-from pbrpy.gl.loop_limit import BOUNDED
-from pbrpy.kernel import MODEL_NAMES, decode
+from pbrpy import _core
+from pbrpy._base import declarations, schema
+from pbrpy._base.kernel import MODEL_NAMES, decode
+from pbrpy.backends.gl.runtime.loop_limit import BOUNDED
 
 VERSION = "#version 330 core\n"
 

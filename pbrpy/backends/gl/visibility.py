@@ -8,7 +8,9 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from pbrpy import gl, schema
+from pbrpy._base import schema
+from pbrpy.backends.gl.runtime import drawing
+from pbrpy.backends.gl.runtime.program import Run, Triangles
 
 if TYPE_CHECKING:
     from numpy.typing import ArrayLike, NDArray
@@ -50,7 +52,7 @@ void main() {{ nearest = index; }}
 # Everitt, "Interactive Order-Independent Transparency" (2001), with the index to break ties.
 # Every layer runs this one program, so a triangle has exactly the same depth in each.
 _PEEL_VERTEX = _VERSION + "#define PEEL\n" + _VERTEX
-_PEEL = f"""{_VERSION}{gl.stream_source("peeled", 2)}
+_PEEL = f"""{_VERSION}{drawing.stream_source("peeled", 2)}
 uniform bool first_layer;
 flat in int index;
 flat in float opens;
@@ -98,14 +100,12 @@ def layers(
     if blended.any():
         tables["blended"] = np.repeat(blended[:, None], 4, axis=1).astype(np.float32)
         tables["blended"].flags.writeable = False
-        return _peel(
-            gl.Triangles(_PEEL_VERTEX, len(triangles), runs), tables, matrix, width, height
-        )
+        return _peel(Triangles(_PEEL_VERTEX, len(triangles), runs), tables, matrix, width, height)
     nearest = np.empty((height, width), np.int32)
-    gl.draw(
+    drawing.draw(
         _NEAREST,
         [nearest[..., None]],
-        triangles=gl.Triangles(_NEAREST_VERTEX, len(triangles), runs),
+        triangles=Triangles(_NEAREST_VERTEX, len(triangles), runs),
         uniforms={"matrix": matrix},
         tables=tables,
     )
@@ -113,7 +113,7 @@ def layers(
 
 
 def _peel(
-    triangles: gl.Triangles,
+    triangles: Triangles,
     tables: dict[str, NDArray[np.float32]],
     matrix: ArrayLike,
     width: int,
@@ -124,7 +124,7 @@ def _peel(
     while len(found) * width * height < _MOST_LAYER_SAMPLES:
         nearest = np.empty((height, width), np.int32)
         opening = np.empty((height, width, 2), np.float32)
-        gl.draw(
+        drawing.draw(
             _PEEL,
             [nearest[..., None], opening],
             triangles=triangles,
@@ -152,14 +152,14 @@ def _spans(groups: NDArray[np.float32], flags: NDArray[np.uint8]) -> list[tuple[
     ]
 
 
-def _runs(spans: list[tuple[int, int, bool]], pauses: list[int]) -> tuple[gl.Run, ...]:
+def _runs(spans: list[tuple[int, int, bool]], pauses: list[int]) -> tuple[Run, ...]:
     runs = []
     passed = 0
     for start, stop, double_sided in spans:
         inside = pauses[bisect_right(pauses, start) : bisect_left(pauses, stop)]
         for first, end in pairwise([start, *inside, stop]):
             earlier, passed = passed, bisect_right(pauses, first)
-            runs.append(gl.Run(first, end - first, double_sided, pause=passed > earlier))
+            runs.append(Run(first, end - first, double_sided, pause=passed > earlier))
     return tuple(runs)
 
 

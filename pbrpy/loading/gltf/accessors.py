@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from pbrpy.extras import require
+from pbrpy._base.extras import require
 from pbrpy.loading.gltf.document import Document, naming
 from pbrpy.loading.gltf.values import Value
 from pbrpy.meshes.surface import MAX_ATTRIBUTE, MAX_COUNT

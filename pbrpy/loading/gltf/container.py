@@ -5,7 +5,7 @@ import struct
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from pbrpy.files import regular_size
+from pbrpy._base.files import regular_size
 
 MAX_JSON_BYTES = 2**28
 MAX_JSON_VALUES = 2**23

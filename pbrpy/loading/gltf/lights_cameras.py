@@ -6,14 +6,14 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from pbrpy.checks import FloatArray
+from pbrpy._base.arguments import FloatArray
+from pbrpy._base.schema import MAX_INTENSITY
 from pbrpy.loading.gltf.document import Document, naming
 from pbrpy.loading.gltf.values import Value
 from pbrpy.meshes.frames import unit
 from pbrpy.rendering import Camera, DirectionalLight, Light, PointLight, SpotLight
 from pbrpy.rendering.camera import MAX_ASPECT
 from pbrpy.rendering.vectors import MAX_COORDINATE
-from pbrpy.schema import MAX_INTENSITY
 
 LIGHTS = "KHR_lights_punctual"
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from pbrpy.checks import FloatArray
+from pbrpy._base.arguments import FloatArray
 from pbrpy.loading.gltf.accessors import Accessors
 from pbrpy.loading.gltf.values import Value
 from pbrpy.meshes.frames import unit

@@ -5,8 +5,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from pbrpy.checks import FloatArray
-from pbrpy.extras import require
+from pbrpy._base.arguments import FloatArray
+from pbrpy._base.extras import require
 from pbrpy.loading.gltf.accessors import Accessors
 from pbrpy.loading.gltf.binding import Binding
 from pbrpy.loading.gltf.document import naming

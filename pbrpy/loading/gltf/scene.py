@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
-from pbrpy.checks import FloatArray, suggestion
+from pbrpy._base.arguments import FloatArray, suggestion
 from pbrpy.loading.gltf.accessors import MESHOPT, Accessors
 from pbrpy.loading.gltf.binding import VARIANTS, MaterialBinder
 from pbrpy.loading.gltf.document import Document, naming

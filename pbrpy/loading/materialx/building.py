@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from pbrpy.checks import FloatArray
+from pbrpy._base.arguments import FloatArray
 from pbrpy.loading import maps
 from pbrpy.loading.found import Loaded
 from pbrpy.loading.materialx.textures import Map

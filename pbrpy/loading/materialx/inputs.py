@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from pbrpy.checks import suggestion
+from pbrpy._base.arguments import suggestion
 from pbrpy.loading.materialx import values
 from pbrpy.loading.materialx.graph import Graph, Use
 from pbrpy.loading.materialx.textures import as_normal_map, as_texture

@@ -5,8 +5,8 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from pbrpy.extras import require
-from pbrpy.files import as_text, reading
+from pbrpy._base.extras import require
+from pbrpy._base.files import as_text, reading
 from pbrpy.loading.materialx.files import Files
 from pbrpy.loading.paths import real
 

@@ -6,7 +6,7 @@ from functools import reduce
 
 import numpy as np
 
-from pbrpy.colors import LUMINANCE
+from pbrpy._base.colors import LUMINANCE
 from pbrpy.loading.materialx import values
 from pbrpy.loading.materialx.building import SHEEN_ALPHA
 from pbrpy.loading.materialx.inputs import Inputs

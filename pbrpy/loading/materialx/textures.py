@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from pbrpy.colors import LUMINANCE
+from pbrpy._base.colors import LUMINANCE
 from pbrpy.loading.materialx.values import Coordinates, Image, UnsupportedError, Value
 
 _LUMINANCE = np.array([*LUMINANCE, 0])

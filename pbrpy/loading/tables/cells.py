@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from pbrpy.colors import refuse_srgb_levels
+from pbrpy._base.colors import refuse_srgb_levels
 from pbrpy.loading.parameters import FIELDS
 from pbrpy.loading.tables.columns import UNITS
 

@@ -8,7 +8,7 @@ from collections.abc import Iterable
 from functools import lru_cache
 from typing import NamedTuple
 
-from pbrpy.checks import suggestion
+from pbrpy._base.arguments import suggestion
 from pbrpy.loading.parameters import COLORS, DEFAULTS
 
 MAX_COLUMNS = 256

@@ -2,11 +2,11 @@
 
 from typing import TYPE_CHECKING
 
-from pbrpy import importing
+from pbrpy._base import importing
+from pbrpy._base.arguments import integer
+from pbrpy._base.files import PathLike
 from pbrpy.backends import Backend
-from pbrpy.checks import whole_number
 from pbrpy.environments import Environment
-from pbrpy.files import PathLike
 from pbrpy.meshes import Mesh
 from pbrpy.models import Model
 from pbrpy.models.stacks import single
@@ -37,4 +37,4 @@ def explore(
         from pbrpy.notebook.explorer.view import Explorer
 
     scene = scene_knobs(model, environment, shape, backend)
-    return Explorer(model, scene, whole_number("size", size, 1, MAX_SIZE), name)
+    return Explorer(model, scene, integer("size", size, 1, MAX_SIZE), name)

@@ -6,9 +6,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from pbrpy.colors import as_color
-from pbrpy.display import to_display
-from pbrpy.extras import require
+from pbrpy._base.colors import as_color
+from pbrpy._base.display import to_display
+from pbrpy._base.extras import require
 from pbrpy.notebook.explorer.knobs import TERMS, Knob
 
 widgets = require("ipywidgets", "explore")

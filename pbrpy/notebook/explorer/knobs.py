@@ -6,10 +6,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from pbrpy import schema
-from pbrpy.glsl.uniforms import split_type
+from pbrpy._base import schema
 from pbrpy.models import CookTorrance, Model, Shader
 from pbrpy.models.external import External
+from pbrpy.user_shaders.uniforms import split_type
 
 TERMS = {"distribution": "D", "masking": "G", "fresnel": "F"}
 

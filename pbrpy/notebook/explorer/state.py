@@ -8,8 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 import pbrpy
+from pbrpy._base.arguments import described
 from pbrpy.backends import BACKENDS
-from pbrpy.checks import described
 from pbrpy.directions import from_spherical
 from pbrpy.environments import Environment
 from pbrpy.environments.builtin import MAKERS

@@ -5,11 +5,12 @@ from functools import lru_cache
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from pbrpy import _core, schema
-from pbrpy.alpha import premultiplied
-from pbrpy.checks import choice, number, real_array
-from pbrpy.conversions import convert
-from pbrpy.kernel import encode
+from pbrpy import _core
+from pbrpy._base import schema
+from pbrpy._base.alpha import premultiplied
+from pbrpy._base.arguments import choice, number, real_array
+from pbrpy._base.conversions import convert
+from pbrpy._base.kernel import encode
 
 TONEMAPS = (*schema.SETTINGS["tonemap"], None)
 

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterable
 
-from pbrpy import schema
-from pbrpy.schema import Field
+from pbrpy._base import schema
+from pbrpy._base.schema import Field
 
 _TYPE_OF_WIDTH = {1: "real", 3: "real3"}
 

@@ -8,7 +8,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO, TypeAlias
 
-from pbrpy.checks import described
+from pbrpy._base.arguments import described
 
 PathLike: TypeAlias = str | os.PathLike[str]
 

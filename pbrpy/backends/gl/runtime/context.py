@@ -10,8 +10,8 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 
 from pbrpy import _gl
-from pbrpy.gl.device import Limits, Route
-from pbrpy.gl.program import FULL_SCREEN, Program, Triangles
+from pbrpy.backends.gl.runtime.device import Limits, Route
+from pbrpy.backends.gl.runtime.program import FULL_SCREEN, Program, Triangles
 
 if TYPE_CHECKING:
     from numpy.typing import ArrayLike, NDArray

@@ -6,7 +6,7 @@ from typing import Any, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from pbrpy.masks import unmasked
+from pbrpy._base.masks import unmasked
 
 FloatArray = NDArray[np.floating[Any]]
 Vector = tuple[float, float, float]
@@ -55,7 +55,7 @@ def flag(name: str, value: object) -> bool:
     return bool(value)
 
 
-def whole_number(name: str, value: object, low: int, high: int) -> int:
+def integer(name: str, value: object, low: int, high: int) -> int:
     if isinstance(value, bool) or not isinstance(value, int | np.integer):
         raise TypeError(f"{name} must be a whole number, not {value!r}")
     if not low <= value <= high:

@@ -8,11 +8,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pbrpy import gl
+from pbrpy._base.arguments import FloatArray, bounded_array, real_array, suggestion
+from pbrpy._base.colors import as_color, refuse_srgb_levels
+from pbrpy._base.schema import Field
 from pbrpy.backends.gl import arrays as gl_arrays
-from pbrpy.checks import FloatArray, bounded_array, real_array, suggestion
-from pbrpy.colors import as_color, refuse_srgb_levels
-from pbrpy.glsl.unit import GIVEN, Feed, Unit, root_of
-from pbrpy.schema import Field
+from pbrpy.user_shaders.unit import GIVEN, Feed, Unit, root_of
 
 _LARGEST = float(np.finfo(np.float32).max)
 _EXACT_BELOW = 1 << 24

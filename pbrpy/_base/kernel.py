@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from pbrpy import schema
+from pbrpy._base import schema
 
 MODEL_NAMES = tuple(schema.MODELS)
 OPERATION_NAMES = tuple(schema.OPERATIONS)

@@ -6,8 +6,8 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from pbrpy.checks import FloatArray, Vector, bounded_array, real_array, triple
-from pbrpy.masks import unmasked
+from pbrpy._base.arguments import FloatArray, Vector, bounded_array, real_array, triple
+from pbrpy._base.masks import unmasked
 
 ColorLike: TypeAlias = ArrayLike | str
 

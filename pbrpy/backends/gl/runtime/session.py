@@ -10,12 +10,13 @@ from collections.abc import Callable, Iterator
 from importlib.util import find_spec
 from typing import TYPE_CHECKING, TypeVar
 
-from pbrpy import _core, stopping
-from pbrpy.errors import ContextLostError, GLError
-from pbrpy.gl.device import Device, Route, default_order
+from pbrpy import _core
+from pbrpy._base import stopping
+from pbrpy._base.errors import ContextLostError, GLError
+from pbrpy.backends.gl.runtime.device import Device, Route, default_order
 
 if TYPE_CHECKING:
-    from pbrpy.gl.context import Context
+    from pbrpy.backends.gl.runtime.context import Context
 
 _T = TypeVar("_T")
 
@@ -89,7 +90,7 @@ class _Session:
             if find_spec("pbrpy._gl") is None:
                 raise GLError(_NOT_BUILT)
             try:
-                from pbrpy.gl.context import find_routes
+                from pbrpy.backends.gl.runtime.context import find_routes
 
                 self.routes = find_routes()
             except ImportError as error:
@@ -100,7 +101,7 @@ class _Session:
 
     def open_each(self, routes: list[Route], failures: list[str]) -> Iterator[Context]:
         """A context on each route that works. The surfaceless one only repeats a device."""
-        from pbrpy.gl.context import Context
+        from pbrpy.backends.gl.runtime.context import Context
 
         opened = False
         for route in routes:

@@ -3,9 +3,9 @@
 Importing this loads no GL library. The first call that needs one does.
 """
 
-from pbrpy.errors import CompileError, GLError
-from pbrpy.gl.device import Device, Limits
-from pbrpy.gl.drawing import (
+from pbrpy._base.errors import CompileError, GLError
+from pbrpy.backends.gl.runtime.device import Device, Limits
+from pbrpy.backends.gl.runtime.drawing import (
     MAX_STREAMS,
     active_uniforms,
     chunk_shape,
@@ -15,8 +15,13 @@ from pbrpy.gl.drawing import (
     object_counts,
     stream_source,
 )
-from pbrpy.gl.program import Run, Triangles, Uniform
-from pbrpy.gl.session import current_device, devices, hardware_available, set_device
+from pbrpy.backends.gl.runtime.program import Run, Triangles, Uniform
+from pbrpy.backends.gl.runtime.session import (
+    current_device,
+    devices,
+    hardware_available,
+    set_device,
+)
 
 __all__ = [
     "MAX_STREAMS",

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from pbrpy.errors import CompileError
+from pbrpy._base.errors import CompileError
 
 _MOST_ERRORS = 8
 

@@ -8,15 +8,15 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from pbrpy.gl import loop_limit
-from pbrpy.gl.device import Limits
-from pbrpy.gl.program import FULL_SCREEN, WIDTH_UNIFORM, Triangles, Uniform
-from pbrpy.gl.session import current_device, with_context
+from pbrpy.backends.gl.runtime import loop_limit
+from pbrpy.backends.gl.runtime.device import Limits
+from pbrpy.backends.gl.runtime.program import FULL_SCREEN, WIDTH_UNIFORM, Triangles, Uniform
+from pbrpy.backends.gl.runtime.session import current_device, with_context
 
 if TYPE_CHECKING:
     from numpy.typing import ArrayLike, NDArray
 
-    from pbrpy.gl.context import Context
+    from pbrpy.backends.gl.runtime.context import Context
 
 MAX_STREAMS = 12
 _MAX_OUTPUTS = 8

@@ -1,6 +1,6 @@
 """The base of all that shows a picture of itself at the end of a notebook's cell."""
 
-from pbrpy import importing
+from pbrpy._base import importing
 
 
 class Pictured:

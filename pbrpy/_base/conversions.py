@@ -5,7 +5,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from pbrpy import _core, schema
+from pbrpy import _core
+from pbrpy._base import schema
 
 _CODES = {name: code for code, name in enumerate(schema.CONVERSIONS)}
 

@@ -9,12 +9,13 @@ import numpy as np
 
 def is_masked_array(value: Any) -> bool:
     """Whether it is a masked array, a list or tuple of some, or a Dask array of them."""
-    ma = sys.modules.get("numpy.ma")  # Until something imports it, there are none.
-    if ma is None:
+    # Until some thread has imported it, there are none.
+    masked = getattr(sys.modules.get("numpy.ma.core"), "MaskedArray", None)
+    if masked is None:
         return False
     if isinstance(value, list | tuple):
-        return any(issubclass(kind, ma.MaskedArray) for kind in set(map(type, value)))
-    return isinstance(getattr(value, "_meta", value), ma.MaskedArray)
+        return any(issubclass(kind, masked) for kind in set(map(type, value)))
+    return isinstance(getattr(value, "_meta", value), masked)
 
 
 def _as_masked(value: Any) -> Any:

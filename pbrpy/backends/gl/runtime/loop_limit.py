@@ -7,7 +7,7 @@ So a loop of two rounds, run after the shader, tells whether that has happened.
 import re
 from functools import lru_cache
 
-from pbrpy.errors import LoopLimitError
+from pbrpy._base.errors import LoopLimitError
 
 # Starts the text of a shader of pbrpy's own, whose loops are known to be short enough.
 BOUNDED = "// pbr_bounded\n"

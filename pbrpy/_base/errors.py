@@ -4,6 +4,8 @@
 class GLError(RuntimeError):
     """OpenGL is unavailable or failed. The message says what was tried and what to do."""
 
+    __module__ = "pbrpy"
+
 
 class ContextLostError(GLError):
     """The GL context was destroyed or reset. The next call makes a new one."""
@@ -11,6 +13,8 @@ class ContextLostError(GLError):
 
 class CompileError(GLError):
     """A shader did not compile or link. `log` is the driver's own account."""
+
+    __module__ = "pbrpy"
 
     def __init__(self, log: str) -> None:
         super().__init__(log)

@@ -1,0 +1,1 @@
+"""The basics that every other part uses: arguments, files, caches and the schema."""
