@@ -166,7 +166,7 @@ def test_every_name_that_is_declared_is_used():
 def test_the_default_model_is_short_and_keeps_its_citations():
     source = pbrpy.CookTorrance().to_source()
     assert len([line for line in code_of(source).splitlines() if line.strip()]) < 85
-    assert not re.search(r"chance|Frame|Medium|conductor|beckmann|emissive", code_of(source))
+    assert not re.search(r"[Pp]robabilit|Frame|conductor|beckmann|emissive", code_of(source))
     for paper in ("Walter et al. 2007", "Heitz 2014", "Schlick 1994", "Cook and Torrance 1982"):
         assert paper in source
     assert "Karis 2013, eq. 4" in pbrpy.CookTorrance(masking="schlick_direct").to_source()

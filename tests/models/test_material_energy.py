@@ -1,12 +1,13 @@
 """The default layering in a white furnace, and what it must not do to get there."""
 
 from functools import partial
+from itertools import product
 
 import numpy as np
 import pytest
 
 import pbrpy
-from tests.oracle import Spec, bounds, inputs, integrate, layers, material, terms
+from tests.oracle import Spec, bounds, film, inputs, integrate, layers, material, terms
 from tests.oracle.integrate import UP
 from tests.oracle.material import Khronos
 
@@ -37,10 +38,12 @@ FURNACES = {
         {"roughness": FINE[::2], "metallic": (0, 0.5), "transmission": (0.5, 1), "ior": (1.5, 3)},
     ),
     "anisotropy": (0.98, 1.02, COARSE | {"anisotropy": (0.3, 0.65, 1)}),
-    "iridescence": (0, 1.02, COARSE | FILMS),
+}
+# A film loses energy, so these are held to the oracle's albedo: its error, and the parameters.
+FILM_FURNACES = {
+    "iridescence": (0.005, COARSE | FILMS),
     "everything": (
-        0,
-        1.02,
+        0.01,
         COARSE
         | {name: [0.8] for name in ("clearcoat", "anisotropy", "iridescence", "transmission")}
         | {"sheen_color": [0.5], "sheen_roughness": [0.3]},
@@ -48,17 +51,23 @@ FURNACES = {
 }
 
 
+def views_of(spec, cosines=COSINES):
+    """(cosines, azimuth), with more azimuths if the material is anisotropic."""
+    more = [(cosines[::2], 0.4), (cosines[::2], np.pi / 2)]
+    return [(cosines, 0.0), *(more if "anisotropy" in spec.arguments else [])]
+
+
 def furnace(spec, evaluate, cosines=COSINES):
-    """(materials, views, 3): eval integrated over the sphere, along and across any anisotropy."""
-    stretched = "anisotropy" in spec.arguments
-    rule = {"sides": (1, -1) if "transmission" in spec.arguments else (1,), "order": 3}
-    views = [(cosines, 0.0), (cosines[::2], 0.4), (cosines[::2], np.pi / 2)][
-        : 3 if stretched else 1
-    ]
+    """(materials, views, 3): eval integrated over the sphere."""
+    rule = {
+        "sides": (1, -1) if "transmission" in spec.arguments else (1,),
+        "anisotropic": "anisotropy" in spec.arguments,
+        "order": 3,
+    }
     return np.concatenate(
         [
-            integrate.albedos(evaluate, cos, azimuth=azimuth, stretched=stretched, **rule)
-            for cos, azimuth in views
+            integrate.albedos(evaluate, cos, azimuth=azimuth, **rule)
+            for cos, azimuth in views_of(spec, cosines)
         ],
         axis=-2,
     )
@@ -76,6 +85,19 @@ def test_white_furnace(name):
     model = spec.build()
     assert_between(furnace(spec, model.eval), least, most, spec)
     assert_between(model.albedo(COSINES), least, most, spec)
+
+
+@pytest.mark.parametrize("name", FILM_FURNACES)
+def test_white_furnace_under_a_film(name):
+    error, choices = FILM_FURNACES[name]
+    spec = inputs.combinations(WHITE, **choices)
+    model = spec.build()
+    views = [(cos, azimuth) for cosines, azimuth in views_of(spec) for cos in cosines]
+    materials = [dict(zip(choices, values, strict=True)) for values in product(*choices.values())]
+    expected = np.array([[film.white_albedo(*view, **m) for view in views] for m in materials])
+    for albedo in furnace(spec, model.eval), model.albedo(COSINES):
+        assert albedo.max() <= 1.02
+        bounds.assert_within(albedo, expected[:, : albedo.shape[1]], error, **spec.arguments)
 
 
 @pytest.mark.parametrize("name", ["base", "coat on sheen", "transmission"])
@@ -103,7 +125,10 @@ def test_no_colour_gains_energy(rng):
     names = set(material.LAYERS["everything"]) - {"anisotropy_rotation"}
     arguments = material.random_arguments(rng, [*material.BASE, *sorted(names)], 80)
     spec = Spec("Material", **{name: values[:, None] for name, values in arguments.items()})
-    assert_between(spec.build().albedo((0.05, 0.3, 1), azimuth=0.7), 0, 1.02, spec)
+    # Whatever lies beneath it, the coat reflects its own share.
+    alpha, cosines = terms.alpha_of(arguments["clearcoat_roughness"]), (0.05, 0.3, 1)
+    coat = arguments["clearcoat"][:, None, None] * ggx_albedo(cosines, alpha[:, None, None], 0.04)
+    assert_between(spec.build().albedo(cosines, azimuth=0.7), 0.99 * coat, 1.02, spec)
 
 
 def test_the_base_is_reciprocal(main_engine, rng):
@@ -136,6 +161,8 @@ def test_a_smooth_metal_gains_no_haze(main_engine, rng, roughness, lowest, clear
     f = main_engine.eval(spec.build().replace(layering="balanced"), UP, v, l)
     # As a diffuse albedo, 1e-4 is a third of the first 8-bit level.
     assert np.pi * np.max(f - 1.02 * spec.eval(UP, v, l)) < 1e-4
+    under_coat = 1 - clearcoat * terms.f_schlick(v[:, 2:], 0.04)
+    assert (f > 0.98 * under_coat * spec.replace(clearcoat=0).eval(UP, v, l)).all()
 
 
 @pytest.mark.parametrize("clearcoat", [0, 1])

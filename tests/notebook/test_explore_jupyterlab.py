@@ -188,4 +188,6 @@ def test_a_drag_skips_the_positions_that_pass_during_a_frame(page, tmp_path):
     (tmp_path / "hold").unlink()
     expect(explorer.locator("code")).to_contain_text("gain=1.0", timeout=PATIENCE * 1000)
     # The start, the frame that was held, and the end.
-    assert len({round(float(g), 3) for g in (tmp_path / "drawn.txt").read_text().split()}) <= 3
+    drawn = {round(float(gain), 3) for gain in (tmp_path / "drawn.txt").read_text().split()}
+    assert {0, 1} <= drawn
+    assert len(drawn) <= 3
