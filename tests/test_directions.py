@@ -199,7 +199,7 @@ def test_sobol_blocks_are_nets(start, dtype):
             assert fullest_box(points, (x, y, 9 - x - y)) == 2
 
 
-def test_sobol_is_as_even_as_scipys():
+def test_sobol_is_as_uniform_as_scipys():
     reference = qmc.discrepancy(qmc.Sobol(3, scramble=False).random(1024))
     assert qmc.discrepancy(d.sobol(1024)) < 1.5 * reference
 

@@ -93,7 +93,7 @@ def test_eight_bits_are_srgb_and_one_channel_is_grey():
 @each_path
 @pytest.mark.parametrize("size", [(1, 1), (3, 5), (64, 16), (5, 4100)], ids=str)
 @pytest.mark.parametrize("level", [0.0, 2.0])
-def test_an_even_image_of_any_size_gives_even_light(samples, size, level):
+def test_a_uniform_image_of_any_size_gives_uniform_light(samples, size, level):
     sky = np.full((*size, 3), level)
     colors, *_ = sphere(pbrpy.Lambert(1.0), size=8, environment=sky, samples=samples)
     assert_allclose(colors, level, rtol=0.01)

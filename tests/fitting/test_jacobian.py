@@ -52,7 +52,7 @@ def rough(roughness, **options):
     ids=str,
 )
 def test_numbers_match_the_oracle(spec, name, step, rng):
-    n, v, l = inputs.spread(rng, 300)
+    n, v, l = inputs.uniform(rng, 300)
     expected = slope(lambda x: spec.replace(**{name: x}).eval(n, v, l), spec.arguments[name], step)
     assert expected.any()
     assert_close(spec.build().jacobian(n, v, l, name)[name], expected, spec.eval(n, v, l))
@@ -76,7 +76,7 @@ def test_a_sharp_highlight_matches_the_oracle(rng):
     ids=str,
 )
 def test_colours_match_the_oracle(spec, name, rng):
-    n, v, l = inputs.spread(rng, 200)
+    n, v, l = inputs.uniform(rng, 200)
     actual = spec.build().jacobian(n, v, l, [name])[name]
     for channel, unit in enumerate(np.eye(3)):
 
@@ -90,7 +90,7 @@ def test_colours_match_the_oracle(spec, name, rng):
     ("roughness", "step"), [(20 / 63, 0.005), (20 / 63 - 1e-6, -0.005), (20 / 63 + 1e-6, 0.005)]
 )
 def test_no_difference_straddles_a_row_of_materials_table(roughness, step, rng):
-    n, v, l = inputs.spread(rng, 200)
+    n, v, l = inputs.uniform(rng, 200)
     model = pbrpy.Material(COLOR, 0.7, roughness)
     expected = slope(lambda x: model.replace(roughness=x).eval(n, v, l), roughness, step)
     assert_close(model.jacobian(n, v, l, "roughness")["roughness"], expected, model.eval(n, v, l))

@@ -53,8 +53,10 @@ def star(rng, sides):
     angles = (np.arange(sides) + rng.uniform(0, 0.45, sides)) * 2 * np.pi / sides
     x, y = rng.uniform(0.05, 1, sides) * [np.cos(angles), np.sin(angles)]
     area = (x @ np.roll(y, -1) - y @ np.roll(x, -1)) / 2
-    turn = Rotation.from_quat(rng.normal(size=4))
-    return turn.apply(np.column_stack([x, y, 0 * x])) + rng.normal(size=3), turn.apply([0, 0, area])
+    rotation = Rotation.from_quat(rng.normal(size=4))
+    return rotation.apply(np.column_stack([x, y, 0 * x])) + rng.normal(size=3), rotation.apply(
+        [0, 0, area]
+    )
 
 
 @pytest.mark.parametrize("form", ["obj", *FORMS])

@@ -81,7 +81,7 @@ def test_the_little_that_a_white_near_metal_leaves_to_diffuse(engine, rng, fresn
     # 1 - F is small here, and Beckmann's short tail leaves no highlight to hide its error.
     spec = Spec(base_color=1.0, metallic=1023 / 1024, roughness=0.25, distribution="beckmann")
     spec = spec.replace(fresnel=fresnel, balance="fresnel")
-    check(engine, *reference(spec, inputs.spread(rng, 300), engine.dtype))
+    check(engine, *reference(spec, inputs.uniform(rng, 300), engine.dtype))
 
 
 def test_total_internal_reflection(engine):

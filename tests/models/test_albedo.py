@@ -31,7 +31,7 @@ def integral(spec, cosines=COSINES, azimuth=0.0, order=5):
         cosines,
         sides=(1, -1) if "transmission" in arguments else (1,),
         azimuth=azimuth,
-        stretched="anisotropy" in arguments,
+        anisotropic="anisotropy" in arguments,
         order=order,
     )
 

@@ -49,7 +49,7 @@ def many():
 
 
 def block(rng, engine):
-    return engine.cast(*(d.reshape(7, 53, 3) for d in inputs.spread(rng, 7 * 53)))
+    return engine.cast(*(d.reshape(7, 53, 3) for d in inputs.uniform(rng, 7 * 53)))
 
 
 @pytest.mark.parametrize("layout", LAYOUTS)
@@ -75,7 +75,7 @@ def test_layouts_of_out(engine, rng, model, layout):
 def test_layouts_of_parameters(backend, rng, layout):
     color = LAYOUTS[layout](rng.uniform(0.2, 1, (7, 53, 3)))
     spec = Spec(base_color=color, roughness=color[..., 1])
-    directions = [d.reshape(color.shape) for d in inputs.spread(rng, 7 * 53)]
+    directions = [d.reshape(color.shape) for d in inputs.uniform(rng, 7 * 53)]
     bounds.assert_matches(spec.build().eval(*directions, backend=backend), spec, *directions)
 
 
@@ -86,7 +86,7 @@ def test_other_number_types(backend, rng, model, dtype):
 
 
 def test_every_length_about_a_vector_and_nothing_beyond_it(engine, rng, model):
-    n, v, l = engine.cast(*inputs.spread(rng, 70))
+    n, v, l = engine.cast(*inputs.uniform(rng, 70))
     expected = engine.eval(model, n, v, l)
     for count in range(len(n)):
         guarded = np.full((count + 32, 3), -1, engine.dtype)

@@ -48,7 +48,7 @@ def test_directions_alone_choose_the_precision(kinds, expected, parameter_type):
 
 
 def test_auto_takes_the_cpu_for_arrays(rng):
-    directions = inputs.spread(rng, 100)
+    directions = inputs.uniform(rng, 100)
     model = pbrpy.CookTorrance()
     np.testing.assert_array_equal(model.eval(*directions), model.eval(*directions, backend="cpu"))
 

@@ -21,8 +21,8 @@ def awkward_directions(rng, dtype):
     v, l = np.concatenate([v, v, v]), np.concatenate([l, -v, v * (-1, 1, 1)])
     upright = np.tile(UP, (len(v), 1)), v, l
     # In a turned frame, rounding decides which side of the horizon a direction is on.
-    turn = inputs.rotations(rng, len(v))
-    return [np.concatenate([direction, turn.apply(direction)]) for direction in upright]
+    rotation = inputs.rotations(rng, len(v))
+    return [np.concatenate([direction, rotation.apply(direction)]) for direction in upright]
 
 
 def corners(spec, **ends):
@@ -89,7 +89,7 @@ class TestDirections:
         np.testing.assert_array_equal(f[1:], 0)
 
     def test_a_degenerate_one_affects_its_own_element_alone(self, engine, rng, spec):
-        clean = np.array(inputs.spread(rng, 100), engine.dtype)
+        clean = np.array(inputs.uniform(rng, 100), engine.dtype)
         model = spec.build()
         expected = engine.eval(model, *clean)
         spoilt, rows = clean.copy(), iter(rng.permutation(100))
@@ -120,7 +120,7 @@ class TestDirections:
 
 @pytest.mark.parametrize("length", [1e-300, 1e-50, 1e50, 1e300])
 def test_float64_lengths_beyond_float32_are_normalised(backend, rng, length):
-    n, v, l = inputs.spread(rng, 50)
+    n, v, l = inputs.uniform(rng, 50)
     f = Spec().build().eval(n * length, v, l * length, backend=backend)
     bounds.assert_matches(f, Spec(), n, v, l)
 

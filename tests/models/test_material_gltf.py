@@ -66,12 +66,12 @@ def test_sheen(main_engine, rng, base, roughness):
 
 def test_the_default_tangent_is_duffs(main_engine, rng):
     spec = Khronos(**material.BASE, **material.LAYERS["anisotropy"])
-    n, v, l = main_engine.cast(*inputs.spread(rng, 1000))
+    n, v, l = main_engine.cast(*inputs.uniform(rng, 1000))
     bounds.assert_matches(main_engine.eval(spec.build(), n, v, l), spec, n, v, l)
 
 
 def test_the_oracle_reduces_to_appendix_b(rng):
-    directions = inputs.spread(rng, 500)
+    directions = inputs.uniform(rng, 500)
     expected = Spec(**material.BASE).eval(*directions)
     np.testing.assert_allclose(Khronos(**material.BASE).eval(*directions), expected, rtol=1e-12)
     np.testing.assert_allclose(Khronos(base_color=0.5).eval(UP, UP, UP), 0.203718, atol=1e-6)

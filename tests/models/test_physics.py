@@ -71,7 +71,9 @@ def test_albedo_of_white(evaluate, hemisphere, spec, albedos, tolerance):
 @pytest.mark.parametrize("energy_preserving", [False, True])
 def test_smooth_oren_nayar_is_lambert(engine, rng, energy_preserving):
     model = pbrpy.OrenNayar(0.5, 0.0, energy_preserving=energy_preserving)
-    np.testing.assert_allclose(engine.eval(model, *inputs.spread(rng, 200)), 0.5 / np.pi, rtol=1e-6)
+    np.testing.assert_allclose(
+        engine.eval(model, *inputs.uniform(rng, 200)), 0.5 / np.pi, rtol=1e-6
+    )
 
 
 @pytest.mark.parametrize("variant", inputs.VARIANTS, ids=str)
@@ -81,8 +83,10 @@ def test_reciprocity_and_rotation_invariance(rng, variant):
     model, allowed = spec.build(), 2 * bounds.sample(spec.lobes(n, v, l), np.float64)
     f = model.eval(n, v, l)
     bounds.assert_within(model.eval(n, l, v), f, allowed)
-    turn = inputs.rotations(rng, len(n))
-    bounds.assert_within(model.eval(turn.apply(n), turn.apply(v), turn.apply(l)), f, allowed)
+    rotation = inputs.rotations(rng, len(n))
+    bounds.assert_within(
+        model.eval(rotation.apply(n), rotation.apply(v), rotation.apply(l)), f, allowed
+    )
 
 
 @pytest.mark.parametrize("variant", inputs.CLASSES, ids=str)

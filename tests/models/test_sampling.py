@@ -46,12 +46,12 @@ def check_weights(engine, rng, variant):
 
     # In float64, at the direction as it was returned. An exponential lobe is 4 times as steep.
     exact = [d.astype(np.float64) for d in (n, v, l)]
-    f, density = (g(*exact, tangent=tangent.astype(np.float64)) for g in (model.eval, model.pdf))
+    f, exact_pdf = (g(*exact, tangent=tangent.astype(np.float64)) for g in (model.eval, model.pdf))
     relative = 4 * bounds.relative(alpha[kept, None], engine.dtype)
-    expected = (f * cos)[kept] / density[kept, None]
+    expected = (f * cos)[kept] / exact_pdf[kept, None]
     bounds.assert_within(weight[kept], expected, relative * (expected + 0.01))
     for actual in (pdf, engine.pdf(model, n, v, l, tangent=tangent)):
-        bounds.assert_within(actual[kept], density[kept], relative[:, 0] * density[kept])
+        bounds.assert_within(actual[kept], exact_pdf[kept], relative[:, 0] * exact_pdf[kept])
 
 
 @pytest.mark.parametrize("name", SAMPLERS)

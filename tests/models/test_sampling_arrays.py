@@ -19,7 +19,7 @@ def model(request):
 
 
 def operands(rng, count):
-    n, v, l = inputs.spread(rng, count)
+    n, v, l = inputs.uniform(rng, count)
     return {
         "sample": [n, v, rng.random((count, 3))],
         "pdf": [n, v, l],

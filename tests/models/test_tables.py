@@ -8,20 +8,22 @@ from tests.oracle import bounds, integrate, layers, material, terms
 
 
 def recompute(n_dot_v, azimuth, roughness=None, anisotropy=0.0, sheen_roughness=None):
-    """The sheen's albedo and 0; or GGX's loss, and its albedo under Schlick's weight."""
+    """The sheen's albedo and 0; or GGX's energy loss, and its DFG bias."""
 
     def sheen(n, v, l):
         return layers.sheen(v, l, terms.alpha_of(sheen_roughness)) * (1, 0)
 
     def ggx(n, v, l):
         vh = np.linalg.norm(v + l, axis=-1, keepdims=True) / 2
-        widths = material.widths(np.array([roughness]), anisotropy)
-        return layers.ggx(v, l, *widths) * terms.f_schlick(vh, np.array([1, 0]))
+        alphas = material.alphas(np.array([roughness]), anisotropy)
+        return layers.ggx(v, l, *alphas) * terms.f_schlick(vh, np.array([1, 0]))
 
     if roughness is None:
         return integrate.albedo(sheen, n_dot_v)
-    white, edge = integrate.albedo(ggx, n_dot_v, azimuth=azimuth, stretched=anisotropy > 0, order=4)
-    return 1 - white, edge
+    white, bias = integrate.albedo(
+        ggx, n_dot_v, azimuth=azimuth, anisotropic=anisotropy > 0, order=4
+    )
+    return 1 - white, bias
 
 
 @pytest.mark.parametrize("name", ["ggx", "sheen", "anisotropic"])

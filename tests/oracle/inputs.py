@@ -59,14 +59,14 @@ def _disguise(rng, v, l):
     """(n, v, l) in random frames, half of them not of unit length."""
     count = len(v)
     frames = rotations(rng, count)
-    stretched = rng.random((count, 1)) < 0.5
+    rescaled = rng.random((count, 1)) < 0.5
     return tuple(
-        frames.apply(direction) * np.where(stretched, 10 ** rng.uniform(-2, 2, (count, 1)), 1)
+        frames.apply(direction) * np.where(rescaled, 10 ** rng.uniform(-2, 2, (count, 1)), 1)
         for direction in (np.tile([0.0, 0.0, 1.0], (count, 1)), v, l)
     )
 
 
-def spread(rng, count):
+def uniform(rng, count):
     """(n, v, l) over the hemisphere; a tenth have l = v, and a twentieth v = n."""
     v, l = (_about_z(rng, rng.uniform(_LOWEST, 1, count)) for _ in range(2))
     v[rng.random(count) < 0.05] = (0, 0, 1)
@@ -84,10 +84,10 @@ def highlight(rng, alpha, max_n_dot_v=1.0):
 
 
 def mixed(rng, alpha):
-    """Spread out, in the highlight and in a grazing highlight, by turns."""
-    choices = spread(rng, len(alpha)), highlight(rng, alpha), highlight(rng, alpha, 0.1)
-    turn = np.arange(len(alpha))[:, None] % 3
-    return tuple(np.choose(turn, directions) for directions in zip(*choices, strict=True))
+    """Uniform, in the highlight and in a grazing highlight, alternately."""
+    choices = uniform(rng, len(alpha)), highlight(rng, alpha), highlight(rng, alpha, 0.1)
+    choice = np.arange(len(alpha))[:, None] % 3
+    return tuple(np.choose(choice, directions) for directions in zip(*choices, strict=True))
 
 
 def rounded(values):
@@ -101,7 +101,7 @@ def fractions(rng, shape):
 
 
 def roughnesses(rng, count):
-    """Half uniform, and half spread evenly over the decades down to the floor of alpha."""
+    """Half uniform, and half log-uniform down to the floor of alpha."""
     smooth = rounded(10 ** rng.uniform(-2.1, 0, count))
     return np.where(rng.random(count) < 0.5, smooth, fractions(rng, count))
 

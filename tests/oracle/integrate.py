@@ -28,21 +28,21 @@ def _closing_in(centres, finest):
 
 
 @lru_cache(maxsize=32)
-def hemisphere(n_dot_v, azimuth=0.0, stretched=False, order=5):
-    """(v, l, solid angles). `stretched` also resolves a lobe drawn out along the X axis."""
+def hemisphere(n_dot_v, azimuth=0.0, anisotropic=False, order=5):
+    """(v, l, solid angles). `anisotropic` also resolves a lobe that is wider along the X axis."""
     v = from_polar(n_dot_v, azimuth)
-    turns = [np.linspace(0, 2 * np.pi, 9), _closing_in([np.pi / 2, 3 * np.pi / 2], n_dot_v / 2)]
-    if stretched:
-        turns.append(_closing_in([-azimuth, np.pi - azimuth], 1e-4) % (2 * np.pi))
-    turn, turn_weights = gauss(np.concatenate(turns), order)
+    phis = [np.linspace(0, 2 * np.pi, 9), _closing_in([np.pi / 2, 3 * np.pi / 2], n_dot_v / 2)]
+    if anisotropic:
+        phis.append(_closing_in([-azimuth, np.pi - azimuth], 1e-4) % (2 * np.pi))
+    phi, phi_weights = gauss(np.concatenate(phis), order)
     tilts = [0, *np.geomspace(2e-5, 0.25, 12), 0.4, 0.55, 0.7, *1 - np.geomspace(0.15, 2e-3, 5), 1]
     tilt, tilt_weights = gauss(tilts, order)
     # l reaches the horizon where tan 2θ = -nv / (sin θv cos φ).
-    limit = np.arctan2(n_dot_v, -np.hypot(*v[:2]) * np.cos(turn)) / 2
+    limit = np.arctan2(n_dot_v, -np.hypot(*v[:2]) * np.cos(phi)) / 2
     theta = np.outer(tilt, limit)
-    h = np.sin(theta)[..., None] * from_polar(0.0, turn + azimuth) + np.cos(theta)[..., None] * UP
+    h = np.sin(theta)[..., None] * from_polar(0.0, phi + azimuth) + np.cos(theta)[..., None] * UP
     vh = h @ v
-    weights = 4 * vh * np.sin(theta) * np.outer(tilt_weights, turn_weights * limit)
+    weights = 4 * vh * np.sin(theta) * np.outer(tilt_weights, phi_weights * limit)
     return v, (2 * vh[..., None] * h - v).reshape(-1, 3), weights.ravel()
 
 
@@ -57,10 +57,10 @@ def albedos(evaluate, cosines, **options):
     return np.stack([albedo(evaluate, cos, **options) for cos in cosines], axis=-2)
 
 
-def total(density, n_dot_v, **rule):
-    """∫ density(n, v, l) dl over the whole sphere."""
+def total(pdf, n_dot_v, **rule):
+    """∫ pdf(n, v, l) dl over the whole sphere."""
     v, l, weights = hemisphere(float(n_dot_v), **rule)
-    return (density(UP, v, l) + density(UP, v, l * THROUGH)) @ weights
+    return (pdf(UP, v, l) + pdf(UP, v, l * THROUGH)) @ weights
 
 
 def albedo_about_mirror(evaluate, n_dot_v):

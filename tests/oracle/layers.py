@@ -40,10 +40,10 @@ def to_local(n, tangent, rotation, *directions):
     ]
 
 
-def ggx(v, l, alpha_t, alpha_b, separable=False):
+def ggx(v, l, alpha_x, alpha_y, separable=False):
     """D Vis for local directions above the surface (Heitz 2014)."""
-    stretch = np.concatenate(np.broadcast_arrays(alpha_t, alpha_b, np.ones(1)), axis=-1)
-    d = 1 / (np.pi * alpha_t * alpha_b * length(unit(v + l) / stretch) ** 4)
+    stretch = np.concatenate(np.broadcast_arrays(alpha_x, alpha_y, np.ones(1)), axis=-1)
+    d = 1 / (np.pi * alpha_x * alpha_y * length(unit(v + l) / stretch) ** 4)
     nv, nl, wide_v, wide_l = v[..., 2:], l[..., 2:], length(v * stretch), length(l * stretch)
     if separable:
         return d / ((nv + wide_v) * (nl + wide_l))

@@ -26,8 +26,8 @@ def mix(a, b, t):
     return a * (1 - t) + b * t
 
 
-def widths(roughness, anisotropy):
-    """α along the tangent and across it, each with its floor."""
+def alphas(roughness, anisotropy):
+    """(alpha_x, alpha_y), each with its floor."""
     alpha = terms.alpha_of(roughness)
     return np.maximum(mix(roughness**2, 1, anisotropy**2), alpha), alpha
 
@@ -72,7 +72,7 @@ def khronos(
         metal = mix(metal, layers.thin_film(vh, color, *film), filmed)
 
     alpha = terms.alpha_of(_scalar(roughness))
-    gloss = above * layers.ggx(v, l, *widths(_scalar(roughness), _scalar(anisotropy)))
+    gloss = above * layers.ggx(v, l, *alphas(_scalar(roughness), _scalar(anisotropy)))
     body = color * np.where(above, (1 - t) / np.pi, t * layers.ggx(v, l, alpha, alpha, True))
     base = mix(np.maximum(1 - max3(dielectric), 0) * body + dielectric * gloss, metal * gloss, m)
 

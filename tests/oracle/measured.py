@@ -66,10 +66,10 @@ def _along(values, at):
     return values @ weights
 
 
-def _cdf(density, at):
-    nodes = _nodes(len(density))
+def _cdf(pdf, at):
+    nodes = _nodes(len(pdf))
     before = np.append(nodes[nodes < at], at)
-    return np.trapezoid(np.interp(before, nodes, density), before) / np.trapezoid(density, nodes)
+    return np.trapezoid(np.interp(before, nodes, pdf), before) / np.trapezoid(pdf, nodes)
 
 
 def _rgl_value(fields, v, l):
@@ -79,8 +79,8 @@ def _rgl_value(fields, v, l):
     y = (np.arctan2(m[1], m[0]) - np.arctan2(v[1], v[0]) + np.pi) / (2 * np.pi) % 1
     weights = [np.interp(theta_i, fields["theta_i"], hat) for hat in np.eye(len(fields["theta_i"]))]
     slices = fields["vndf"][0]
-    density = np.tensordot(weights / np.trapezoid(np.trapezoid(slices)), slices, 1)
-    sx, sy = _cdf(_along(density.T, y), x), _cdf(np.trapezoid(density), y)
+    pdf = np.tensordot(weights / np.trapezoid(np.trapezoid(slices)), slices, 1)
+    sx, sy = _cdf(_along(pdf.T, y), x), _cdf(np.trapezoid(pdf), y)
     value = np.maximum(_along(_along(np.tensordot(weights, fields["rgb"][0], 1), sx), sy), 0)
     if fields["jacobian"][0]:
         sigma = _along(fields["sigma"][0], np.sqrt(2 * theta_i / np.pi))

@@ -34,8 +34,8 @@ class Camera(_Described):
         offset = x[None, :, None] * right + y[:, None, None] * np.cross(right, forward)
         if self.height is not None:
             return np.broadcast_arrays(position + self.height * offset, forward)
-        spread = 2 * np.tan(np.radians(self.fov) / 2)
-        return np.broadcast_arrays(position, unit(forward + spread * offset))
+        film_height = 2 * np.tan(np.radians(self.fov) / 2)
+        return np.broadcast_arrays(position, unit(forward + film_height * offset))
 
 
 @dataclass(frozen=True)

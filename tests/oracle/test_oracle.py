@@ -56,8 +56,8 @@ def test_lambda_is_the_area_that_faces_away(d, smith_lambda):
     alpha, v = 0.6, inputs.from_polar(0.3, 0.0)
     steps = (np.arange(400) + 0.5) / 400
     h = inputs.from_polar(steps[:, None], np.pi * steps)
-    density = d(h[..., 2], terms.sine(h[..., 2]), alpha)
-    hidden = 2 * np.pi * np.mean(density * np.maximum(-h @ v, 0))
+    ndf = d(h[..., 2], terms.sine(h[..., 2]), alpha)
+    hidden = 2 * np.pi * np.mean(ndf * np.maximum(-h @ v, 0))
     assert smith_lambda(v[2], alpha) == pytest.approx(hidden / v[2], rel=1e-3)
 
 
@@ -85,7 +85,7 @@ def test_samples_stay_where_the_bounds_hold_and_reach_the_peak(rng):
 
 @pytest.mark.parametrize("wrong", [1.001, np.nan])
 def test_one_wrong_value_is_out_of_bounds(rng, wrong):
-    directions = inputs.spread(rng, 100)
+    directions = inputs.uniform(rng, 100)
     f = Spec().eval(*directions).astype(np.float32)
     bounds.assert_matches(f, Spec(), *directions)
     f[7, 1] *= wrong

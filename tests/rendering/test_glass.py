@@ -54,7 +54,7 @@ def test_a_ball_bends_twice_and_absorbs_along_the_chord(samples, ior):
 
 
 @each_path
-def test_a_slab_does_not_bend_and_absorbs_along_the_slant(samples):
+def test_a_slab_does_not_bend_and_absorbs_over_the_oblique_path(samples):
     camera = raycast.Camera((3, 1, 2), height=0.5)
     n, v = np.array([0, 0, 1.0]), -camera.rays(1)[1][0, 0]
     path = 0.5 / -refracted(-v, n, 1 / 1.5)[2]

@@ -13,7 +13,7 @@ import pytest
 import pbrpy
 
 ASSETS = Path(__file__).parents[3] / "shared/data/gltf"
-EVEN = {"lights": [], "ambient": 1}
+AMBIENT = {"lights": [], "ambient": 1}
 HEADLIGHT = {"lights": [pbrpy.DirectionalLight((0, 0, 1))]}
 SIDELIGHT = {"lights": [pbrpy.DirectionalLight((0.4, 0.5, 1))]}
 
@@ -26,18 +26,18 @@ def load(name):
 
 
 class View:
-    """A square of the plane z = 0, at `density` pixels a unit."""
+    """A square of the plane z = 0, at `resolution` pixels a unit."""
 
-    def __init__(self, name, backend, centre, side, density, **options):
-        self.corner, self.density = (centre[0] - side / 2, centre[1] + side / 2), density
+    def __init__(self, name, backend, centre, side, resolution, **options):
+        self.corner, self.resolution = (centre[0] - side / 2, centre[1] + side / 2), resolution
         camera = pbrpy.Camera((*centre, 4 * side), (*centre, 0), height=side)
-        size = round(side * density)
+        size = round(side * resolution)
         self.image = pbrpy.render(load(name), camera=camera, size=size, backend=backend, **options)
         assert np.isfinite(self.image).all()
 
     def patch(self, x, y, reach):
-        column, row = (x - self.corner[0]) * self.density, (self.corner[1] - y) * self.density
-        half = max(round(reach * self.density), 1)
+        column, row = (x - self.corner[0]) * self.resolution, (self.corner[1] - y) * self.resolution
+        half = max(round(reach * self.resolution), 1)
         column, row = round(column), round(row)
         return self.image[row - half : row + half, column - half : column + half, :3]
 
@@ -59,7 +59,7 @@ def rises(values):
 
 
 def test_alpha_modes(backend):
-    view = View("AlphaBlendModeTest", backend, (0, 1), 8, 40, **EVEN)
+    view = View("AlphaBlendModeTest", backend, (0, 1), 8, 40, **AMBIENT)
     heights = np.array([0.35, 0.8, 1.25, 1.7])
 
     def stripes(x):
@@ -155,7 +155,7 @@ def test_sheen_brightens_the_cloth(backend):
 
 @pytest.mark.parametrize("name", ["-Embedded", "/SimpleSparseAccessor"])
 def test_sparse_values_raise_three_peaks(backend, name):
-    view = View(f"SimpleSparseAccessor{name}.gltf", backend, (3, 3), 6, 20, **EVEN)
+    view = View(f"SimpleSparseAccessor{name}.gltf", backend, (3, 3), 6, 20, **AMBIENT)
     heights = view.image[..., 3].sum(0) / 20
     expected = np.interp((np.arange(120) + 0.5) / 20, range(7), [1, 2, 1, 3, 1, 4, 1])
     np.testing.assert_allclose(heights, expected, atol=0.02)
@@ -172,7 +172,7 @@ def test_specular_factors_and_textures_agree(backend):
 
 
 def test_texture_coordinates(backend):
-    view = View("TextureCoordinateTest", backend, (0, 0), 2.4, 80, **EVEN)
+    view = View("TextureCoordinateTest", backend, (0, 0), 2.4, 80, **AMBIENT)
     corners = {(-1, 1): (1, 1, 0), (1, 1): (1, 0, 0), (-1, -1): (0, 0, 1), (1, -1): (0, 1, 0)}
     for (x, y), channels in corners.items():
         np.testing.assert_array_equal(view.mean(0.45 * x, 0.45 * y) > 0.4, channels)
@@ -190,14 +190,16 @@ def test_gamma_and_profiles_in_images_are_ignored(backend):
 
 
 def test_sides_and_wrap_modes_show_green(backend):
-    view = View("TextureSettingsTest", backend, (0, -0.6), 10, 24, **EVEN)
+    view = View("TextureSettingsTest", backend, (0, -0.6), 10, 24, **AMBIENT)
     for y in np.linspace(2.54, -4.71, 8):
         assert share_of(1, view.patch(0.46, y, 0.35)) > 0.08
     assert share_of(0, view.image[..., :3]) == 0
 
 
 def test_texture_transforms(backend):
-    view = View("TextureTransformTest/TextureTransformTest.gltf", backend, (0, 0), 3.4, 80, **EVEN)
+    view = View(
+        "TextureTransformTest/TextureTransformTest.gltf", backend, (0, 0), 3.4, 80, **AMBIENT
+    )
     for x, channels in (-1.1, (0, 1, 0)), (0, (0, 0, 1)), (1.1, (0, 1, 1)):
         np.testing.assert_array_equal(view.mean(x - 0.3, 0.9) > 0.25, channels)
     # Each arrow runs from its tile's top left to the green marker.
@@ -221,14 +223,14 @@ def test_glass_blurs_with_roughness_and_ior(backend):
 
 def test_unicode_names(backend):
     names = "Unicode❤♻Test", "Unicode❤♻Test/Unicode❤♻Test.gltf"
-    packed, loose = (pbrpy.render(load(n), size=64, backend=backend, **EVEN) for n in names)
+    packed, loose = (pbrpy.render(load(n), size=64, backend=backend, **AMBIENT) for n in names)
     np.testing.assert_array_equal(packed, loose)
     assert share_of(0, packed[:, :32, :3]) > 0.03
     assert share_of(1, packed[:, 32:, :3]) > 0.02
 
 
 def test_vertex_colours_filter_out_the_crosses(backend):
-    view = View("VertexColorTest", backend, (0, 0), 2.2, 80, **EVEN)
+    view = View("VertexColorTest", backend, (0, 0), 2.2, 80, **AMBIENT)
     for channel, x in enumerate((-0.55, 0, 0.55)):
         test, sample = view.patch(x, 0.3, 0.15), view.patch(x, -0.55, 0.15)
         assert share_of(channel, test) > 0.1

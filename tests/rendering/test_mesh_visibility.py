@@ -129,10 +129,10 @@ def test_layers_blend_by_depth_whatever_their_order(backend, order):
 
 
 def test_crossing_layers_are_sorted_at_each_pixel(backend):
-    slanted = np.eye(4)
-    slanted[2, 0] = 0.5
+    sheared = np.eye(4)
+    sheared[2, 0] = 0.5
     red, green = matte((1, 0, 0), opacity=0.5), matte((0, 1, 0), opacity=0.5)
-    image = unlit(pbrpy.Scene([(quad(), red), (quad(), green, slanted)]), backend)
+    image = unlit(pbrpy.Scene([(quad(), red), (quad(), green, sheared)]), backend)
     np.testing.assert_allclose(image[8, [4, 12], :2], [(0.5, 0.25), (0.25, 0.5)], atol=1e-3)
 
 

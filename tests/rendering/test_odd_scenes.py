@@ -20,7 +20,7 @@ def test_a_backdrop_is_not_data(backend, output, backdrop):
     assert_array_equal(image, pbrpy.render(pbrpy.Material(), **options))
 
 
-def test_a_flat_subject_has_an_even_depth_preview():
+def test_a_flat_subject_has_a_uniform_depth_preview():
     image = pbrpy.preview(pbrpy.Material(), shape="plane", output="depth", size=16)
     assert_array_equal(image[4:12, 4:12], 255)
 

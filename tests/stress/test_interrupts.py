@@ -149,12 +149,12 @@ def interrupt_at_random(rounds):
     calls = jobs.calls(["cpu", "gl"], seeds=[0, 1])
     expected = {call: jobs.run(call) for call in calls}
     jobs.shrink_caches()
-    chance = random.Random(0)
+    rng = random.Random(0)
     signal.signal(signal.SIGALRM, signal.default_int_handler)
     interrupted = 0
-    for call in chance.choices(calls, k=rounds):
+    for call in rng.choices(calls, k=rounds):
         try:
-            signal.setitimer(signal.ITIMER_REAL, 10 ** chance.uniform(-5, -2))
+            signal.setitimer(signal.ITIMER_REAL, 10 ** rng.uniform(-5, -2))
             result = jobs.run(call)
             signal.setitimer(signal.ITIMER_REAL, 0)
             time.sleep(0)  # A signal that was already on its way arrives here.

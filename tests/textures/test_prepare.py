@@ -163,10 +163,10 @@ def test_vectors_are_decoded():
 
 
 @pytest.mark.parametrize("mean", [(0, 0), (-0.75, 0), (0.75, 0), (0.3, 0.4)])
-@pytest.mark.parametrize("spread", [0, 0.01, 0.5])
+@pytest.mark.parametrize("amplitude", [0, 0.01, 0.5])
 @pytest.mark.parametrize("convention", ["gl", "dx"])
-def test_float_normals_may_be_signed_or_encoded(mean, spread, convention):
-    normal = np.dstack([mean + spread * (noise(16, 16, 2) - 0.5), np.ones((16, 16))])
+def test_float_normals_may_be_signed_or_encoded(mean, amplitude, convention):
+    normal = np.dstack([mean + amplitude * (noise(16, 16, 2) - 0.5), np.ones((16, 16))])
     normal /= np.linalg.norm(normal, axis=-1, keepdims=True)
     stored = normal * (1, -1 if convention == "dx" else 1, 1)
     for pixels in stored, (stored + 1) / 2:
