@@ -79,7 +79,7 @@ class Environment(Pictured):
         """`pixels` without the copy: it may be the source's own memory."""
         if self._image is None:
             return builtin.MAKERS[self._identity]()
-        stored, _ = self._image.pixels(0, as_stored=True)
+        stored = self._image.in_rec709(self._image.pixels(0, as_stored=True)[0])
         colors = stored[..., :3] if stored.shape[2] >= 3 else stored[..., :1].repeat(3, -1)
         if colors.dtype.kind == "u":
             return decoding_table(white_of(colors), srgb=True)[colors]

@@ -107,6 +107,13 @@ def read_header(source: Path | bytes) -> tuple[Header, int]:
         return _header(file)
 
 
+def read_chromaticities(source: Path | bytes) -> tuple[float, ...] | None:
+    """An EXR file's x and y of red, green, blue and white."""
+    with _opened(source) as (file, _):
+        values = file.spec().getattribute("chromaticities")
+    return values if isinstance(values, tuple) and len(values) == 8 else None
+
+
 def read(source: Path | bytes) -> Pixels:
     """The display window, with zeros where the file has no data."""
     with _opened(source) as (file, path):

@@ -66,6 +66,8 @@ def to_rec709(image: Texture, space: ColorSpace) -> Texture:
 def values_of(name: str, texture: Texture) -> Pixels:
     """What the map gives the parameter `name` at each texel."""
     pixels = _rgba(texture, as_stored=name not in COLORS)
+    if name in COLORS and not texture.channel:
+        pixels = texture._source.in_rec709(pixels)
     is_srgb = name in COLORS and texture._source.header.dtype != "float32"
     if texture.color_space == "srgb" or (is_srgb and texture.color_space is None):
         pixels[..., :3] = decode_srgb(pixels[..., :3])
@@ -89,7 +91,7 @@ def with_values(texture: Texture, values: Pixels) -> Texture:
 def clipped(name: str, texture: Texture) -> Texture | None:
     """The map within its parameter's range, or None if it is so already.
 
-    Lossy EXR files overshoot a little, and so may a factor. A render would refuse either.
+    A render refuses a map that is far out of range.
     """
     low, high = 1.0 if name == "ior" else FIELDS[name].low, FIELDS[name].high
     ends = np.array([np.add(texture.bias, end * np.array(texture.factor)) for end in (0, 1)])

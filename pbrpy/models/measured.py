@@ -11,6 +11,7 @@ from pbrpy._base.arguments import FloatArray
 from pbrpy._base.files import PathLike, as_path, replacing
 from pbrpy._base.kernel import MODEL_NAMES, Kernel, encode
 from pbrpy.backends import Backend
+from pbrpy.directions import from_half_difference
 from pbrpy.measured_files import Measurement, merl, read_measurement
 from pbrpy.models.fitted_sampler import RING_LIGHTS, fit_sampler
 from pbrpy.models.model import Model
@@ -84,13 +85,26 @@ def _restore(path: str, measurement: Measurement) -> Measured:
     return model
 
 
+def _check_isotropic_reflection(model: Model, backend: Backend) -> None:
+    """Goes by its values, since a user's model does not declare what it does."""
+    low, high = (0.02, 0, 0, 0), (1, 2 * np.pi, 1, np.pi)
+    v, l = from_half_difference(*np.random.default_rng(0).uniform(low, high, (1024, 4)).T)
+    f = partial(model.eval, _UP, v, backend=backend)
+    if (f(-abs(l)) > 0).any():
+        raise ValueError("a MERL table cannot hold transmission: write the model without it")
+    # A few samples may differ by rounding, as at the edges of a table's cells.
+    if (abs(f(l, tangent=(0.6, 0.8, 0)) - f(l)) > 0.01 * abs(f(l)) + 1e-6).mean() > 0.02:
+        raise ValueError("a MERL table cannot hold anisotropy: write the model without it")
+
+
 def write_merl(path: PathLike, model: Model, *, backend: Backend = "auto") -> None:
     """Writes one model as a MERL `.binary` table. The file appears whole or not at all.
 
-    The format is isotropic and reciprocal, and holds reflection only. It gets the mean of f(v, l)
-    and f(l, v), where the half vector leans along the tangent.
+    The format is reciprocal, so it gets the mean of f(v, l) and f(l, v). It cannot hold anisotropy
+    or transmission, and a model that has either is a ValueError.
     """
     target, model = as_path("path", path), single(model)
+    _check_isotropic_reflection(model, backend)
     data = merl.encode(partial(model.eval, _UP, backend=backend))
     with replacing(target) as file:
         file.write(data)

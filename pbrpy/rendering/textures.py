@@ -9,12 +9,14 @@ from pbrpy._base.cache import Cache
 from pbrpy._base.kernel import BoundTexture, Rows, encode, pack_record
 from pbrpy.models.mapping import Mapped
 from pbrpy.textures import Texture, prepare
+from pbrpy.textures.mips import Limits
 
 _MOST_SQUEEZE = 1e6  # Beyond it a slope's square could leave float32's range.
+_MAX_OVERSHOOT = 0.1  # A texture that is further out of range is a mistake.
 _VECTORS = ("normal", "height", "direction")
 
 
-_samplers: Cache[tuple[bytes, Rows]] = Cache(2**18, lambda _: 1024)
+_samplers: Cache[tuple[bytes, Rows, Limits | None]] = Cache(2**18, lambda _: 1024)
 
 
 def _tangent_transform(texture: Texture, kind: str) -> dict[str, tuple[float, float, float]]:
@@ -29,26 +31,34 @@ def _tangent_transform(texture: Texture, kind: str) -> dict[str, tuple[float, fl
     return {"to_x": (across * cos, across * sin, 0), "to_y": (-down * sin, down * cos, 0)}
 
 
-def _check_range(mapped: Mapped, low: float, high: float) -> None:
+def _texel_limits(mapped: Mapped, low: float, high: float) -> Limits | None:
+    """What to clip texels to, if compression, resampling or a wide gamut took them out of range."""
     texture, field = mapped.texture, mapped.field
-    ends = np.add(texture.bias, np.multiply.outer([low, high], np.broadcast_to(texture.factor, 3)))
+    factor = np.broadcast_to(texture.factor, 3)
+    ends = np.add(texture.bias, np.multiply.outer([low, high], factor))
     least = 1.0 if field.name == "ior" else field.low
-    if ends.min() < least - 1e-6 or ends.max() > field.high * (1 + 1e-6):
-        raise ValueError(
-            f"{field.name} must be from {least:g} to {field.high:g}, but {texture!r} runs from "
-            f"{ends.min():g} to {ends.max():g}"
-        )
+    if least - 1e-6 <= ends.min() and ends.max() <= field.high * (1 + 1e-6):
+        return None
+    with np.errstate(divide="ignore", invalid="ignore"):
+        limits = np.sort(np.subtract([[least], [field.high]], texture.bias) / factor, axis=0)
+    lowest, highest = float(np.fmax.reduce(limits[0])), float(np.fmin.reduce(limits[1]))
+    is_close = max(lowest - low, high - highest) <= _MAX_OVERSHOOT
+    if lowest < highest and (is_close or texture._source.to_rec709 is not None):
+        return max(lowest, min(low, highest)), min(highest, max(high, lowest))
+    raise ValueError(
+        f"{field.name} must be from {least:g} to {field.high:g}, but {texture!r} runs from "
+        f"{ends.min():g} to {ends.max():g}"
+    )
 
 
 def _sampler(
     mapped: Mapped, size: tuple[int, int, int], low: float, high: float, on_mesh: bool
-) -> tuple[bytes, Rows]:
+) -> tuple[bytes, Rows, Limits | None]:
     texture, kind = mapped.texture, mapped.kind
     if on_mesh and texture.uv_set > 1:
         raise ValueError(f"{texture!r} asks for a third set of UVs, and a mesh has two")
     is_vector = kind in _VECTORS
-    if not is_vector:
-        _check_range(mapped, low, high)
+    limits = None if is_vector else _texel_limits(mapped, low, high)
     codes = {
         "field": mapped.index,
         "content": "vector" if is_vector else "color" if kind == "color" else "number",
@@ -66,7 +76,7 @@ def _sampler(
         bias=texture.bias,
         **_tangent_transform(texture, kind),
     )
-    return encode(schema.TEXTURE_SETTINGS, codes), rows
+    return encode(schema.TEXTURE_SETTINGS, codes), rows, limits
 
 
 def bind_texture(mapped: Mapped, pixels_per_uv: float, *, on_mesh: bool) -> BoundTexture:
@@ -74,9 +84,13 @@ def bind_texture(mapped: Mapped, pixels_per_uv: float, *, on_mesh: bool) -> Boun
     texture = mapped.texture
     texels_per_uv = min(abs(s) * side for s, side in zip(texture.scale, texture.size, strict=True))
     needed = max(texture.size) * min(pixels_per_uv / max(texels_per_uv, 1e-9), 1.0)
-    levels = prepare(texture, mapped.kind, max(math.ceil(needed), 1))
+    side = max(math.ceil(needed), 1)
+    levels = prepare(texture, mapped.kind, side)
     size = (levels.width, levels.height, levels.count - 1)
     # Not the Texture itself, which would keep an embedded image's bytes alive.
     key = (mapped.index, texture._identity, size, levels.low, levels.high, on_mesh)
-    sampler = _samplers.get(key, lambda: _sampler(mapped, size, levels.low, levels.high, on_mesh))
-    return BoundTexture(*sampler, levels.table)
+    settings, rows, limits = _samplers.get(
+        key, lambda: _sampler(mapped, size, levels.low, levels.high, on_mesh)
+    )
+    table = prepare(texture, mapped.kind, side, limits).table if limits else levels.table
+    return BoundTexture(settings, rows, table)

@@ -25,6 +25,9 @@ class Texels(NamedTuple):
     repeats: tuple[bool, bool] = (False, False)
 
 
+Limits = tuple[float, float]
+
+
 class Levels(NamedTuple):
     """A mip chain as `empty_levels` lays it out, its first level's size, and its values' range."""
 
@@ -34,6 +37,13 @@ class Levels(NamedTuple):
     count: int  # type: ignore[assignment]
     low: float
     high: float
+
+    def clipped(self, limits: Limits) -> "Levels":
+        table = self.table.copy()
+        texels = table[self.count + 1 :]
+        np.clip(texels, *limits, out=texels)
+        table.flags.writeable = False
+        return self._replace(table=table, low=limits[0], high=limits[1])
 
 
 def halved(image: NDArray[np.float32], across: int = 1, down: int = 1) -> Planes:

@@ -7,7 +7,7 @@ from pbrpy._base.cache import Cache
 from pbrpy._base.schema import MEANINGS
 from pbrpy.images.pixels import Pixels
 from pbrpy.textures.levels import MAX_ROWS
-from pbrpy.textures.mips import Levels, Texels, mipmap
+from pbrpy.textures.mips import Levels, Limits, Texels, mipmap
 from pbrpy.textures.texels import is_grey, is_signed, texels_of, white_of
 from pbrpy.textures.texture import Texture
 
@@ -32,7 +32,9 @@ prepared: Cache[Levels] = Cache(
 )
 
 
-def prepare(texture: Texture, kind: str, max_side: int | None = None) -> Levels:
+def prepare(
+    texture: Texture, kind: str, max_side: int | None = None, limits: Limits | None = None
+) -> Levels:
     """The mip chain of a texture that is used as one of `KINDS`, from a cache.
 
     Rows are (r, g, b, 0) for "color"; quads for "number" and "opacity"; (x, y, z, variance of
@@ -40,6 +42,7 @@ def prepare(texture: Texture, kind: str, max_side: int | None = None) -> Levels:
     `bias` and the UV transform, except that a height's factor is in the table.
 
     With `max_side`, the chain starts at the smallest level whose larger side is at least that.
+    With `limits`, the texels are clipped.
     """
     key = texture._cache_keys.get(kind)
     if key is None:
@@ -51,11 +54,13 @@ def prepare(texture: Texture, kind: str, max_side: int | None = None) -> Levels:
         if max_side < 1:
             raise ValueError(f"max_side must be at least 1, not {max_side}")
         skipped = (int(max(texture.size) // max_side) or 1).bit_length() - 1
-    return prepared.get(
-        (key, skipped),
-        lambda: _build(texture, _table_options(texture, kind), skipped),
-        texture._source.owner,
+    owner = texture._source.owner
+    levels = prepared.get(
+        (key, skipped), lambda: _build(texture, _table_options(texture, kind), skipped), owner
     )
+    if limits is None:
+        return levels
+    return prepared.get((key, skipped, limits), lambda: levels.clipped(limits), owner)
 
 
 def _table_options(texture: Texture, kind: str) -> _TableOptions:
@@ -87,6 +92,8 @@ def _build(texture: Texture, options: _TableOptions, skipped: int) -> Levels:
     # A JPEG decoder averages stored values, which would darken colours and lose slopes' variance.
     allowed = 0 if options.srgb or options.kind in ("normal", "height") else skipped
     pixels, halved = texture._source.pixels(allowed, as_stored=options.kind != "color")
+    if options.kind == "color" and not options.channel:
+        pixels = texture._source.in_rec709(pixels)
     texels = _texels(texture, options, pixels)
     levels = mipmap(texels, skipped - halved, quads=options.kind in ("number", "opacity"))
     if max(levels.high, -levels.low) > _MAX_VALUE:

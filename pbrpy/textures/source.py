@@ -3,17 +3,20 @@
 import os
 import warnings
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from pbrpy._base.alpha import unpremultiplied
-from pbrpy._base.arguments import real_array
+from pbrpy._base.arguments import FloatArray, real_array
 from pbrpy._base.cache import Cache
 from pbrpy._base.files import file_identity
 from pbrpy.images.header import Header, check_size
+from pbrpy.images.oiio import read_chromaticities
 from pbrpy.images.pixels import Pixels
+from pbrpy.images.primaries import matrix_to_rec709
 from pbrpy.images.read import decode, read_metadata
 
 _HALF_MAX = 65504.0
@@ -46,6 +49,21 @@ class Source:
     def owner(self) -> "Source | None":
         """For a cache: what is made from an array dies with it, but a file may be opened again."""
         return self if isinstance(self.data, np.ndarray) else None
+
+    @cached_property
+    def to_rec709(self) -> FloatArray | None:
+        """The matrix for the colours of a file that declares other primaries."""
+        data, header = self.data, self.header
+        if isinstance(data, np.ndarray) or header.format != "exr" or header.channels < 3:
+            return None
+        chromaticities = read_chromaticities(data)
+        return matrix_to_rec709(chromaticities) if chromaticities else None
+
+    def in_rec709(self, pixels: Pixels) -> Pixels:
+        """For pixels that are used as colours. Channels that hold data must stay as they are."""
+        if self.to_rec709 is None:
+            return pixels
+        return np.concatenate([pixels[..., :3] @ self.to_rec709.T, pixels[..., 3:]], axis=-1)
 
     def ignoring_exif(self) -> "Source":
         """The rows as they are stored, which is what a model's UVs refer to."""

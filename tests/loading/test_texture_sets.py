@@ -295,6 +295,21 @@ def test_an_alpha_that_the_name_explains_is_no_opacity(tmp_path):
     assert (material.opacity, material.occlusion.channel) == (1, "a")
 
 
+@pytest.mark.parametrize(
+    ("name", "levels", "is_opacity"),
+    [
+        ("wall_dif.png", range(20, 180, 20), False),
+        ("wall_dif.png", [0] * 8, False),
+        ("leaf_diffuse.png", [0, 0, 0, 0, 90, 200, 255, 255], True),
+        ("pane_basecolor.png", range(20, 180, 20), True),
+    ],
+)
+def test_a_diffuse_maps_alpha_is_opacity_only_as_a_cutout(name, levels, is_opacity, tmp_path):
+    write(tmp_path, name, [[(200, 90, 40, alpha) for alpha in levels]] * 8)
+    (material,) = load(tmp_path).values()
+    assert ("opacity" in files_of(material)) == is_opacity
+
+
 def test_a_mask_with_a_solid_alpha_gives_its_grey(tmp_path):
     write(tmp_path, "a_opacity.png", (51, 51, 60, 255))
     assert load(tmp_path, "a_color.png")["a"].opacity.channel == "r"

@@ -193,6 +193,10 @@ def test_a_written_table_reaches_the_horizon_and_is_the_mean_of_both_orders(tmp_
         (pbrpy.CookTorrance(roughness=[0.1, 0.2]), ValueError, r"stack of shape \(2,\)"),
         (pbrpy.Function(lambda n, v, l: v * np.nan), ValueError, "is nan"),
         ("gold", TypeError, "must be a pbrpy model"),
+        (pbrpy.Material(anisotropy=0.3), ValueError, "cannot hold anisotropy"),
+        (pbrpy.Material(0.9, 1, 0.05, anisotropy=0.1), ValueError, "cannot hold anisotropy"),
+        (pbrpy.Function(lambda n, v, l, tangent: (l * tangent) ** 2), ValueError, "anisotropy"),
+        (pbrpy.Material(roughness=0, transmission=0.1), ValueError, "cannot hold transmission"),
     ],
 )
 def test_a_refused_write_leaves_the_old_file(model, error, message, tmp_path):

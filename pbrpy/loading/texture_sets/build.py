@@ -11,7 +11,7 @@ from pbrpy.loading.parameters import COLORS
 from pbrpy.loading.texture_sets.curl import convention_of
 from pbrpy.loading.texture_sets.names import Map
 from pbrpy.loading.texture_sets.plan import Convention, Plan
-from pbrpy.loading.texture_sets.vocabulary import Use
+from pbrpy.loading.texture_sets.vocabulary import DIFFUSE_WORDS, Use
 from pbrpy.models import Material
 from pbrpy.textures import Texture
 from pbrpy.textures.texels import white_of
@@ -37,6 +37,8 @@ def build(plan: Plan, folder: Path, open_images: maps.Opener) -> Loaded:
         is_free = images[map.file].has_alpha and all(use.channel != "a" for use in map.uses)
         if is_free and map.is_unreal:
             notes.append(f"the alpha of {map.file} is not used: Unreal packs keep any data there")
+        elif is_free and map.word in DIFFUSE_WORDS and not _is_cutout(images[map.file]):
+            notes.append(f"the alpha of {map.file} is not used: it holds data, not a cut-out")
         elif is_free:
             chosen["opacity"] = map, Use("opacity", "a")
             notes.append(f"opacity: {map.file}, channel a")
@@ -56,6 +58,14 @@ def build(plan: Plan, folder: Path, open_images: maps.Opener) -> Loaded:
     if "specular_color" in parameters:
         parameters["ior"] = 0  # As in glTF, this makes specular_color the reflectance itself.
     return Loaded(Material(**parameters), tuple(notes))
+
+
+def _is_cutout(image: Texture) -> bool:
+    """Whether alpha is mostly clear or solid, as a leaf's is and a gloss map's is not."""
+    pixels = maps.sample(image)
+    alpha = pixels[..., -1]
+    solid, clear = ((alpha > 0.95 * white_of(pixels)), (alpha < 0.05 * white_of(pixels)))
+    return bool(solid.mean() > 0.01 and (solid | clear).mean() >= 0.5)
 
 
 def _texture(map: Map, use: Use, image: Texture) -> Texture:
