@@ -5,7 +5,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pbrpy._base.kernel import FlatScene, Kernel, Rows, Window
-from pbrpy.textures.mips import Planes, Texels
+from pbrpy._base.mips import Planes, Texels
 
 _T = TypeVar("_T")
 

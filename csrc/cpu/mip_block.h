@@ -1,4 +1,4 @@
-// One level of a texture's table, as pbrpy/textures/levels.py lays it out, filled a row at a time.
+// One level of a texture's table, as pbrpy/_base/levels.py lays it out, filled a row at a time.
 #pragma once
 
 #include <stdbool.h>

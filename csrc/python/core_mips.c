@@ -40,7 +40,7 @@ static PyObject *run(Shrinking *s) {
     return planes;
 }
 
-// A converter for PyArg_ParseTuple, from a Texels of pbrpy/textures/mips.py.
+// A converter for PyArg_ParseTuple, from a Texels of pbrpy/_base/mips.py.
 static int read_texels(PyObject *tuple, void *address) {
     Texels *t = address;
     PyArrayObject *pixels = NULL;

@@ -4,12 +4,12 @@ import numpy as np
 
 from pbrpy import _core
 from pbrpy._base.kernel import NO_TABLE, Rows
+from pbrpy._base.levels import pack_levels
+from pbrpy._base.mips import halved
 from pbrpy._base.schema import FILTERS, ROUGHNESS_LEVELS
 from pbrpy.environments.panorama import Image, as_table
 from pbrpy.environments.spots import along_axis, spots_of
 from pbrpy.environments.taps import Taps, core_taps
-from pbrpy.textures.levels import pack_levels
-from pbrpy.textures.mips import halved
 
 # A mirror shows no more detail than this in a lit render, so that preparing stays quick.
 MAX_WIDTH = 2048

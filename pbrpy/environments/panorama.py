@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from pbrpy._base.kernel import Rows
-from pbrpy.textures.levels import pack_levels
+from pbrpy._base.levels import pack_levels
 
 Image = NDArray[np.float32]
 

@@ -4,8 +4,8 @@ import numpy as np
 
 from pbrpy._base.conversions import convert
 from pbrpy._base.kernel import Rows
+from pbrpy._base.mips import halved
 from pbrpy.environments.panorama import Image, brightness, centres
-from pbrpy.textures.mips import halved
 
 
 def spots_of(sums: Image, side: int) -> Rows:

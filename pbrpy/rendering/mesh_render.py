@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pbrpy._base.kernel import MeshTables, Rows, Window
+from pbrpy._base.mips import Texels, mipmap
 from pbrpy.meshes import FlatGeometry
 from pbrpy.models import Model
 from pbrpy.models.model import choose_backend
@@ -16,7 +17,6 @@ from pbrpy.rendering.materials import MaterialTable
 from pbrpy.rendering.options import Setup
 from pbrpy.rendering.scene import flatten_scene, placed_camera
 from pbrpy.rendering.shapes import Shape
-from pbrpy.textures.mips import Texels, mipmap
 
 _LARGEST_OPAQUE_PASS = 1024
 # A Function is called with all of a tile's samples at once.

@@ -1,6 +1,6 @@
 """Images that vary a material over a surface."""
 
-from pbrpy.textures.mips import Levels
+from pbrpy._base.mips import Levels
 from pbrpy.textures.prepare import prepare, prepared
 from pbrpy.textures.texture import Texture
 

@@ -4,10 +4,10 @@ from typing import NamedTuple
 
 from pbrpy._base.arguments import choice
 from pbrpy._base.cache import Cache
+from pbrpy._base.levels import MAX_ROWS
+from pbrpy._base.mips import Levels, Limits, Texels, mipmap
 from pbrpy._base.schema import MEANINGS
 from pbrpy.images.pixels import Pixels
-from pbrpy.textures.levels import MAX_ROWS
-from pbrpy.textures.mips import Levels, Limits, Texels, mipmap
 from pbrpy.textures.texels import is_grey, is_signed, texels_of, white_of
 from pbrpy.textures.texture import Texture
 

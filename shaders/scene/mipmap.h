@@ -1,4 +1,4 @@
-// Filtered reads from a chain of images in one table. pbrpy/textures/levels.py lays it out.
+// Filtered reads from a chain of images in one table. pbrpy/_base/levels.py lays it out.
 // Drivers' own filtering differs, so both backends use this.
 #pragma once
 

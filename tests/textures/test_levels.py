@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 from numpy.lib.stride_tricks import sliding_window_view
 
-from pbrpy.textures.levels import pack_levels
-from pbrpy.textures.mips import Texels, mipmap
+from pbrpy._base.levels import pack_levels
+from pbrpy._base.mips import Texels, mipmap
 
 
 def border_of_nines(padded):

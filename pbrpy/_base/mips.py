@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from pbrpy import _core
 from pbrpy._base import schema
 from pbrpy._base.kernel import Rows
-from pbrpy.textures.levels import empty_levels
+from pbrpy._base.levels import empty_levels
 
 Planes = NDArray[np.float32]
 
