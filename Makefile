@@ -59,7 +59,7 @@ build: .venv/installed
 	@$(MAKE) --silent build/compiled
 
 tables: build
-	$(BIN)/python -c "from pbrpy.models import tables; tables.save()"
+	$(BIN)/python -m buildtools.tables
 
 gallery: build
 	$(BIN)/python docs/make_gallery.py

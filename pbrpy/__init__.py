@@ -19,7 +19,8 @@ except ModuleNotFoundError as error:
     ) from None
 
 # Loaded at once: these read the environment's settings, and watch for forks and for the exit.
-from pbrpy._base import importing
+from pbrpy import _base
+from pbrpy._base import pictured
 from pbrpy._base.errors import CompileError, GLError
 from pbrpy.backends.cpu import (
     get_threads,
@@ -33,41 +34,36 @@ from pbrpy.gl import Device, current_device, devices, set_device
 # A function named like its module is taken from that module, or mypy sees the module.
 if TYPE_CHECKING:
     from pbrpy import bake, directions, materials, plot, terms, testing
-    from pbrpy._base.display import to_display
     from pbrpy.batch import preview_many
     from pbrpy.environments import Environment
     from pbrpy.fitting import Fit
     from pbrpy.fitting.fit import fit
+    from pbrpy.images.display import to_display
     from pbrpy.images.grid import grid
     from pbrpy.images.save import save
     from pbrpy.loading import load_materials, load_scene
-    from pbrpy.meshes import Mesh, Part, Scene
-    from pbrpy.models import (
-        BlinnPhong,
-        Burley,
-        CookTorrance,
-        Function,
-        Lambert,
-        Material,
-        Measured,
-        Model,
-        OrenNayar,
-        Phong,
-        Sample,
-        Shader,
-        write_merl,
-    )
+    from pbrpy.meshes.mesh import Mesh
+    from pbrpy.models.cook_torrance import CookTorrance
+    from pbrpy.models.function import Function
+    from pbrpy.models.material import Material
+    from pbrpy.models.matte import Burley, Lambert, OrenNayar
+    from pbrpy.models.measured import Measured, write_merl
+    from pbrpy.models.model import Model, Sample
+    from pbrpy.models.phong import BlinnPhong, Phong
+    from pbrpy.models.shader import Shader
     from pbrpy.notebook.explorer import explore
     from pbrpy.notebook.show import show
-    from pbrpy.rendering import Camera, DirectionalLight, PointLight, SpotLight, preview
     from pbrpy.rendering.fragment_shader import render_glsl
-    from pbrpy.rendering.render import render
-    from pbrpy.textures import Texture
+    from pbrpy.rendering.render import preview, render
+    from pbrpy.scenes.camera import Camera
+    from pbrpy.scenes.lights import DirectionalLight, PointLight, SpotLight
+    from pbrpy.scenes.scene import Part, Scene
+    from pbrpy.textures.texture import Texture
     from pbrpy.user_shaders.function import glsl_function
 
 del pbrpy
 
-__version__ = "0.1.0"
+__version__ = _base.VERSION
 
 __all__ = [
     "BlinnPhong",
@@ -128,46 +124,48 @@ __all__ = [
 # The rest loads on first use, which keeps `import pbrpy` close to `import numpy`.
 _HOMES = {
     "batch": ("preview_many",),
-    "_base.display": ("to_display",),
     "environments": ("Environment",),
     "fitting": ("Fit", "fit"),
-    "user_shaders.function": ("glsl_function",),
-    "rendering.fragment_shader": ("render_glsl",),
-    "images": ("grid", "save"),
+    "images": ("grid", "save", "to_display"),
     "loading": ("load_materials", "load_scene"),
-    "meshes": ("Mesh", "Part", "Scene"),
-    "models": (
-        "BlinnPhong",
-        "Burley",
-        "CookTorrance",
-        "Function",
-        "Lambert",
-        "Material",
-        "Measured",
-        "Model",
-        "OrenNayar",
-        "Phong",
-        "Sample",
-        "Shader",
-        "write_merl",
-    ),
+    "meshes.mesh": ("Mesh",),
+    "models.cook_torrance": ("CookTorrance",),
+    "models.function": ("Function",),
+    "models.material": ("Material",),
+    "models.matte": ("Burley", "Lambert", "OrenNayar"),
+    "models.measured": ("Measured", "write_merl"),
+    "models.model": ("Model", "Sample"),
+    "models.phong": ("BlinnPhong", "Phong"),
+    "models.shader": ("Shader",),
     "notebook.explorer": ("explore",),
     "notebook.show": ("show",),
-    "rendering": ("Camera", "DirectionalLight", "PointLight", "SpotLight", "preview", "render"),
-    "textures": ("Texture",),
+    "rendering.fragment_shader": ("render_glsl",),
+    "rendering.render": ("preview", "render"),
+    "scenes.camera": ("Camera",),
+    "scenes.lights": ("DirectionalLight", "PointLight", "SpotLight"),
+    "scenes.scene": ("Part", "Scene"),
+    "textures.texture": ("Texture",),
+    "user_shaders.function": ("glsl_function",),
 }
 
 
 def _load(name: str) -> object:
     for home, names in _HOMES.items():
         if name in names:
-            with importing.in_turn():
-                globals()[name] = getattr(import_module(f"pbrpy.{home}"), name)
+            globals()[name] = getattr(import_module(f"pbrpy.{home}"), name)
             return globals()[name]
     if name.isidentifier() and not name.startswith("_") and find_spec(f"pbrpy.{name}"):
-        with importing.in_turn():
-            return import_module(f"pbrpy.{name}")
+        return import_module(f"pbrpy.{name}")
     raise AttributeError(f"module 'pbrpy' has no attribute {name!r}")
+
+
+def _draw(subject: pictured.Pictured) -> dict[str, object]:
+    from pbrpy.notebook.display import mime_bundle
+
+    return mime_bundle(subject)
+
+
+pictured.Pictured._draw = _draw
 
 
 def __dir__() -> list[str]:

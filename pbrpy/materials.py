@@ -3,13 +3,11 @@
 Each is built when it is first asked for. docs/material.md gives the source of every value.
 """
 
-from __future__ import annotations
-
 from functools import cache
 from typing import Any
 
-from pbrpy import models
 from pbrpy._base.arguments import Vector, suggestion
+from pbrpy.models.material import Material
 
 
 def _surface(color: Vector, roughness: float, **others: object) -> dict[str, Any]:
@@ -87,7 +85,7 @@ def names() -> list[str]:
     return sorted(_ARGUMENTS)
 
 
-def get(name: str) -> models.Material:
+def get(name: str) -> Material:
     """The material of this name, in any letter case and with spaces, hyphens or underscores."""
     if not isinstance(name, str):
         raise TypeError(f"name must be a string such as 'gold', not {name!r}")
@@ -101,11 +99,11 @@ def get(name: str) -> models.Material:
 
 
 @cache
-def _build(name: str) -> models.Material:
-    return models.Material(**_ARGUMENTS[name])
+def _build(name: str) -> Material:
+    return Material(**_ARGUMENTS[name])
 
 
-def __getattr__(name: str) -> models.Material:
+def __getattr__(name: str) -> Material:
     if name not in _ARGUMENTS:
         hint = "" if name.startswith("_") else suggestion(name, __all__)
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}.{hint}")

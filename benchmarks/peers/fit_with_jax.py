@@ -5,7 +5,8 @@ import jax.numpy as jnp
 import numpy as np
 
 import pbrpy
-from pbrpy.fitting import optimizer, parameters, samples
+from pbrpy.fitting import optimizer, samples
+from pbrpy.models import parameters
 
 from ..cases import Call
 from ..suites.fitting import PARAMS, Measurement

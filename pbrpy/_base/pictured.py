@@ -1,11 +1,12 @@
 """The base of all that shows a picture of itself at the end of a notebook's cell."""
 
-from pbrpy._base import importing
+from collections.abc import Callable
+from typing import ClassVar
 
 
 class Pictured:
-    def _repr_mimebundle_(self, **_: object) -> dict[str, object]:
-        with importing.in_turn():
-            from pbrpy.notebook.display import mime_bundle
+    # Drawing takes the whole renderer, so pbrpy/__init__.py supplies this from above.
+    _draw: ClassVar[Callable[["Pictured"], dict[str, object]]]
 
-        return mime_bundle(self)
+    def _repr_mimebundle_(self, **_: object) -> dict[str, object]:
+        return Pictured._draw(self)

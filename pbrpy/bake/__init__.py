@@ -1,7 +1,7 @@
 """Lookup tables for an engine, from the code that the renderer uses."""
 
-from pbrpy.bake.albedo import dfg
+from pbrpy.bake.albedo import MAX_SIZE as MAX_SIZE, dfg
 from pbrpy.bake.environment import irradiance, prefiltered, spherical_harmonics
-from pbrpy.bake.table import Table
+from pbrpy.bake.table import Table, check_suffix as check_suffix
 
 __all__ = ["Table", "dfg", "irradiance", "prefiltered", "spherical_harmonics"]

@@ -8,8 +8,10 @@ from numpy.typing import NDArray
 from pbrpy._base.arguments import FloatArray, flag, integer
 from pbrpy._base.kernel import SMOOTHEST
 from pbrpy.bake.table import Table
-from pbrpy.environments.panorama import centres
-from pbrpy.models import CookTorrance, Material, Model
+from pbrpy.environments import centres
+from pbrpy.models.cook_torrance import CookTorrance
+from pbrpy.models.material import Material
+from pbrpy.models.model import Model
 
 MAX_SIZE = 1024
 

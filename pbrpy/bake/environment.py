@@ -7,11 +7,19 @@ from numpy.typing import NDArray
 
 from pbrpy._base.arguments import flag, integer
 from pbrpy.bake.table import Table
-from pbrpy.environments import filtering
-from pbrpy.environments.environment import Environment, EnvironmentSource
-from pbrpy.environments.panorama import Image, centres, direction_at, row_solid_angles
-from pbrpy.environments.suns import take_suns
-from pbrpy.models import CookTorrance, Lambert, Model
+from pbrpy.environments import (
+    Environment,
+    EnvironmentSource,
+    Image,
+    centres,
+    direction_at,
+    filtering,
+    row_solid_angles,
+    take_suns,
+)
+from pbrpy.models.cook_torrance import CookTorrance
+from pbrpy.models.matte import Lambert
+from pbrpy.models.model import Model
 
 MAX_ROWS = filtering.MAX_WIDTH // 2
 # The widest lobes need this many rows for a bilinear read to follow them.

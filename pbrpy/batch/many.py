@@ -1,28 +1,22 @@
 """`preview_many`."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Iterable
+from concurrent.futures import Executor
 from pathlib import Path
-from typing import TYPE_CHECKING, Unpack
+from typing import Unpack
 
-from pbrpy._base import importing
 from pbrpy._base.arguments import flag, integer
 from pbrpy._base.files import PathLike, as_path
 from pbrpy.backends import Backend
+from pbrpy.batch.folder import open_folder
 from pbrpy.batch.items import Report
+from pbrpy.batch.run import run
+from pbrpy.batch.work import make_settings
 from pbrpy.gl import Device
 from pbrpy.rendering.options import SceneOptions
 
-if TYPE_CHECKING:
-    from concurrent.futures import Executor
-
-
 MAX_JOBS = 1 << 16
-# The formats that a browser shows.
-SUFFIXES = "png", "jpg", "jpeg", "webp"
-GLTF_SUBJECTS = "scene", "materials"
 
 
 def _locate(path: Path) -> Path:
@@ -70,12 +64,6 @@ def preview_many(
     progress: whether to show a bar; by default, on a terminal.
     device: renders with GL after `set_device(device)`, in every process that does the work.
     """
-    # These load hashing, logging and executors, which `import pbrpy` has no need of.
-    with importing.in_turn():
-        from pbrpy.batch.folder import open_folder
-        from pbrpy.batch.run import run
-        from pbrpy.batch.work import make_settings
-
     settings = make_settings(format, gltf, tonemap, backend, device, normal_convention, dict(scene))
     jobs = None if jobs is None else integer("jobs", jobs, 1, MAX_JOBS)
     listed = [paths] if isinstance(paths, str | os.PathLike) else paths

@@ -16,8 +16,7 @@ from pbrpy.batch.folder import Folder
 from pbrpy.batch.items import Item
 from pbrpy.batch.manifest import digest
 from pbrpy.batch.work import DARK_GREY
-from pbrpy.images import grid
-from pbrpy.images.png import encode_png
+from pbrpy.images import encode_png, grid
 
 PER_PAGE = 100
 _TILE = 192

@@ -6,21 +6,27 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
-import pbrpy
+from pbrpy._base import VERSION
 from pbrpy._base.arguments import choice
 from pbrpy._base.cache import passing
+from pbrpy._base.errors import GLError
 from pbrpy.batch.fingerprints import Inputs
 from pbrpy.batch.manifest import digest
-from pbrpy.batch.many import GLTF_SUBJECTS, SUFFIXES
 from pbrpy.batch.redact import redact
 from pbrpy.environments import Environment
-from pbrpy.gl import Device
-from pbrpy.images.save import FORMATS, encode
+from pbrpy.gl import Device, set_device
+from pbrpy.images import FORMATS, encode
 from pbrpy.loading import Found
-from pbrpy.meshes import Scene, as_mesh
-from pbrpy.models import Material
+from pbrpy.meshes.mesh import as_mesh
+from pbrpy.models.material import Material
 from pbrpy.rendering.options import MAX_SIDE, check_options
+from pbrpy.rendering.render import preview
 from pbrpy.rendering.shapes import SHAPES
+from pbrpy.scenes.scene import Scene
+
+# The formats that a browser shows.
+SUFFIXES = "png", "jpg", "jpeg", "webp"
+GLTF_SUBJECTS = "scene", "materials"
 
 DARK_GREY = "#22252b"
 
@@ -38,7 +44,7 @@ class Settings(NamedTuple):
     def summary(self) -> dict[str, object]:
         """For a reader of the manifest."""
         given = self.keywords | self.search | {"format": self.suffix, "device": self.device}
-        return {"pbrpy": pbrpy.__version__} | {
+        return {"pbrpy": VERSION} | {
             name: value if isinstance(value, str | int | float | None) else redact(repr(value))
             for name, value in given.items()
         }
@@ -84,7 +90,7 @@ def make_settings(
     resolution = min(2 * max(setup.width, setup.height), MAX_SIDE)
     search = {"normal_convention": normal_convention, "resolution": resolution, "scenes": scenes}
     view = setup._asdict() | {"shape": mesh_identity or setup.shape.name}
-    fingerprint = digest(pbrpy.__version__, view, panoramas, search, suffix, backend, device)
+    fingerprint = digest(VERSION, view, panoramas, search, suffix, backend, device)
     keywords = {**scene, **mesh, "tonemap": tonemap, "backend": backend}
     return Settings(keywords, search, suffix, device, fingerprint, os.urandom(8))
 
@@ -108,14 +114,14 @@ def _take_mesh(scene: dict[str, Any]) -> tuple[dict[str, Any], str | None]:
 def _choose_device(device: int | str | None, run: bytes) -> None:
     """Once in each process for each run, since it opens a new context."""
     if device is not None:
-        pbrpy.set_device(device)
+        set_device(device)
 
 
 def check_renderer(settings: Settings) -> None:
     """Raise what every item would: a missing GL driver, say, or a damaged environment."""
     _choose_device(settings.device, settings.run)
     keywords: dict[str, Any] = settings.keywords | {"size": 1, "camera": None}
-    pbrpy.preview(pbrpy.Material(), **keywords)
+    preview(Material(), **keywords)
 
 
 def draw(found: Found, inputs: Inputs, settings: Settings) -> Picture | str:
@@ -130,7 +136,7 @@ def draw(found: Found, inputs: Inputs, settings: Settings) -> Picture | str:
                 (subject, unsupported), notes = found.scene(), found.notes
             else:
                 subject, notes, unsupported = found.read()
-            pixels = pbrpy.preview(subject, **keywords)
+            pixels = preview(subject, **keywords)
         data = encode(FORMATS[f".{settings.suffix}"], pixels)
         return Picture(data, inputs.fingerprint(), notes, unsupported)
     except Exception as error:  # Whatever one file provokes, the others go on.
@@ -138,5 +144,5 @@ def draw(found: Found, inputs: Inputs, settings: Settings) -> Picture | str:
 
 
 def cause_of(error: BaseException) -> str:
-    is_explained = isinstance(error, ValueError | OSError | pbrpy.GLError) and str(error)
+    is_explained = isinstance(error, ValueError | OSError | GLError) and str(error)
     return str(error) if is_explained else f"{type(error).__name__}: {error}"

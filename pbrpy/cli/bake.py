@@ -8,7 +8,7 @@ from pathlib import Path
 
 from pbrpy import Environment, bake
 from pbrpy._base import schema
-from pbrpy.bake.table import check_suffix
+from pbrpy.bake import check_suffix
 from pbrpy.cli.report import report
 
 _TABLES = {

@@ -19,11 +19,10 @@ from pbrpy._base.arguments import choice
 from pbrpy._base.files import as_text, replacing
 from pbrpy.cli.check_page import Case, page, verdict
 from pbrpy.cli.report import report
-from pbrpy.models import Model
 from pbrpy.models.cook_torrance import PRESETS
+from pbrpy.models.model import Model
 from pbrpy.models.stacks import name_of, values_of
-from pbrpy.testing import CheckResult, run_checks, trial
-from pbrpy.testing.tolerance import DEFAULT_RTOL
+from pbrpy.testing import DEFAULT_RTOL, CheckResult, run_checks, trial
 
 _Model = TypeVar("_Model", bound=Model)
 

@@ -11,8 +11,8 @@ import pbrpy
 from pbrpy._base.arguments import FloatArray
 from pbrpy._base.colors import LUMINANCE
 from pbrpy.directions import from_spherical
-from pbrpy.images.png import encode_png
-from pbrpy.models import Model
+from pbrpy.images import encode_png
+from pbrpy.models.model import Model
 
 SIZE = 320
 # Two lamps in front, and one behind for the grazing angles where shaders differ most.

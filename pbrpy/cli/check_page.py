@@ -8,7 +8,7 @@ from typing import NamedTuple
 import pbrpy
 from pbrpy.cli import check_figures as figures
 from pbrpy.cli.check_style import STYLE
-from pbrpy.models import Model
+from pbrpy.models.model import Model
 from pbrpy.testing import CheckResult
 
 

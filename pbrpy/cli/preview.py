@@ -14,11 +14,11 @@ from pathlib import Path
 from typing import Any
 
 import pbrpy
-from pbrpy._base.display import TONEMAPS
 from pbrpy._base.extras import require
 from pbrpy.backends import BACKENDS
-from pbrpy.batch.many import GLTF_SUBJECTS, SUFFIXES
+from pbrpy.batch import GLTF_SUBJECTS, SUFFIXES
 from pbrpy.cli.report import report
+from pbrpy.images import TONEMAPS
 from pbrpy.rendering.shapes import SHAPES
 
 _PASSED_ON = (

@@ -1,5 +1,14 @@
 """Light from every direction, and its preparation for renders."""
 
-from pbrpy.environments.environment import Environment
+from pbrpy.environments import prepared
+from pbrpy.environments.builtin import MAKERS as MAKERS
+from pbrpy.environments.environment import Environment, EnvironmentSource as EnvironmentSource
+from pbrpy.environments.panorama import (
+    Image as Image,
+    centres as centres,
+    direction_at as direction_at,
+    row_solid_angles as row_solid_angles,
+)
+from pbrpy.environments.suns import Sun as Sun, take_suns as take_suns
 
-__all__ = ["Environment"]
+__all__ = ["Environment", "prepared"]

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from pbrpy import directions
 from pbrpy._base.kernel import Rows
-from pbrpy.models import CookTorrance
+from pbrpy.models.cook_torrance import CookTorrance
 
 _UP = (0.0, 0.0, 1.0)
 _RINGS = 1024

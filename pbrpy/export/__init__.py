@@ -1,4 +1,4 @@
-"""A model as GLSL, GLSL ES or HLSL, made from the same text that pbrpy itself runs.
+"""A model's kernel as GLSL, GLSL ES or HLSL, made from the same text that pbrpy itself runs.
 
 shaders/ → preprocess → parse → specialize → prune and tidy → write
 """

@@ -10,7 +10,8 @@ from numpy.typing import NDArray
 from pbrpy._base import schema
 from pbrpy._base.kernel import Rows
 from pbrpy.export.write import INDENT, Writer
-from pbrpy.models import tables
+
+Nodes = Mapping[str, Mapping[str, NDArray[np.float64]]]
 
 LOOKUP = "albedo_entry"
 ARRAY = "ALBEDO_TABLE"
@@ -48,11 +49,11 @@ def _nodes_around(value: float, nodes: NDArray[np.float64]) -> tuple[float, floa
     return nodes[np.clip(below - 1, 0, len(nodes) - 2)], nodes[np.clip(above, 1, len(nodes) - 1)]
 
 
-def excerpt(options: Mapping[str, int], values: Mapping[str, Any]) -> Excerpt:
+def excerpt(options: Mapping[str, int], values: Mapping[str, Any], table: Nodes) -> Excerpt:
     indices = []
     ranges: dict[str, tuple[float, float]] = {}
     for part, axes in _lookups(options):
-        nodes = tables.nodes()[part]
+        nodes = table[part]
         *rows, columns = nodes["n_dot_v"].shape
         wanted = np.ones(rows, bool)
         for axis, parameter in axes.items():

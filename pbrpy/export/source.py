@@ -9,7 +9,7 @@ import numpy as np
 from pbrpy import _core
 from pbrpy._base import declarations, schema
 from pbrpy._base.arguments import FloatArray, choice
-from pbrpy._base.kernel import MODEL_NAMES, decode_named
+from pbrpy._base.kernel import MODEL_NAMES, Kernel, decode_named
 from pbrpy.export import albedo
 from pbrpy.export.parse import Library
 from pbrpy.export.preprocess import Preprocessor
@@ -26,11 +26,6 @@ from pbrpy.export.tree import (
     nodes_of,
 )
 from pbrpy.export.write import LANGUAGES, WIDTH, Writer
-from pbrpy.models.external import External
-from pbrpy.models.measured import Measured
-from pbrpy.models.model import Model
-from pbrpy.models.stacks import single
-from pbrpy.textures import Texture
 
 _OVERRIDES = f"#define fetch(table, index) {albedo.LOOKUP}(index)"
 
@@ -142,33 +137,12 @@ def _definitions(writer: Writer, library: Library, program: Program) -> Iterator
         yield definition
 
 
-def _check_exportable(model: Model) -> None:
-    single(model)
-    if isinstance(model, External):
-        raise TypeError(
-            f"a {type(model).__name__} cannot be exported: only the built-in models are written "
-            "in a form that pbrpy can translate"
-        )
-    if isinstance(model, Measured):
-        raise TypeError(
-            "a Measured cannot be exported, because it is a table and not a formula: "
-            "export a model that is fitted to it, or write the table with pbrpy.write_merl"
-        )
-    if maps := [name for name, value in model.parameters.items() if isinstance(value, Texture)]:
-        raise ValueError(
-            f"a texture cannot be exported: replace {' and '.join(maps)} with a plain value, "
-            "and sample the texture in your own shader"
-        )
+def to_source(kernel: Kernel, language: str, name: str, nodes: albedo.Nodes) -> str:
+    """A self-contained `BRDF(L, V, N, X, Y)` for one model, which its first comment calls `name`.
 
-
-def to_source(model: Model, language: str = "glsl") -> str:
-    """A self-contained `BRDF(L, V, N, X, Y)` for one built-in model.
-
-    language: "glsl" (3.30 and later), "glsl_es" (3.00, as in WebGL 2) or "hlsl".
+    nodes: the parameters at each node of the kernel's albedo table.
     """
     target = LANGUAGES[choice("language", language, LANGUAGES)]
-    _check_exportable(model)
-    kernel = model._kernel
     shader = MODEL_NAMES[kernel.model]
     library, program = _library(shader), _program(shader, kernel.options)
     writer = Writer(target, program.structs)
@@ -176,8 +150,8 @@ def to_source(model: Model, language: str = "glsl") -> str:
     pairs = zip(kernel.fields, kernel.parameters, strict=True)
     values = {field.name: value for field, value in pairs if field.name in used}
     options = decode_named(schema.OPTIONS, kernel.options)
-    part = albedo.excerpt(options, values) if albedo.LOOKUP in used else None
-    title = f"pbrpy.{model!r} in {target.title}."
+    part = albedo.excerpt(options, values, nodes) if albedo.LOOKUP in used else None
+    title = f"{name} in {target.title}."
     sections = [
         textwrap.wrap(title, WIDTH, initial_indent="// ", subsequent_indent="//     "),
         list(target.preamble),

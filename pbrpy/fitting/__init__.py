@@ -1,4 +1,4 @@
-"""Derivatives of a model by its parameters, and fits of those parameters to data."""
+"""Fits of a model's parameters to data."""
 
 from pbrpy.fitting.fit import fit
 from pbrpy.fitting.result import Fit

@@ -7,13 +7,15 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from pbrpy._base.arguments import choice, integer, number
-from pbrpy.fitting import parameters, samples
+from pbrpy.fitting import samples
 from pbrpy.fitting.optimizer import minimize
-from pbrpy.fitting.parameters import Parameter
 from pbrpy.fitting.problem import LOSSES, Problem, model_at
 from pbrpy.fitting.result import Fit, summarize
-from pbrpy.models import Material, Model
+from pbrpy.models import parameters
 from pbrpy.models.external import External
+from pbrpy.models.material import Material
+from pbrpy.models.model import Model
+from pbrpy.models.parameters import Parameter
 from pbrpy.models.stacks import single
 
 _MAIN_PARAMETERS = ("base_color", "metallic", "roughness")

@@ -7,8 +7,8 @@ from typing import NamedTuple, Protocol, TypeVar
 import numpy as np
 
 from pbrpy._base.extras import require
-from pbrpy.fitting.parameters import Doubles, Parameter
 from pbrpy.fitting.samples import Samples
+from pbrpy.models.parameters import Doubles, Parameter
 
 # Each start is optimised on this many samples, and only the best is refined on all.
 _COARSE_SAMPLES = 2048

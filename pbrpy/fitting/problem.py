@@ -1,13 +1,14 @@
 """A model's residuals over samples, and their normal equations."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 
-from pbrpy.fitting import parameters
-from pbrpy.fitting.parameters import Doubles, Parameter
 from pbrpy.fitting.samples import Floats, Samples
-from pbrpy.models import Model
+from pbrpy.models import parameters
+from pbrpy.models.material import Material
+from pbrpy.models.model import Model
+from pbrpy.models.parameters import Doubles, Parameter
 
 LOSSES = ("log", "linear")
 
@@ -27,6 +28,14 @@ def spans(chosen: Sequence[Parameter]) -> list[slice]:
 def model_at(model: Model, chosen: Sequence[Parameter], x: Doubles) -> Model:
     pairs = zip(chosen, spans(chosen), strict=True)
     return model.replace(**{p.name: p.argument(x[span]) for p, span in pairs})
+
+
+def _has_separate_channels(model: Model, name: str, varying: Iterable[str]) -> bool:
+    """Whether each channel of a colour reaches that channel of f alone."""
+    if isinstance(model, Material):
+        has_film = "iridescence" in varying or np.any(model.parameters["iridescence"])
+        return name == "base_color" and not has_film
+    return not model._is_external
 
 
 def _channel_sums(a: Floats, b: Floats) -> Doubles:
@@ -65,7 +74,7 @@ class Problem:
         names = [parameter.name for parameter in chosen]
         self._groups: list[tuple[Parameter, slice]] = []
         for p, span in zip(chosen, spans(chosen), strict=True):
-            if parameters.has_separate_channels(model, p.name, names):
+            if _has_separate_channels(model, p.name, names):
                 self._groups.append((p, span))
             else:
                 self._groups += [(p, slice(k, k + 1)) for k in range(span.start, span.stop)]

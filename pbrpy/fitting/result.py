@@ -7,11 +7,11 @@ from typing import Any
 import numpy as np
 
 from pbrpy._base.arguments import FloatArray
-from pbrpy.fitting import parameters
 from pbrpy.fitting.optimizer import Solution, each_unknown
-from pbrpy.fitting.parameters import Doubles, Parameter
 from pbrpy.fitting.problem import spans
-from pbrpy.models import Model
+from pbrpy.models import parameters
+from pbrpy.models.model import Model
+from pbrpy.models.parameters import Doubles, Parameter
 
 # An eigenvalue of the unknowns' correlations below this is the error of float32 differences.
 _MIN_EIGENVALUE = 2e-6

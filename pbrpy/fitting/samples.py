@@ -8,7 +8,8 @@ from numpy.typing import ArrayLike, NDArray
 from pbrpy import directions
 from pbrpy._base import masks
 from pbrpy._base.arguments import real_array
-from pbrpy.models import Lambert, Model
+from pbrpy.models.matte import Lambert
+from pbrpy.models.model import Model
 
 Floats: TypeAlias = NDArray[np.float32]
 

@@ -7,11 +7,11 @@ from numpy.typing import NDArray
 
 from pbrpy._base.arguments import integer
 from pbrpy._base.colors import LUMINANCE, ColorLike, one_color
-from pbrpy._base.display import to_display
 from pbrpy._base.files import PathLike
+from pbrpy._base.pixels import Pixels, is_linear
+from pbrpy.images.display import to_display
 from pbrpy.images.labels import Typeface
 from pbrpy.images.layout import lay_out
-from pbrpy.images.pixels import Pixels, is_linear
 from pbrpy.images.table import Axis, Images, tabulate
 
 MAX_PIXELS = 16384 * 16384

@@ -7,9 +7,9 @@ from typing import Any
 
 import numpy as np
 
+from pbrpy._base.pixels import Pixels
 from pbrpy.images.forking import openimageio
 from pbrpy.images.header import Header, check_size
-from pbrpy.images.pixels import Pixels
 
 # OpenImageIO's names for the formats that pbrpy reads.
 _FORMATS = {"openexr": "exr", "targa": "tga"} | {

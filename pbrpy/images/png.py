@@ -6,7 +6,7 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from pbrpy.images.pixels import Pixels
+from pbrpy._base.pixels import Pixels
 
 _SIGNATURE = b"\x89PNG\r\n\x1a\n"
 _COLOR_TYPES = {1: 0, 2: 4, 3: 2, 4: 6}

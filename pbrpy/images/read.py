@@ -9,9 +9,9 @@ import numpy as np
 
 from pbrpy._base.alpha import StraightAlpha, unpremultiplied
 from pbrpy._base.files import reading, regular_size
+from pbrpy._base.pixels import Pixels
 from pbrpy.images import oiio
 from pbrpy.images.header import Header
-from pbrpy.images.pixels import Pixels
 
 Encoded = str | os.PathLike[str] | bytes | bytearray | memoryview
 

@@ -8,11 +8,11 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from pbrpy._base.alpha import premultiplied
-from pbrpy._base.display import to_display
 from pbrpy._base.files import PathLike, as_path, replacing
 from pbrpy._base.masks import unmasked
+from pbrpy._base.pixels import Pixels, as_pixels, is_linear
 from pbrpy.images import oiio
-from pbrpy.images.pixels import Pixels, as_pixels, is_linear
+from pbrpy.images.display import to_display
 from pbrpy.images.png import encode_png
 
 FORMATS = {

@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
+from pbrpy._base.pixels import Pixels, as_pixels, is_linear
 from pbrpy.images.labels import label_texts
-from pbrpy.images.pixels import Pixels, as_pixels, is_linear
 
 Images = ArrayLike | Iterable[ArrayLike] | Mapping[Any, ArrayLike]
 # How many rows or columns there are, or a label for each.

@@ -9,13 +9,13 @@ from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
 
+from pbrpy._base.paths import folded, local_name, only_match
+from pbrpy._base.text import MAX_BYTES
 from pbrpy.loading.maps import Opener
-from pbrpy.loading.paths import folded, local_name, only_match
 from pbrpy.loading.previews import JOURNAL, previews_among
-from pbrpy.loading.text import MAX_BYTES
 from pbrpy.loading.walk import is_hidden
-from pbrpy.textures import Texture
 from pbrpy.textures.source import as_source
+from pbrpy.textures.texture import Texture
 
 MAX_ENTRIES = 20_000
 MAX_DIRECTORY_BYTES = 4 << 20

@@ -1,6 +1,5 @@
 """Hands each file of a library to the module that reads its format."""
 
-import importlib
 import os
 import stat
 from array import array
@@ -8,29 +7,19 @@ from bisect import bisect_left
 from collections.abc import Callable, Iterable, Iterator
 from functools import lru_cache
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import numpy as np
 
-from pbrpy._base import importing
 from pbrpy._base.arguments import choice, integer
 from pbrpy._base.files import PathLike, as_path, reading, regular_size
+from pbrpy._base.paths import confine, real
+from pbrpy.loading import gltf, materialx, tables, zips
 from pbrpy.loading.found import Found
-from pbrpy.loading.paths import confine, real
+from pbrpy.loading.texture_sets import Preferences, Search, is_image
 from pbrpy.loading.walk import walk
 
-if TYPE_CHECKING:
-    from pbrpy.loading.texture_sets import Search
-
-_READERS = {
-    ".gltf": "gltf",
-    ".glb": "gltf",
-    ".mtlx": "materialx",
-    ".csv": "tables",
-    ".tsv": "tables",
-    ".json": "tables",
-    ".toml": "tables",
-}
+_GLTF = ".gltf", ".glb"
+_DESCRIPTIONS = (*_GLTF, ".mtlx", ".csv", ".tsv", ".json", ".toml")
 
 
 def find(
@@ -55,9 +44,6 @@ def find(
     scenes: a glTF file that has meshes is one item, with a `scene`, in place of its materials.
     on_unused: called with each file that no item uses or mentions, and the reason.
     """
-    with importing.in_turn():
-        from pbrpy.loading.texture_sets import Preferences, Search
-
     choice("normal_convention", normal_convention, ("auto", "gl", "dx"))
     if resolution is not None:
         resolution = integer("resolution", resolution, 1, 1 << 20)
@@ -74,10 +60,7 @@ def find(
     return _in_library(folder, {real(item) for item in excluded}, search, scenes)
 
 
-def _in_named_file(path: Path, search: "Search", scenes: bool) -> Iterator[Found]:
-    with importing.in_turn():
-        from pbrpy.loading.texture_sets import is_image
-
+def _in_named_file(path: Path, search: Search, scenes: bool) -> Iterator[Found]:
     if is_image(path.name):
         neighbours = next(walk(path.parent, search.root, set())).names
         items = search.image(path, [name for name in neighbours if is_image(name)])
@@ -97,13 +80,13 @@ def nothing_in(path: PathLike) -> str:
     )
 
 
-def _in_library(top: Path, excluded: set[Path], search: "Search", scenes: bool) -> Iterator[Found]:
+def _in_library(top: Path, excluded: set[Path], search: Search, scenes: bool) -> Iterator[Found]:
     """Two passes, because a file may use images from any folder, and those are no texture set."""
     taken = array("q")  # Hashes of real paths: 8 bytes an image keeps memory flat.
     for folder, names, error in walk(top, search.root, excluded):
         if error:
             yield Found.failed(folder.name, folder, error)
-        for path in (folder / name for name in names if _suffix(name) in _READERS):
+        for path in (folder / name for name in names if _suffix(name) in _DESCRIPTIONS):
             previous: tuple[Path, ...] = ()
             for found in _in_listed_file(path, search, scenes):
                 if found.files != previous:
@@ -133,10 +116,10 @@ def _suffix(name: str) -> str:
 
 
 def _is_read(name: str) -> bool:
-    return _suffix(name) in _READERS or _suffix(name) == ".zip"
+    return _suffix(name) in _DESCRIPTIONS or _suffix(name) == ".zip"
 
 
-def _in_listed_file(path: Path, search: "Search", scenes: bool) -> Iterator[Found]:
+def _in_listed_file(path: Path, search: Search, scenes: bool) -> Iterator[Found]:
     try:
         if path.is_symlink():
             confine(path, search.root)
@@ -151,17 +134,19 @@ def _in_listed_file(path: Path, search: "Search", scenes: bool) -> Iterator[Foun
         search.on_unused(path, "it holds no materials")
 
 
-def _in_file(path: Path, search: "Search", scenes: bool, *, named: bool = False) -> Iterator[Found]:
+def _in_file(path: Path, search: Search, scenes: bool, *, named: bool = False) -> Iterator[Found]:
     try:
         with reading(repr(str(path))):
             regular_size(path)
-        if _suffix(path.name) == ".zip":
-            yield from importlib.import_module("pbrpy.loading.zips").find(path, search)
+        suffix = _suffix(path.name)
+        if suffix == ".zip":
+            yield from zips.find(path, search)
+        elif suffix == ".mtlx":
+            yield from materialx.find(path, search.root)
+        elif suffix in _GLTF:
+            yield from gltf.find(path, search.root, scenes=scenes)
         else:
-            module = _READERS[_suffix(path.name)]
-            reader = importlib.import_module(f"pbrpy.loading.{module}")
             # A library holds JSON and CSV files of every kind, but one that was named must be ours.
-            options = {"tables": {"named": named}, "gltf": {"scenes": scenes}}.get(module, {})
-            yield from reader.find(path, search.root, **options)
+            yield from tables.find(path, search.root, named=named)
     except (ValueError, OSError, ImportError) as error:
         yield Found.failed(path.stem, path, error)

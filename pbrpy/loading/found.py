@@ -6,8 +6,8 @@ from functools import partial
 from pathlib import Path
 from typing import NamedTuple, NoReturn
 
-from pbrpy.meshes import Scene
-from pbrpy.models import Material
+from pbrpy.models.material import Material
+from pbrpy.scenes.scene import Scene
 
 
 class Loaded(NamedTuple):

@@ -7,7 +7,7 @@ from pathlib import Path
 from pbrpy._base.arguments import choice
 from pbrpy._base.files import PathLike
 from pbrpy.loading.finding import find, nothing_in
-from pbrpy.models import Material
+from pbrpy.models.material import Material
 
 
 class Materials(dict[str, Material]):

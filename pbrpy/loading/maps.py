@@ -8,11 +8,12 @@ from typing import NamedTuple
 import numpy as np
 
 from pbrpy._base.colors import LUMINANCE, decode_srgb
-from pbrpy.images.oiio import read_first_row
-from pbrpy.images.pixels import Pixels
+from pbrpy._base.paths import confine
+from pbrpy._base.pixels import Pixels
+from pbrpy.images import read_first_row
 from pbrpy.loading.parameters import COLORS, FIELDS
-from pbrpy.loading.paths import confine
-from pbrpy.textures import Texture, texels
+from pbrpy.textures import texels
+from pbrpy.textures.texture import Texture
 
 Opener = Callable[[Sequence[Path]], Mapping[Path, Texture]]
 

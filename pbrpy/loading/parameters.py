@@ -1,11 +1,9 @@
 """`Material`'s parameters, as the readers of its files need them."""
 
-import inspect
-
 from pbrpy._base import schema
-from pbrpy.models import Material
-from pbrpy.models.mapping import VECTOR_MAPS
+from pbrpy.models import document
+from pbrpy.models.material import Material
 
-DEFAULTS = {name: p.default for name, p in inspect.signature(Material).parameters.items()}
+DEFAULTS = document.defaults_of(Material)
 FIELDS = {field.name: field for field in schema.MODELS["material"]}
-COLORS = {name for name, field in FIELDS.items() if field.width == 3} - VECTOR_MAPS.keys()
+COLORS = document.COLORS

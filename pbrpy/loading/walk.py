@@ -6,9 +6,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 from pbrpy._base.files import read_within
-from pbrpy.loading.paths import confine
+from pbrpy._base.paths import confine
+from pbrpy._base.text import MAX_BYTES
 from pbrpy.loading.previews import JOURNAL, previews_among
-from pbrpy.loading.text import MAX_BYTES
 
 
 class Listing(NamedTuple):

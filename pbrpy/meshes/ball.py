@@ -1,14 +1,12 @@
 """The shader ball: a globe with a concave dish, inside a thin tilted ring, on a plinth."""
 
 import math
-from functools import cache
 from typing import Any
 
 import numpy as np
 
 from pbrpy._base.arguments import FloatArray
 from pbrpy.meshes.lathe import Circle, lathe
-from pbrpy.meshes.mesh import Mesh
 
 _RADIUS = 0.8
 _CENTRE = (0.0, 0.2, 0.0)
@@ -45,9 +43,7 @@ def _tilt(forward: float, left: float) -> FloatArray:
     return np.asarray(np.array([[d, -t, 0], [t, d, 0], [0, 0, 1]]) @ about_x)
 
 
-@cache
-def shader_ball() -> Mesh:
-    """A mesh with convex, concave, flat and thin parts. It stands on y = -1 and faces +Z."""
+def ball_arrays() -> dict[str, Any]:
     bands: list[Any] = list(lathe(_PLINTH, 80, _TILE))
     for circles, segments, tilt in ((_globe(), 96, _tilt(38, -40)), (_RING, 128, _tilt(8, -17))):
         band: Any
@@ -55,9 +51,8 @@ def shader_ball() -> Mesh:
             moved = band.positions @ tilt.T + _CENTRE
             bands.append(band._replace(positions=moved, normals=band.normals @ tilt.T))
     firsts = np.cumsum([0, *(len(band.positions) for band in bands[:-1])])
-    return Mesh(
-        np.concatenate([band.positions for band in bands], dtype=np.float32),
-        np.concatenate([b.triangles + first for b, first in zip(bands, firsts, strict=True)]),
-        normals=np.concatenate([band.normals for band in bands], dtype=np.float32),
-        uvs=np.concatenate([band.uvs for band in bands], dtype=np.float32),
-    )
+    triangles = [band.triangles + first for band, first in zip(bands, firsts, strict=True)]
+    return {"triangles": np.concatenate(triangles)} | {
+        name: np.concatenate([getattr(band, name) for band in bands], dtype=np.float32)
+        for name in ("positions", "normals", "uvs")
+    }

@@ -13,7 +13,7 @@ from pbrpy._base.kernel import NO_TABLE, Rows
 from pbrpy.meshes.frames import mirror_signs, normal_matrices, rescaled, unit
 from pbrpy.meshes.hull import framing_hull
 from pbrpy.meshes.surface import Surface, check_count
-from pbrpy.models import Model
+from pbrpy.models.model import Model
 
 _VERTEX_ROWS = len(schema.VERTEX)
 # The places among a vertex's numbers.

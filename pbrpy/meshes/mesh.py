@@ -1,7 +1,7 @@
 """A triangle mesh."""
 
 import os
-from functools import cached_property
+from functools import cache, cached_property
 from pathlib import Path
 from typing import Any, NoReturn
 
@@ -12,11 +12,12 @@ from pbrpy._base.arguments import FloatArray, flag
 from pbrpy._base.files import PathLike
 from pbrpy._base.pictured import Pictured
 from pbrpy.meshes import files, trimeshes
+from pbrpy.meshes.ball import ball_arrays
 from pbrpy.meshes.flat import FlatGeometry, Instances, flatten
 from pbrpy.meshes.frames import smooth_normals, with_tangents
 from pbrpy.meshes.projection import box_projected
 from pbrpy.meshes.surface import Indices, Surface, checked_surface
-from pbrpy.models import Model
+from pbrpy.models.model import Model
 
 
 class Mesh(Pictured):
@@ -127,10 +128,14 @@ class Mesh(Pictured):
         return f"<Mesh of {counts}{''.join(held)}>"
 
 
+@cache
+def shader_ball() -> Mesh:
+    """A mesh with convex, concave, flat and thin parts. It stands on y = -1 and faces +Z."""
+    return Mesh(**ball_arrays())
+
+
 def as_mesh(shape: object) -> Mesh:
     """From a Mesh, "shader_ball", the path of a mesh file, or a trimesh object."""
-    from pbrpy.meshes.ball import shader_ball
-
     if isinstance(shape, Mesh):
         return shape
     if isinstance(shape, str | os.PathLike):

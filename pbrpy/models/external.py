@@ -1,9 +1,9 @@
 """Models whose BRDF pbrpy can evaluate but not see into. It samples and integrates them itself."""
 
 import math
-from collections.abc import Collection, Mapping
+from collections.abc import Callable, Collection, Mapping
 from functools import cached_property
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,6 +15,7 @@ from pbrpy._base.conversions import packed
 from pbrpy._base.kernel import MODEL_NAMES, NO_TABLE, OPERATION_NAMES, Kernel, encode
 from pbrpy.models.fitted_sampler import RING_LIGHTS, fit_sampler
 from pbrpy.models.model import Model
+from pbrpy.models.parameters import FRACTIONS
 
 # float32 counts a stack's models exactly up to here.
 MAX_STACK = 1 << 24
@@ -39,6 +40,7 @@ def color_names(parameters: Mapping[str, object], listed: Collection[str]) -> tu
 class External(Model):
     """A subclass calls `_define_external`, and supplies `_evaluate`."""
 
+    _is_external = True
     _reads_tangent = True
     _has_lobes = False
     _values: dict[str, FloatArray]
@@ -78,6 +80,29 @@ class External(Model):
         if name not in values:
             raise AttributeError(f"{type(self).__name__} has no attribute or parameter {name!r}")
         return values[name] if values[name].ndim else float(values[name])
+
+    def _check_exportable(self) -> None:
+        raise TypeError(
+            f"a {type(self).__name__} cannot be exported: only the built-in models are written "
+            "in a form that pbrpy can translate"
+        )
+
+    def _variable_fields(self) -> list[schema.Field]:
+        """Their ranges are guessed from their names."""
+        positive = (*FRACTIONS, *self._arguments.get("colors", ()))
+        return [
+            schema.Field(
+                name,
+                width=width,
+                low=0.0 if name in positive else -math.inf,
+                high=1.0 if name in FRACTIONS else math.inf,
+            )
+            for name, width in self._widths.items()
+        ]
+
+    def _map_parameters(self, change: Callable[[Any, int], Any]) -> Self:
+        stacked = [name for name, a in self._values.items() if a.ndim > (self._widths[name] > 1)]
+        return self.replace(**{n: change(getattr(self, n), self._widths[n]) for n in stacked})
 
     def _inspectable_fields(self) -> dict[str, int]:
         return {}

@@ -1,25 +1,41 @@
 """A model's methods on masked, xarray and Dask arrays. It imports only the arrays' own library."""
 
 import sys
-from collections.abc import Hashable, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from functools import partial
-from typing import Any
+from typing import Any, ClassVar, Protocol, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
 from pbrpy._base import masks, schema
 from pbrpy._base.arguments import FloatArray, real_array
-from pbrpy._base.kernel import OPERATION_NAMES
-from pbrpy.models.external import External
-from pbrpy.models.labels import Axis, checked_labels
-from pbrpy.models.matte import Lambert
-from pbrpy.models.model import Model
+from pbrpy._base.kernel import MODEL_NAMES, NO_TABLE, OPERATION_NAMES, Kernel, encode
+from pbrpy.backends import cpu
+from pbrpy.models.labels import Axis, Labels, checked_labels
 
 _PYTHON_VALUES = (tuple, list, int, float)
+_BLACK = Kernel(
+    MODEL_NAMES.index("matte"),
+    encode(schema.OPTIONS, {}),
+    tuple(np.zeros((3,) * (field.width > 1)) for field in schema.MODELS["matte"]),
+    NO_TABLE,
+)
 
 
-def run(model: Model, operation: int, inputs: tuple[Any, ...], out: object, backend: str) -> Any:
+class Runnable(Protocol):
+    """What this module needs of a `Model`."""
+
+    backends: ClassVar[tuple[str, ...]]
+    shape: tuple[int, ...]
+    _labels: Labels
+
+    def _check_backend(self, backend: str) -> None: ...
+    def _map_parameters(self, change: Callable[[Any, int], Any]) -> Self: ...
+    def _run(self, operation: int, inputs: tuple[object, ...], out: Any, backend: str) -> Any: ...
+
+
+def run(model: Runnable, operation: int, inputs: tuple[Any, ...], out: object, backend: str) -> Any:
     """The same contract as `Model._run`, for inputs of any kind."""
     if any(map(_is_labelled, inputs)):
         return _run_labelled(model, operation, inputs, out, backend)
@@ -57,7 +73,7 @@ def _leading(axes: tuple[Any, ...], width: int) -> tuple[Any, ...]:
 
 
 def _run_labelled(
-    model: Model, operation: int, inputs: tuple[Any, ...], out: object, backend: str
+    model: Runnable, operation: int, inputs: tuple[Any, ...], out: object, backend: str
 ) -> Any:
     import xarray
 
@@ -118,7 +134,7 @@ def _unused_names(count: int, taken: Sequence[Hashable]) -> list[str]:
     return [name for name in names if name not in taken][:count]
 
 
-def _run_lazily(model: Model, operation: int, inputs: tuple[Any, ...], backend: str) -> Any:
+def _run_lazily(model: Runnable, operation: int, inputs: tuple[Any, ...], backend: str) -> Any:
     import dask.array
     from dask.delayed import delayed
 
@@ -191,7 +207,7 @@ def _precision(operation: int, inputs: tuple[Any, ...], arrays: dict[schema.Fiel
             )
         follows = isinstance(value, _PYTHON_VALUES) and not isinstance(value, np.generic)
         stand_ins.append(np.ones(last).tolist() if follows else np.empty((0, *last), array.dtype))
-    result = Lambert()._run(operation, tuple(stand_ins), None, "cpu")
+    result = cpu.run(operation, _BLACK, tuple(stand_ins), None)
     return (result[0] if isinstance(result, tuple) else result).dtype
 
 
@@ -205,7 +221,7 @@ def _broadcast_axes(shapes: dict[str, tuple[Any, ...]]) -> int:
         raise ValueError(f"the leading axes do not broadcast: {listed}") from None
 
 
-def _run_block(operation: int, backend: str, model: Model, *blocks: Any) -> FloatArray:
+def _run_block(operation: int, backend: str, model: Runnable, *blocks: Any) -> FloatArray:
     """Every result of one chunk, side by side in the last axis."""
     fields = _fields(operation)
     inputs, positions = blocks[: len(fields.inputs)], blocks[len(fields.inputs) :]
@@ -220,7 +236,7 @@ def _run_block(operation: int, backend: str, model: Model, *blocks: Any) -> Floa
     return columns[0] if len(columns) == 1 else np.concatenate(columns, -1)
 
 
-def _part(model: Model, positions: Sequence[NDArray[np.intp]]) -> Model:
+def _part(model: Runnable, positions: Sequence[NDArray[np.intp]]) -> Runnable:
     """The models of a stack at a run of consecutive positions along each of its axes."""
     if tuple(map(len, positions)) == model.shape:
         return model
@@ -231,12 +247,4 @@ def _part(model: Model, positions: Sequence[NDArray[np.intp]]) -> Model:
         cuts = zip(shape, window[len(window) - len(shape) :], strict=True)
         return array[(*(slice(None) if size == 1 else part for size, part in cuts), ...)]
 
-    if isinstance(model, External):
-        stacked = [name for name, a in model._values.items() if a.ndim > (model._widths[name] > 1)]
-        return model.replace(**{n: cut(getattr(model, n), model._widths[n]) for n in stacked})
-    # Not `replace`, which would choose the layers anew and so let the chunks show in the result.
-    kernel = model._kernel
-    parameters = tuple(map(cut, kernel.parameters, (field.width for field in kernel.fields)))
-    part = object.__new__(type(model))
-    vars(part).update(vars(model), _kernel=kernel._replace(parameters=parameters))
-    return part
+    return model._map_parameters(cut)

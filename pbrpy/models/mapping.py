@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from pbrpy._base import schema
 from pbrpy._base.arguments import described
-from pbrpy.textures import Texture
+from pbrpy.textures.texture import Texture
 
 # The parameters that can only be textures, with what each holds and its value without one.
 VECTOR_MAPS = {

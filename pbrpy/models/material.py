@@ -8,14 +8,14 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import ArrayLike
 
-from pbrpy._base import importing, schema
+from pbrpy._base import schema
 from pbrpy._base.arguments import FloatArray, choice
 from pbrpy._base.colors import ColorLike
 from pbrpy._base.files import PathLike
-from pbrpy.models import tables
+from pbrpy.models import document, tables
 from pbrpy.models.mapping import VECTOR_MAPS, as_vector_map, map_field
 from pbrpy.models.model import Model, Scalar
-from pbrpy.textures import Texture
+from pbrpy.textures.texture import Texture
 
 # The option that compiles each layer in, and the parameter that switches it on.
 _LAYERS = {
@@ -142,33 +142,21 @@ class Material(Model):
 
     def save(self, path: PathLike, *, embed: bool = False) -> None:
         """Writes a JSON file. Textures' files go in as relative paths, or whole with `embed`."""
-        with importing.in_turn():
-            from pbrpy.loading import document
-
         document.save(self, path, embed=embed)
 
     @staticmethod
     def load(path: PathLike, *, root: PathLike | None = None) -> "Material":
         """Reads what `save` wrote. Textures must be inside `root`, by default the file's folder."""
-        with importing.in_turn():
-            from pbrpy.loading import document
-
-        return document.load(path, root=root)
+        return document.load(Material, path, root=root)
 
     def to_json(self, folder: PathLike | None = None) -> str:
         """What `save` writes. Textures' files are embedded, or given as paths from `folder`."""
-        with importing.in_turn():
-            from pbrpy.loading import document
-
         return document.to_json(self, folder)
 
     @staticmethod
     def from_json(text: str, folder: PathLike = ".", *, root: PathLike | None = None) -> "Material":
         """Reads what `to_json` gave. Paths start from `folder`, which is the default `root`."""
-        with importing.in_turn():
-            from pbrpy.loading import document
-
-        return document.from_json(text, folder, root=root)
+        return document.from_json(Material, text, folder, root=root)
 
     def _derive(self, given: Mapping[str, FloatArray]) -> dict[str, FloatArray]:
         """A texture's factor takes the place of its parameter."""
@@ -199,6 +187,14 @@ class Material(Model):
             "coat_normal": "clearcoat" in on
             and bool(on & {"normal", "height", "clearcoat_normal"}),
         }
+
+    def _variable_fields(self) -> list[schema.Field]:
+        return [f._replace(low=1.0) if f.name == "ior" else f for f in super()._variable_fields()]
+
+    def _breakpoints(self, name: str, low: float) -> list[float]:
+        if name in ("anisotropy", "iridescence_thickness"):
+            low = 1e-12  # At 0 itself the layer is off.
+        return [low, *tables.rows_of(name, anisotropic=self._reads_tangent)]
 
     @cached_property
     def _blends(self) -> bool:  # type: ignore[override]

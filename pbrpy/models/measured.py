@@ -66,6 +66,12 @@ class Measured(Model):
         """What the file says of its material. A MERL file says nothing."""
         return self._measurement.description
 
+    def _check_exportable(self) -> None:
+        raise TypeError(
+            "a Measured cannot be exported, because it is a table and not a formula: "
+            "export a model that is fitted to it, or write the table with pbrpy.write_merl"
+        )
+
     def __reduce__(self) -> tuple[Any, ...]:
         return _restore, (self.path, self._measurement)
 

@@ -1,7 +1,7 @@
 """What every model can do."""
 
 import inspect
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from functools import cached_property, lru_cache
 from sys import modules
 from typing import Any, ClassVar, NamedTuple, NoReturn, Self, TypeAlias
@@ -9,7 +9,7 @@ from typing import Any, ClassVar, NamedTuple, NoReturn, Self, TypeAlias
 import numpy as np
 from numpy.typing import ArrayLike
 
-from pbrpy._base import importing, schema
+from pbrpy._base import schema
 from pbrpy._base.arguments import FloatArray, bounded_array, broadcast_shape, choice
 from pbrpy._base.colors import as_color
 from pbrpy._base.kernel import (
@@ -25,6 +25,8 @@ from pbrpy._base.kernel import (
 from pbrpy._base.pictured import Pictured
 from pbrpy._core import are_plain
 from pbrpy.backends import BACKENDS, RUN, Backend, Implementation, for_render
+from pbrpy.models import labelled, tables
+from pbrpy.models.jacobian import jacobian
 from pbrpy.models.labels import Labels, checked_labels, labels_of
 from pbrpy.models.mapping import VECTOR_MAPS, Mapped, texture_hint
 
@@ -93,6 +95,8 @@ class Model(Pictured):
     _kernel: Kernel
     _labels: Labels = {}  # noqa: RUF012 (replaced, never changed)
 
+    _is_external = False  # whether its BRDF is the user's
+
     # What a render needs to know.
     _maps: tuple[Mapped, ...] = ()
     _is_prefiltered = False  # whether an environment's prefiltered levels describe its lobes
@@ -155,6 +159,31 @@ class Model(Pictured):
                 f"and backend={backend!r} was asked for"
             )
 
+    def _check_single(self, name: str) -> None:
+        if self.shape:
+            raise ValueError(
+                f"{name} must be one model, not a stack of shape {self.shape}: "
+                "give each parameter a single value"
+            )
+
+    def _variable_fields(self) -> list[schema.Field]:
+        """The parameters that a derivative or a fit could vary, with their ranges."""
+        arguments = inspect.signature(type(self)).parameters
+        return [field for field in self._kernel.fields if field.name in arguments]
+
+    def _breakpoints(self, name: str, low: float) -> list[float]:
+        """The lowest value of a parameter at which f is smooth, then where a table puts kinks."""
+        return [low]
+
+    def _map_parameters(self, change: Callable[[Any, int], Any]) -> Self:
+        """A model whose parameters are `change(array, width)`, unchecked."""
+        # Not `replace`, which would choose the layers anew and so let chunks show in a result.
+        kernel = self._kernel
+        parameters = tuple(map(change, kernel.parameters, (f.width for f in kernel.fields)))
+        changed = object.__new__(type(self))
+        vars(changed).update(vars(self), _kernel=kernel._replace(parameters=parameters))
+        return changed
+
     def _inspectable_fields(self) -> dict[str, int]:
         """The parameters that a render can show, and where each is among the shader's."""
         return {
@@ -178,8 +207,6 @@ class Model(Pictured):
 
     def _run_labelled(self, operation: int, inputs: tuple[Any, ...], out: Any, backend: str) -> Any:
         """`_run`, where an argument may be a masked, Dask or xarray array."""
-        from pbrpy.models import labelled
-
         return labelled.run(self, operation, inputs, out, backend)
 
     def eval(
@@ -263,17 +290,22 @@ class Model(Pictured):
 
         A number gives `(..., 3)`. A colour gives `(..., 3, 3)`, its own channel last.
         """
-        with importing.in_turn():
-            from pbrpy.fitting.jacobian import jacobian
-
         return dict(jacobian(self, n, v, l, params, tangent))
 
     def to_source(self, language: str = "glsl") -> str:
         """A self-contained `BRDF(L, V, N, X, Y)` for this model, in "glsl", "glsl_es" or "hlsl"."""
-        with importing.in_turn():
-            from pbrpy.export import to_source
+        from pbrpy.export import to_source
 
-        return to_source(self, language)
+        self._check_single("model")
+        self._check_exportable()
+        return to_source(self._kernel, language, f"pbrpy.{self!r}", tables.nodes())
+
+    def _check_exportable(self) -> None:
+        if maps := [mapped.field.name for mapped in self._maps]:
+            raise ValueError(
+                f"a texture cannot be exported: replace {' and '.join(maps)} with a plain value, "
+                "and sample the texture in your own shader"
+            )
 
     @property
     def parameters(self) -> dict[str, Any]:

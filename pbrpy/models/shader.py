@@ -18,8 +18,7 @@ from pbrpy._base.masks import unmasked
 from pbrpy.models.external import External, color_names
 from pbrpy.models.labels import labels_of
 from pbrpy.models.model import literal, rebuild
-from pbrpy.user_shaders import brdf
-from pbrpy.user_shaders import uniforms as glsl_uniforms
+from pbrpy.user_shaders import brdf, uniforms as glsl_uniforms
 from pbrpy.user_shaders.source import Source, folders, load
 from pbrpy.user_shaders.uniforms import Value
 from pbrpy.user_shaders.unit import Unit, compiled

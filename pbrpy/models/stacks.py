@@ -31,11 +31,7 @@ def as_model(value: object, name: str = "model") -> Model:
 
 def single(value: object, name: str = "model") -> Model:
     model = as_model(value, name)
-    if model.shape:
-        raise ValueError(
-            f"{name} must be one model, not a stack of shape {model.shape}: "
-            "give each parameter a single value"
-        )
+    model._check_single(name)
     return model
 
 

@@ -64,22 +64,15 @@ def nodes() -> dict[str, Nodes]:
     }
 
 
-def compute() -> NDArray[np.float32]:
-    """Integrates the lobes themselves, with glTF's layering, which adds nothing to them."""
-    from pbrpy.models.material import Material
-
-    parts = []
-    for name, parameters in nodes().items():
-        n_dot_v, azimuth = parameters.pop("n_dot_v"), parameters.pop("azimuth")
-        if name == "sheen":
-            model = Material(0, specular=0, sheen_color=(1, 0, 0), layering="gltf")
-        else:
-            model = Material((1, 0, 0), metallic=1, layering="gltf")
-        pairs = model.replace(**parameters).albedo(n_dot_v, azimuth=azimuth)[..., :2]
-        if name != "sheen":
-            pairs[..., 0] = np.maximum(1 - pairs[..., 0], 0)
-        parts.append(pairs.reshape(-1, 2))
-    return np.concatenate(parts, dtype=np.float32)
+def rows_of(name: str, *, anisotropic: bool) -> list[float]:
+    """The values of a parameter between which the albedos are interpolated linearly."""
+    if not name.endswith(("roughness", "anisotropy")):
+        return []
+    parts = nodes()
+    if name != "anisotropy" and (name == "clearcoat_roughness" or not anisotropic):
+        del parts["anisotropic"]
+    axis = name.removeprefix("clearcoat_")
+    return [float(x) for part in parts.values() if axis in part for x in np.unique(part[axis])]
 
 
 def _cosine_mean(rows: NDArray[Any]) -> NDArray[Any]:
@@ -125,7 +118,3 @@ def load() -> Rows:
     )
     table.flags.writeable = False
     return table
-
-
-def save() -> None:
-    PATH.write_bytes(compute().astype("<f4").tobytes())

@@ -8,20 +8,21 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from pbrpy._base.display import to_display
 from pbrpy._base.pictured import Pictured
+from pbrpy._base.pixels import Pixels
 from pbrpy.environments import Environment
-from pbrpy.images import grid
-from pbrpy.images.pixels import Pixels
-from pbrpy.images.png import encode_png
-from pbrpy.meshes import Mesh, Scene
-from pbrpy.models import Material, Model
+from pbrpy.images import encode_png, grid, to_display
+from pbrpy.meshes.mesh import Mesh
 from pbrpy.models.external import External
+from pbrpy.models.material import Material
+from pbrpy.models.model import Model
 from pbrpy.models.stacks import pick, picked_values
-from pbrpy.plot.series import brief
-from pbrpy.rendering import DirectionalLight, preview
+from pbrpy.plot import brief
 from pbrpy.rendering.options import SceneOptions
-from pbrpy.textures import Texture
+from pbrpy.rendering.render import preview
+from pbrpy.scenes.lights import DirectionalLight
+from pbrpy.scenes.scene import Scene
+from pbrpy.textures.texture import Texture
 
 # Nobody asked for these pictures, so they stay quick.
 MAX_SHOWN = 32

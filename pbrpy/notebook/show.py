@@ -6,13 +6,10 @@ from typing import Any
 
 import numpy as np
 
-from pbrpy._base.display import to_display
 from pbrpy._base.extras import require
 from pbrpy._base.masks import unmasked
-from pbrpy.images import grid
-from pbrpy.images.pixels import Pixels, as_pixels, is_linear
-from pbrpy.images.png import encode_png
-from pbrpy.images.table import Images
+from pbrpy._base.pixels import Pixels, as_pixels, is_linear
+from pbrpy.images import Images, encode_png, grid, to_display
 
 # A notebook keeps its pictures in its own file, and a browser has to hold them all.
 MAX_PIXELS = 8192 * 4096

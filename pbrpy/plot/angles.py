@@ -5,10 +5,10 @@ from functools import partial
 import numpy as np
 
 from pbrpy._base.arguments import integer, number
-from pbrpy._base.display import to_display
 from pbrpy._base.extras import require
 from pbrpy.backends import Backend
-from pbrpy.models import Model
+from pbrpy.images import to_display
+from pbrpy.models.model import Model
 from pbrpy.plot.curves import GRAZING, by_half_difference, trace
 from pbrpy.plot.drawing import (
     Axes,

@@ -5,12 +5,12 @@ from typing import Unpack
 import numpy as np
 
 from pbrpy._base.extras import require
-from pbrpy.meshes import Scene
-from pbrpy.models import Model
+from pbrpy.models.model import Model
 from pbrpy.models.stacks import single
 from pbrpy.plot.drawing import Axes, axes_for
-from pbrpy.rendering import render
 from pbrpy.rendering.options import SceneOptions
+from pbrpy.rendering.render import render
+from pbrpy.scenes.scene import Scene
 
 # A darker pixel's difference is measured against this, because 0 has no relative error.
 _DARKEST = 0.01

@@ -8,7 +8,7 @@ import numpy as np
 from pbrpy._base.arguments import FloatArray, flag, number
 from pbrpy.backends import Backend
 from pbrpy.directions import from_half_difference, from_spherical
-from pbrpy.models import Model
+from pbrpy.models.model import Model
 from pbrpy.models.stacks import single
 
 UP = (0.0, 0.0, 1.0)

@@ -6,7 +6,7 @@ from numpy.typing import ArrayLike
 from pbrpy._base.arguments import bounded_array, choice, flag, integer, number
 from pbrpy._base.extras import require
 from pbrpy.backends import Backend
-from pbrpy.models import Model
+from pbrpy.models.model import Model
 from pbrpy.models.stacks import name_of, single, values_of
 from pbrpy.plot.curves import Curve
 from pbrpy.plot.drawing import GUIDE, Axes, Channel, axes_for, one_channel, plain, plot_curves

@@ -8,7 +8,7 @@ import numpy as np
 from pbrpy import terms
 from pbrpy._base.arguments import FloatArray, described, number
 from pbrpy.directions import from_spherical
-from pbrpy.models import CookTorrance
+from pbrpy.models.cook_torrance import CookTorrance
 from pbrpy.plot.curves import GRAZING, UP, Curve, trace
 from pbrpy.plot.drawing import Axes, Channel, Scale, plot_curves, stretch_small_angles
 from pbrpy.plot.series import Models, labelled

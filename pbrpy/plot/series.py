@@ -8,7 +8,7 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from pbrpy.models import Model
+from pbrpy.models.model import Model
 from pbrpy.models.stacks import as_model, pick
 
 Models: TypeAlias = Model | Iterable[Model] | Mapping[Any, Model]

@@ -14,9 +14,9 @@ from pbrpy._base.arguments import choice, suggestion
 from pbrpy._base.files import PathLike
 from pbrpy._base.kernel import encode
 from pbrpy.backends.gl import sources
-from pbrpy.rendering.camera import Camera
 from pbrpy.rendering.options import Size, check_options
 from pbrpy.rendering.scene import unlit_frame
+from pbrpy.scenes.camera import Camera
 from pbrpy.user_shaders import uniforms as glsl_uniforms
 from pbrpy.user_shaders.lines import Line, made_lines
 from pbrpy.user_shaders.source import Source, load

@@ -10,8 +10,8 @@ import numpy as np
 
 from pbrpy._base import schema
 from pbrpy._base.kernel import NO_TABLE, BoundTexture, MaterialBinding, Rows, encode
-from pbrpy.meshes import FlatGeometry
-from pbrpy.models import Model
+from pbrpy.meshes.flat import FlatGeometry
+from pbrpy.models.model import Model
 from pbrpy.rendering.options import Setup
 from pbrpy.rendering.outputs import aov_field, is_light
 from pbrpy.rendering.textures import bind_texture

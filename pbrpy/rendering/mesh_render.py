@@ -9,14 +9,13 @@ from numpy.typing import NDArray
 
 from pbrpy._base.kernel import MeshTables, Rows, Window
 from pbrpy._base.mips import Texels, mipmap
-from pbrpy.meshes import FlatGeometry
-from pbrpy.models import Model
-from pbrpy.models.model import choose_backend
-from pbrpy.rendering.camera import clip_matrix, pixel_size
+from pbrpy.meshes.flat import FlatGeometry
+from pbrpy.models.model import Model, choose_backend
 from pbrpy.rendering.materials import MaterialTable
 from pbrpy.rendering.options import Setup
 from pbrpy.rendering.scene import flatten_scene, placed_camera
 from pbrpy.rendering.shapes import Shape
+from pbrpy.scenes.camera import clip_matrix, pixel_size
 
 _LARGEST_OPAQUE_PASS = 1024
 # A Function is called with all of a tile's samples at once.

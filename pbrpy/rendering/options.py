@@ -10,12 +10,11 @@ from numpy.typing import ArrayLike
 from pbrpy._base import schema
 from pbrpy._base.arguments import Vector, bounded_array, choice, flag, integer, number, suggestion
 from pbrpy._base.colors import ColorLike, one_color
-from pbrpy._base.display import TONEMAPS, gain_of
-from pbrpy.environments import Environment
-from pbrpy.environments.environment import EnvironmentSource
-from pbrpy.rendering.camera import Camera, fit_frame
-from pbrpy.rendering.lights import Light
+from pbrpy.environments import Environment, EnvironmentSource
+from pbrpy.images import TONEMAPS, gain_of
 from pbrpy.rendering.shapes import SHAPES, Shape
+from pbrpy.scenes.camera import Camera, fit_frame
+from pbrpy.scenes.lights import Light
 
 # float32 holds every pixel centre up to here exactly.
 MAX_SIDE = 1 << 20

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pbrpy._base.schema import OUTLINE_SIDES
-from pbrpy.rendering.camera import Camera, project
+from pbrpy.scenes.camera import Camera, project
 
 # Covers an antialiased edge, and a rasteriser's rounding of the corners.
 _MARGIN_PIXELS = 1.0

@@ -1,7 +1,7 @@
 """What `output=` asks a render for, in place of the picture."""
 
 from pbrpy._base.arguments import choice
-from pbrpy.models import Model
+from pbrpy.models.model import Model
 
 _LOBES = ("diffuse", "specular")
 _TERMS = ("D", "G", "F")

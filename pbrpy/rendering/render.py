@@ -10,17 +10,16 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pbrpy._base.arguments import choice, described
-from pbrpy._base.display import to_display
 from pbrpy.backends import Backend
-from pbrpy.meshes import Mesh, Scene, as_mesh
-from pbrpy.meshes.scene import tangent_set
-from pbrpy.models import Model
-from pbrpy.models.model import choose_backend
+from pbrpy.images import to_display
+from pbrpy.meshes.mesh import Mesh, as_mesh
+from pbrpy.models.model import Model, choose_backend
 from pbrpy.rendering.materials import Batch
 from pbrpy.rendering.mesh_render import MeshRenderer
 from pbrpy.rendering.options import STUDIO, SceneOptions, Setup, check_options, turntable_angles
 from pbrpy.rendering.scene import flatten_scene
 from pbrpy.rendering.shapes import SHAPES
+from pbrpy.scenes.scene import Scene, tangent_set
 
 MAX_STACK_IMAGES = 1 << 16
 MAX_STACK_BYTES = 4 << 30

@@ -18,17 +18,16 @@ from pbrpy._base.kernel import (
     encode,
     pack_record,
 )
-from pbrpy.environments import Environment, prepared
-from pbrpy.environments.suns import Sun
+from pbrpy.environments import Environment, Sun, prepared
 from pbrpy.rendering import shapes
-from pbrpy.rendering.camera import Camera, pack_camera, pixel_size
-from pbrpy.rendering.lights import KEY_LIGHT, DirectionalLight
 from pbrpy.rendering.materials import Batch
 from pbrpy.rendering.options import Setup
 from pbrpy.rendering.outline import outline
 from pbrpy.rendering.outputs import aov_of, is_light, is_term
-from pbrpy.rendering.placement import Placement
-from pbrpy.rendering.vectors import turned
+from pbrpy.scenes.camera import Camera, pack_camera, pixel_size
+from pbrpy.scenes.lights import KEY_LIGHT, DirectionalLight
+from pbrpy.scenes.placement import Placement
+from pbrpy.scenes.vectors import turned
 
 # For a model whose lobes the prefiltered levels do not describe.
 DEFAULT_SAMPLES = 256

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from pbrpy.rendering.camera import Camera
-from pbrpy.rendering.vectors import cross, unit
+from pbrpy.scenes.camera import Camera
+from pbrpy.scenes.vectors import cross, unit
 
 Points = NDArray[np.float64]
 

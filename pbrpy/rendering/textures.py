@@ -7,9 +7,10 @@ import numpy as np
 from pbrpy._base import schema
 from pbrpy._base.cache import Cache
 from pbrpy._base.kernel import BoundTexture, Rows, encode, pack_record
+from pbrpy._base.mips import Limits
 from pbrpy.models.mapping import Mapped
-from pbrpy.textures import Texture, prepare
-from pbrpy.textures.mips import Limits
+from pbrpy.textures.prepare import prepare
+from pbrpy.textures.texture import Texture
 
 _MOST_SQUEEZE = 1e6  # Beyond it a slope's square could leave float32's range.
 _MAX_OVERSHOOT = 0.1  # A texture that is further out of range is a mistake.

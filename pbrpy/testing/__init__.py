@@ -13,6 +13,7 @@ from pbrpy.testing.reciprocity import assert_reciprocal
 from pbrpy.testing.results import CheckResult
 from pbrpy.testing.sampling import assert_sampling
 from pbrpy.testing.suite import run_checks
+from pbrpy.testing.tolerance import DEFAULT_RTOL as DEFAULT_RTOL
 
 __all__ = [
     "Agreement",

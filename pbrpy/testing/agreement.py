@@ -10,10 +10,13 @@ import numpy as np
 
 from pbrpy import gl
 from pbrpy._base.arguments import FloatArray
-from pbrpy.models import Measured, Model
+from pbrpy.models.measured import Measured
+from pbrpy.models.model import Model
 from pbrpy.models.stacks import pick
-from pbrpy.rendering import Camera, DirectionalLight, PointLight, SpotLight, preview, render
 from pbrpy.rendering.options import SceneOptions
+from pbrpy.rendering.render import preview, render
+from pbrpy.scenes.camera import Camera
+from pbrpy.scenes.lights import DirectionalLight, PointLight, SpotLight
 from pbrpy.testing.probes import Probes, dot, unit
 from pbrpy.testing.results import device, numbers, table, title
 from pbrpy.testing.stacks import shape_of, subscript

@@ -8,7 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pbrpy._base.arguments import FloatArray, number
-from pbrpy.models import Measured, Model
+from pbrpy.models.measured import Measured
+from pbrpy.models.model import Model
 from pbrpy.testing.results import brightness, factor, numbers, percent, title
 from pbrpy.testing.stacks import shape_of
 from pbrpy.testing.tolerance import Expected, float32_spread, measure, ratio, table_rounding

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from pbrpy._base.kernel import MIN_ALPHA
-from pbrpy.models import Model
+from pbrpy.models.model import Model
 from pbrpy.testing.comparison import LOST_PRECISION_ADVICE, Comparison
 from pbrpy.testing.finite import check_opposite
 from pbrpy.testing.parts import Site, alpha_of

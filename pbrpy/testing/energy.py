@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from pbrpy._base.arguments import FloatArray, number
-from pbrpy.models import Model
+from pbrpy.models.model import Model
 from pbrpy.models.stacks import name_of, values_of
 from pbrpy.testing.results import (
     CheckResult,

@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from pbrpy._base.arguments import FloatArray
-from pbrpy.models import Model
+from pbrpy.models.model import Model
 from pbrpy.testing.probes import Probes, around_z, dot, half_vector, in_frames
 from pbrpy.testing.results import CheckResult, Status, numbers, paragraphs, require
 from pbrpy.testing.stacks import shape_of

@@ -10,9 +10,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from pbrpy._base.display import to_display
-from pbrpy.images.pixels import Pixels, as_pixels, is_linear
-from pbrpy.images.save import save
+from pbrpy._base.pixels import Pixels, as_pixels, is_linear
+from pbrpy.images import save, to_display
 from pbrpy.testing.images import assert_images_close, pixels_of
 
 _PICTURES = ("expected", "actual", "difference")

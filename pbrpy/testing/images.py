@@ -9,8 +9,8 @@ from numpy.typing import ArrayLike
 from pbrpy._base.arguments import FloatArray, number
 from pbrpy._base.colors import decode_srgb
 from pbrpy._base.files import PathLike
-from pbrpy.images.pixels import Pixels, as_pixels, is_linear
-from pbrpy.images.read import read_image
+from pbrpy._base.pixels import Pixels, as_pixels, is_linear
+from pbrpy.images import read_image
 from pbrpy.testing.results import (
     CheckResult,
     brightness,

@@ -12,9 +12,9 @@ from pbrpy import bake
 from pbrpy._base import schema
 from pbrpy._base.arguments import number, real_array
 from pbrpy._base.files import PathLike
-from pbrpy.bake.albedo import MAX_SIZE
-from pbrpy.environments.panorama import centres
-from pbrpy.images.read import read_image
+from pbrpy.bake import MAX_SIZE
+from pbrpy.environments import centres
+from pbrpy.images import read_image
 from pbrpy.testing.results import CheckResult, numbers, paragraphs, require
 
 _Doubles = NDArray[np.float64]

@@ -3,7 +3,7 @@
 import numpy as np
 
 from pbrpy._base.arguments import flag
-from pbrpy.models import Model
+from pbrpy.models.model import Model
 from pbrpy.testing.comparison import LOST_PRECISION_ADVICE, Comparison
 from pbrpy.testing.diagnosis import explain
 from pbrpy.testing.results import CheckResult, paragraphs, percent, require

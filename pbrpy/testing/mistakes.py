@@ -11,9 +11,9 @@ import numpy as np
 from pbrpy._base import schema
 from pbrpy._base.arguments import FloatArray
 from pbrpy._base.colors import decode_srgb, encode_srgb
-from pbrpy.models import BlinnPhong, CookTorrance, Model, Phong
-from pbrpy.models.cook_torrance import PRESETS
-from pbrpy.models.model import literal
+from pbrpy.models.cook_torrance import PRESETS, CookTorrance
+from pbrpy.models.model import Model, literal
+from pbrpy.models.phong import BlinnPhong, Phong
 from pbrpy.models.stacks import name_of, values_of
 from pbrpy.testing.parts import Parts, Site, alpha_of, distribution, take_apart, visibility
 from pbrpy.testing.probes import reflect

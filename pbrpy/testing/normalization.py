@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from pbrpy._base.arguments import FloatArray, bounded_array, described, number, real_array
-from pbrpy.models import Model
+from pbrpy.models.model import Model
 from pbrpy.testing.results import CheckResult, factor, numbers, paragraphs, require, table
 
 

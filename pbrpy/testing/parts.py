@@ -6,7 +6,9 @@ import numpy as np
 
 from pbrpy import terms
 from pbrpy._base.arguments import FloatArray
-from pbrpy.models import BlinnPhong, CookTorrance, Model, Phong
+from pbrpy.models.cook_torrance import CookTorrance
+from pbrpy.models.model import Model
+from pbrpy.models.phong import BlinnPhong, Phong
 from pbrpy.testing.probes import Probes, dot, half_vector
 from pbrpy.testing.trial import evaluate
 

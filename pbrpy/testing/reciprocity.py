@@ -3,7 +3,8 @@
 import numpy as np
 
 from pbrpy._base.arguments import number
-from pbrpy.models import Material, Model
+from pbrpy.models.material import Material
+from pbrpy.models.model import Model
 from pbrpy.testing.probes import Probes, dot
 from pbrpy.testing.results import CheckResult, numbers, paragraphs, percent, require
 from pbrpy.testing.stacks import shape_of

@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 
 from pbrpy import gl
 from pbrpy.backends import cpu
-from pbrpy.models import Model
+from pbrpy.models.model import Model
 
 Status = Literal["pass", "fail", "note"]
 

@@ -9,7 +9,7 @@ import numpy as np
 
 from pbrpy._base.arguments import FloatArray, integer, number
 from pbrpy.directions import from_spherical, sobol
-from pbrpy.models import Model, Sample
+from pbrpy.models.model import Model, Sample
 from pbrpy.models.stacks import pick, picked_values
 from pbrpy.testing.pearson import chi_square
 from pbrpy.testing.probes import Probes, generator

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from pbrpy._base.arguments import FloatArray
 from pbrpy._base.kernel import MIN_ALPHA
-from pbrpy.models import Model
+from pbrpy.models.model import Model
 from pbrpy.testing.comparison import Comparison
 from pbrpy.testing.mistakes import Change, Unknown, known_changes, unknowns
 from pbrpy.testing.parts import Parts, Site, take_apart

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from pbrpy.models import Model
+from pbrpy.models.model import Model
 from pbrpy.models.stacks import as_model
 
 MAX_MODELS = 1 << 12

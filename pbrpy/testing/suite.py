@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from pbrpy.models import Model
+from pbrpy.models.model import Model
 from pbrpy.testing.comparison import Comparison
 from pbrpy.testing.energy import check_energy
 from pbrpy.testing.finite import check_finite

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pbrpy._base.arguments import FloatArray, flag
-from pbrpy.models import Model
+from pbrpy.models.model import Model
 from pbrpy.models.stacks import name_of, pick, values_of
 from pbrpy.testing.probes import Probes, dot, generator, half_vector, lit_probes
 from pbrpy.testing.results import backend_of, device, table, title

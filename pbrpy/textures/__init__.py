@@ -1,7 +1,9 @@
 """Images that vary a material over a surface."""
 
+from pbrpy._base.cache import Cache
 from pbrpy._base.mips import Levels
-from pbrpy.textures.prepare import prepare, prepared
-from pbrpy.textures.texture import Texture
 
-__all__ = ["Levels", "Texture", "prepare", "prepared"]
+# The mip chains that `prepare` has made.
+prepared: Cache[Levels] = Cache(
+    2**30, lambda levels: levels.table.nbytes + 1024, passing_bytes=2**25
+)

@@ -1,13 +1,14 @@
 """From a Texture to the table of filtered texels that shaders read."""
 
+from functools import partial
 from typing import NamedTuple
 
 from pbrpy._base.arguments import choice
-from pbrpy._base.cache import Cache
 from pbrpy._base.levels import MAX_ROWS
 from pbrpy._base.mips import Levels, Limits, Texels, mipmap
+from pbrpy._base.pixels import Pixels
 from pbrpy._base.schema import MEANINGS
-from pbrpy.images.pixels import Pixels
+from pbrpy.textures import prepared
 from pbrpy.textures.texels import is_grey, is_signed, texels_of, white_of
 from pbrpy.textures.texture import Texture
 
@@ -25,11 +26,6 @@ class _TableOptions(NamedTuple):
     repeats: tuple[bool, bool]
     flip_y: bool
     depth: float
-
-
-prepared: Cache[Levels] = Cache(
-    2**30, lambda levels: levels.table.nbytes + 1024, passing_bytes=2**25
-)
 
 
 def prepare(
@@ -58,9 +54,9 @@ def prepare(
     levels = prepared.get(
         (key, skipped), lambda: _build(texture, _table_options(texture, kind), skipped), owner
     )
-    if limits is None:
-        return levels
-    return prepared.get((key, skipped, limits), lambda: levels.clipped(limits), owner)
+    if limits is not None:
+        levels = prepared.get((key, skipped, limits), partial(levels.clipped, limits), owner)
+    return levels
 
 
 def _table_options(texture: Texture, kind: str) -> _TableOptions:

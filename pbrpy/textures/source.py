@@ -13,11 +13,15 @@ from pbrpy._base.alpha import unpremultiplied
 from pbrpy._base.arguments import FloatArray, real_array
 from pbrpy._base.cache import Cache
 from pbrpy._base.files import file_identity
-from pbrpy.images.header import Header, check_size
-from pbrpy.images.oiio import read_chromaticities
-from pbrpy.images.pixels import Pixels
-from pbrpy.images.primaries import matrix_to_rec709
-from pbrpy.images.read import decode, read_metadata
+from pbrpy._base.pixels import Pixels
+from pbrpy.images import (
+    Header,
+    check_size,
+    decode,
+    matrix_to_rec709,
+    read_chromaticities,
+    read_metadata,
+)
 
 _HALF_MAX = 65504.0
 _MAX_NAN_FRACTION = 0.01

@@ -6,8 +6,8 @@ import numpy as np
 
 from pbrpy._base.colors import LUMINANCE, decode_srgb
 from pbrpy._base.mips import Planes, Texels
+from pbrpy._base.pixels import Pixels
 from pbrpy._base.schema import MEANINGS
-from pbrpy.images.pixels import Pixels
 
 # Lossy formats leave a grey image's channels this far apart.
 _GREY_TOLERANCE = 4 / 255

@@ -20,8 +20,8 @@ from pbrpy._base.arguments import (
 )
 from pbrpy._base.colors import ColorLike, as_color
 from pbrpy._base.pictured import Pictured
-from pbrpy.images.pixels import Pixels
-from pbrpy.images.read import Encoded
+from pbrpy._base.pixels import Pixels
+from pbrpy.images import Encoded
 from pbrpy.textures.source import Source, as_source
 
 CHANNELS = (None, "r", "g", "b", "a", "luminance")

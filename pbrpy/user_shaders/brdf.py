@@ -5,8 +5,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from pbrpy import gl
-from pbrpy.backends.gl import arrays as gl_arrays
-from pbrpy.backends.gl import sources
+from pbrpy.backends.gl import arrays as gl_arrays, sources
 from pbrpy.user_shaders import declarations
 from pbrpy.user_shaders.declarations import Edit, Variable
 from pbrpy.user_shaders.lines import Line, made_lines

@@ -11,10 +11,8 @@ from numpy.typing import ArrayLike, NDArray
 from pbrpy._base.arguments import broadcast_shape, real_array, suggestion
 from pbrpy._base.files import PathLike
 from pbrpy._base.schema import Field
-from pbrpy.backends.gl import arrays as gl_arrays
-from pbrpy.backends.gl import sources
-from pbrpy.user_shaders import declarations
-from pbrpy.user_shaders import uniforms as glsl_uniforms
+from pbrpy.backends.gl import arrays as gl_arrays, sources
+from pbrpy.user_shaders import declarations, uniforms as glsl_uniforms
 from pbrpy.user_shaders.declarations import Parameter, Signature
 from pbrpy.user_shaders.lines import Line, made_lines
 from pbrpy.user_shaders.source import load

@@ -19,7 +19,7 @@ import pytest
 from PIL import Image
 
 import pbrpy
-from pbrpy.textures.prepare import prepared
+from pbrpy.textures import prepared
 
 
 def contents(folder):

@@ -9,7 +9,6 @@ import pytest
 import pbrpy
 from pbrpy import _core
 from pbrpy._base import schema
-from pbrpy.export import to_source
 from tests.oracle import inputs
 
 pytestmark = pytest.mark.unsanitized
@@ -231,5 +230,3 @@ def test_what_cannot_be_exported_says_why():
         pbrpy.Function(lambda n, v, l: n).to_source()
     with pytest.raises(TypeError, match="a Shader cannot be exported"):
         pbrpy.Shader(pbrpy.Lambert().to_source()).to_source("hlsl")
-    with pytest.raises(TypeError, match="must be a pbrpy model, not 'gold'"):
-        to_source("gold")

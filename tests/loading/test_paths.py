@@ -1,6 +1,6 @@
 import pytest
 
-from pbrpy.loading.paths import resolve
+from pbrpy._base.paths import resolve
 
 
 @pytest.fixture

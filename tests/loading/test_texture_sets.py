@@ -8,7 +8,7 @@ from scipy.ndimage import gaussian_filter
 import pbrpy
 from pbrpy.loading import find
 from pbrpy.loading.texture_sets.curl import convention_of
-from pbrpy.textures import Texture
+from pbrpy.textures.texture import Texture
 
 DATA = Path(__file__).parents[3] / "shared/data/textures"
 FLAT = (128, 128, 255)

@@ -5,7 +5,7 @@ import pytest
 import trimesh
 
 import pbrpy
-from pbrpy.meshes import as_mesh
+from pbrpy.meshes.mesh import as_mesh
 
 OBJ = b"""# caf\xe9
 mtllib missing.mtl

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 import pbrpy
-from pbrpy.meshes import as_mesh, shader_ball
+from pbrpy.meshes.mesh import as_mesh, shader_ball
 
 ASSETS = Path(__file__).parents[3] / "shared" / "data" / "gltf"
 SQUARE = np.array([[0, 0, 0], [1, 0, 0], [1, 1, 0], [0, 1, 0]], float)

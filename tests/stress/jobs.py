@@ -138,7 +138,7 @@ def shrink_caches():
     """Makes most calls evict what another call is using."""
     from pbrpy.backends.gl.runtime import context
     from pbrpy.environments.prepared import cache as environments
-    from pbrpy.textures.prepare import prepared as textures
+    from pbrpy.textures import prepared as textures
 
     environments.max_bytes = textures.max_bytes = 1
     context.MAX_TABLES = 2

@@ -7,7 +7,9 @@ from numpy.testing import assert_allclose
 from PIL import Image
 
 import pbrpy
-from pbrpy.textures import Texture, prepare, prepared
+from pbrpy.textures import prepared
+from pbrpy.textures.prepare import prepare
+from pbrpy.textures.texture import Texture
 
 SRGB_128 = 0.2158605
 

@@ -4,7 +4,8 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from pbrpy.textures import Texture, prepare
+from pbrpy.textures.prepare import prepare
+from pbrpy.textures.texture import Texture
 
 GREY = np.full((2, 3), 0.5)
 

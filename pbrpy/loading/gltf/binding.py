@@ -8,8 +8,8 @@ import numpy as np
 from pbrpy.loading.gltf.document import Document
 from pbrpy.loading.gltf.materials import MaterialReader
 from pbrpy.loading.gltf.values import Value
-from pbrpy.models import Material
-from pbrpy.textures import Texture
+from pbrpy.models.material import Material
+from pbrpy.textures.texture import Texture
 
 VARIANTS = "KHR_materials_variants"
 

@@ -9,9 +9,9 @@ from pathlib import Path
 from urllib.parse import unquote, unquote_to_bytes
 from weakref import WeakValueDictionary
 
+from pbrpy._base.paths import resolve
 from pbrpy.loading.gltf.container import MAX_READ_BYTES, Span, read_container, whole_file
 from pbrpy.loading.gltf.values import Value
-from pbrpy.loading.paths import resolve
 from pbrpy.textures.source import Source, as_source
 
 MAX_IMAGE_BYTES = 2**32

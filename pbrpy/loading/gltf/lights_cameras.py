@@ -11,9 +11,9 @@ from pbrpy._base.schema import MAX_INTENSITY
 from pbrpy.loading.gltf.document import Document, naming
 from pbrpy.loading.gltf.values import Value
 from pbrpy.meshes.frames import unit
-from pbrpy.rendering import Camera, DirectionalLight, Light, PointLight, SpotLight
-from pbrpy.rendering.camera import MAX_ASPECT
-from pbrpy.rendering.vectors import MAX_COORDINATE
+from pbrpy.scenes.camera import MAX_ASPECT, Camera
+from pbrpy.scenes.lights import DirectionalLight, Light, PointLight, SpotLight
+from pbrpy.scenes.vectors import MAX_COORDINATE
 
 LIGHTS = "KHR_lights_punctual"
 

@@ -9,10 +9,9 @@ from pbrpy.loading.gltf.textures import Map, read_map
 from pbrpy.loading.gltf.values import Value
 from pbrpy.loading.maps import is_grey
 from pbrpy.loading.parameters import FIELDS
-from pbrpy.models import Material
 from pbrpy.models.mapping import VECTOR_MAPS
-from pbrpy.textures import Texture
-from pbrpy.textures.texture import MAX_OPTION
+from pbrpy.models.material import Material
+from pbrpy.textures.texture import MAX_OPTION, Texture
 
 # By extension: a parameter, its factor, the factor's default, its texture and that one's channel.
 _Row = tuple[str, str, float, str | None, str | None]

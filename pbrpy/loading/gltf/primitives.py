@@ -11,8 +11,8 @@ from pbrpy.loading.gltf.accessors import Accessors
 from pbrpy.loading.gltf.binding import Binding
 from pbrpy.loading.gltf.document import naming
 from pbrpy.loading.gltf.values import Value
-from pbrpy.meshes import Mesh
 from pbrpy.meshes.frames import normal_matrices
+from pbrpy.meshes.mesh import Mesh
 
 DRACO = "KHR_draco_mesh_compression"
 _TRIANGLES, _STRIP, _FAN = 4, 5, 6

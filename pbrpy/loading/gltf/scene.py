@@ -14,8 +14,8 @@ from pbrpy.loading.gltf.materials import EXTENSIONS
 from pbrpy.loading.gltf.nodes import INSTANCING, VISIBILITY, Nodes
 from pbrpy.loading.gltf.primitives import DRACO, Pose, read_primitive, triangle_count
 from pbrpy.loading.gltf.values import Value
-from pbrpy.meshes import Part, Scene
 from pbrpy.meshes.surface import MAX_COUNT
+from pbrpy.scenes.scene import Part, Scene
 
 _SUPPORTED = {
     *EXTENSIONS,

@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Any, NoReturn, TypeVar
 
-from pbrpy.loading.text import printable
+from pbrpy._base.text import printable
 
 MAX_MEMBERS = 256
 

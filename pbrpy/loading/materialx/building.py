@@ -10,9 +10,9 @@ from pbrpy.loading import maps
 from pbrpy.loading.found import Loaded
 from pbrpy.loading.materialx.textures import Map
 from pbrpy.loading.parameters import FIELDS
-from pbrpy.models import Material
 from pbrpy.models.mapping import VECTOR_MAPS
-from pbrpy.textures import Texture
+from pbrpy.models.material import Material
+from pbrpy.textures.texture import Texture
 
 # Stands for the square of `sheen_roughness`, whose root no option of a Texture can take.
 SHEEN_ALPHA = "sheen_alpha"

@@ -5,8 +5,8 @@ from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
+from pbrpy._base import paths
 from pbrpy._base.files import read_within
-from pbrpy.loading import paths
 from pbrpy.loading.archive import Archive
 from pbrpy.loading.maps import Opener, open_files
 

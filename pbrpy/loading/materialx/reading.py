@@ -7,8 +7,8 @@ from typing import Any
 
 from pbrpy._base.extras import require
 from pbrpy._base.files import as_text, reading
+from pbrpy._base.paths import real
 from pbrpy.loading.materialx.files import Files
-from pbrpy.loading.paths import real
 
 MAX_BYTES = 2**25
 MAX_FILES = 100

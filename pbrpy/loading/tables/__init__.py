@@ -2,16 +2,18 @@
 
 import re
 from collections.abc import Iterator
+from functools import partial
 from itertools import islice
 from pathlib import Path
 from typing import Any
 
-from pbrpy.loading import document
+from pbrpy._base.text import parse_json, parse_toml, read_text
 from pbrpy.loading.found import Found
 from pbrpy.loading.tables import delimited, nested, physically_based, records
 from pbrpy.loading.tables.columns import column, count_parameters, describes_materials
 from pbrpy.loading.tables.rows import Row, describe
-from pbrpy.loading.text import parse_json, parse_toml, read_text
+from pbrpy.models import document
+from pbrpy.models.material import Material
 
 _SAMPLED_ROWS = 50
 
@@ -41,7 +43,9 @@ def _find(text: str, path: Path, root: Path, named: bool) -> Iterator[Found]:
     if path.suffix.lower() in (".json", ".toml"):
         data = _parse(text, path, named)
         if document.is_document(data):
-            yield document.describe(data, path, root)
+            # Loading reads the file again, so that the record holds no embedded image.
+            files = (path, *document.texture_files(data, path.parent, root))
+            yield Found(path.stem, path, partial(Material.load, path, root=root), files)
             return
         sample = islice(nested.rows(data, path.stem), _SAMPLED_ROWS)
         _check_subject([_headings(row) for row in sample], named)

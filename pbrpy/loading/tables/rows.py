@@ -5,15 +5,15 @@ from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from pbrpy.loading.document import make_texture
+from pbrpy._base.paths import resolve
+from pbrpy._base.text import printable
 from pbrpy.loading.found import Found
 from pbrpy.loading.parameters import COLORS, FIELDS
-from pbrpy.loading.paths import resolve
 from pbrpy.loading.tables import cells
 from pbrpy.loading.tables.columns import column
-from pbrpy.loading.text import printable
-from pbrpy.models import Material
+from pbrpy.models.document import make_texture
 from pbrpy.models.mapping import VECTOR_MAPS
+from pbrpy.models.material import Material
 
 _ROUNDING = 0.005
 

@@ -12,9 +12,9 @@ from pbrpy.loading.texture_sets.curl import convention_of
 from pbrpy.loading.texture_sets.names import Map
 from pbrpy.loading.texture_sets.plan import Convention, Plan
 from pbrpy.loading.texture_sets.vocabulary import DIFFUSE_WORDS, Use
-from pbrpy.models import Material
-from pbrpy.textures import Texture
+from pbrpy.models.material import Material
 from pbrpy.textures.texels import white_of
+from pbrpy.textures.texture import Texture
 
 HEIGHT_DEPTH = 0.02  # In UV units. No vendor's file names give one.
 

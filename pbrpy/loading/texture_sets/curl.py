@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from pbrpy.images.pixels import Pixels
+from pbrpy._base.pixels import Pixels
 
 _ROWS = 128
 _LEAST_CORRELATION = 0.1

@@ -2,13 +2,12 @@
 
 from typing import TYPE_CHECKING
 
-from pbrpy._base import importing
 from pbrpy._base.arguments import integer
 from pbrpy._base.files import PathLike
 from pbrpy.backends import Backend
 from pbrpy.environments import Environment
-from pbrpy.meshes import Mesh
-from pbrpy.models import Model
+from pbrpy.meshes.mesh import Mesh
+from pbrpy.models.model import Model
 from pbrpy.models.stacks import single
 
 if TYPE_CHECKING:
@@ -32,9 +31,8 @@ def explore(
     name: what the Python line calls `model`, when it cannot spell out its constructor.
     """
     single(model)
-    with importing.in_turn():
-        from pbrpy.notebook.explorer.state import scene_knobs
-        from pbrpy.notebook.explorer.view import Explorer
+    from pbrpy.notebook.explorer.state import scene_knobs
+    from pbrpy.notebook.explorer.view import Explorer
 
     scene = scene_knobs(model, environment, shape, backend)
     return Explorer(model, scene, integer("size", size, 1, MAX_SIZE), name)

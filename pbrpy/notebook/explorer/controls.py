@@ -7,8 +7,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from pbrpy._base.colors import as_color
-from pbrpy._base.display import to_display
 from pbrpy._base.extras import require
+from pbrpy.images import to_display
 from pbrpy.notebook.explorer.knobs import TERMS, Knob
 
 widgets = require("ipywidgets", "explore")

@@ -7,8 +7,10 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from pbrpy._base import schema
-from pbrpy.models import CookTorrance, Model, Shader
+from pbrpy.models.cook_torrance import CookTorrance
 from pbrpy.models.external import External
+from pbrpy.models.model import Model
+from pbrpy.models.shader import Shader
 from pbrpy.user_shaders.uniforms import split_type
 
 TERMS = {"distribution": "D", "masking": "G", "fresnel": "F"}

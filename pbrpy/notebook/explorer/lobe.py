@@ -6,9 +6,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from pbrpy.backends import Backend
-from pbrpy.models import Model
-from pbrpy.plot.curves import polar_curve, transmits
-from pbrpy.plot.drawing import log_limits
+from pbrpy.models.model import Model
+from pbrpy.plot import log_limits, polar_curve, transmits
 
 _CHANNEL_COLORS = ("#e03e36", "#2e9e4b", "#2f7de1")
 _RADIUS = 150

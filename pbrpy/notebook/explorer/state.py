@@ -7,17 +7,17 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-import pbrpy
 from pbrpy._base.arguments import described
 from pbrpy.backends import BACKENDS
 from pbrpy.directions import from_spherical
-from pbrpy.environments import Environment
-from pbrpy.environments.builtin import MAKERS
-from pbrpy.meshes import Mesh
-from pbrpy.models import Model, Shader
+from pbrpy.environments import MAKERS, Environment
+from pbrpy.meshes.mesh import Mesh
+from pbrpy.models.model import Model
+from pbrpy.models.shader import Shader
 from pbrpy.notebook.explorer.knobs import Knob
-from pbrpy.rendering import DirectionalLight, preview
+from pbrpy.rendering.render import preview
 from pbrpy.rendering.shapes import SHAPES
+from pbrpy.scenes.lights import DirectionalLight
 
 _PICTURE = "picture"
 _DRAFT_SIZE = 112
@@ -74,7 +74,7 @@ def _stands_alone(model: Model) -> bool:
             ast.literal_eval(argument)
     except (SyntaxError, ValueError):
         return False
-    return getattr(pbrpy, type(model).__name__, None) is type(model)
+    return type(model).__module__.startswith("pbrpy.models.")
 
 
 def _keywords(values: dict[str, Any]) -> str:

@@ -4,8 +4,8 @@ import html
 from functools import partial
 from typing import Any, NamedTuple
 
-from pbrpy.images.png import encode_png
-from pbrpy.models import Model
+from pbrpy.images import encode_png
+from pbrpy.models.model import Model
 from pbrpy.notebook.explorer.controls import Panel, widgets
 from pbrpy.notebook.explorer.frames import Pacer
 from pbrpy.notebook.explorer.knobs import Knob, changed, knobs_of

@@ -10,8 +10,8 @@ from pbrpy._base.arguments import Vector, flag, number, vector
 from pbrpy._base.colors import ColorLike, one_color
 from pbrpy._base.kernel import Rows, pack_record
 from pbrpy._base.schema import MAX_INTENSITY
-from pbrpy.rendering.placement import Placement
-from pbrpy.rendering.vectors import MAX_COORDINATE, minus, scaled, unit
+from pbrpy.scenes.placement import Placement
+from pbrpy.scenes.vectors import MAX_COORDINATE, minus, scaled, unit
 
 _MAX_COLOR = 1e3
 

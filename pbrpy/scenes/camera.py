@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from pbrpy._base.arguments import Vector, number, vector
 from pbrpy._base.kernel import Rows, pack_record
-from pbrpy.rendering.vectors import MAX_COORDINATE, cross, minus, scaled, unit
+from pbrpy.scenes.vectors import MAX_COORDINATE, cross, minus, scaled, unit
 
 MAX_ASPECT = 1e6
 _MAX_FOV = 179.0

@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from pbrpy._base.arguments import Vector
-from pbrpy.rendering.vectors import minus, scaled, turned
+from pbrpy.scenes.vectors import minus, scaled, turned
 
 
 class Placement(NamedTuple):

@@ -7,9 +7,8 @@ from numpy.typing import ArrayLike
 
 from pbrpy._base import masks
 from pbrpy._base.arguments import FloatArray, real_array
-from pbrpy.fitting import parameters
-from pbrpy.fitting.parameters import Doubles, Parameter
-from pbrpy.models import Model
+from pbrpy.models import parameters
+from pbrpy.models.parameters import Differentiable, Doubles, Parameter
 
 # Row k differentiates at the k-th of five evenly spaced nodes (Fornberg 1988).
 _WEIGHTS = (
@@ -28,7 +27,7 @@ _WEIGHTS = (
 _STEP, _GL_STEP = 2e-4, 2e-2
 
 
-def _stencil(model: Model, parameter: Parameter, x: Doubles) -> tuple[Doubles, Doubles]:
+def _stencil(model: Differentiable, parameter: Parameter, x: Doubles) -> tuple[Doubles, Doubles]:
     """Five nodes around each x that straddle no kink, and their weights: (..., 5) each."""
     edges = parameters.smooth_pieces(model, parameter)
     piece = np.clip(np.searchsorted(edges, np.round(x, 12), "right") - 1, 0, len(edges) - 2)
@@ -42,7 +41,10 @@ def _stencil(model: Model, parameter: Parameter, x: Doubles) -> tuple[Doubles, D
 
 
 def _derivative(
-    model: Model, parameter: Parameter, channel: int, evaluate: Callable[[Model], FloatArray]
+    model: Differentiable,
+    parameter: Parameter,
+    channel: int,
+    evaluate: Callable[[Differentiable], FloatArray],
 ) -> Doubles:
     nodes, weights = _stencil(model, parameter, parameter.value[..., channel])
 
@@ -65,7 +67,7 @@ def _as_float64(name: str, direction: ArrayLike) -> Doubles:
 
 
 def jacobian(
-    model: Model,
+    model: Differentiable,
     n: ArrayLike,
     v: ArrayLike,
     l: ArrayLike,
@@ -76,7 +78,7 @@ def jacobian(
     given = {"n": n, "v": v, "l": l} | ({} if tangent is None else {"tangent": tangent})
     n, v, l, *rest = (_as_float64(name, direction) for name, direction in given.items())
 
-    def evaluate(changed: Model) -> FloatArray:
+    def evaluate(changed: Differentiable) -> FloatArray:
         return changed.eval(n, v, l, tangent=rest[0] if rest else None)
 
     derivatives = {}
@@ -84,7 +86,7 @@ def jacobian(
         columns = [_derivative(model, parameter, k, evaluate) for k in range(parameter.width)]
         derivatives[parameter.name] = parameter.argument(np.stack(columns, -1))
     if any(map(masks.is_masked_array, given.values())):
-        f = model.eval(**given)  # type: ignore[arg-type]
+        f = model.eval(**given)
         mask = np.ma.getmaskarray(f)
         for name, slope in derivatives.items():
             full = np.broadcast_to(mask[..., None] if slope.ndim > f.ndim else mask, slope.shape)

@@ -3,23 +3,21 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from pbrpy._base import importing
 from pbrpy._base.arguments import FloatArray, bounded_array, flag
 from pbrpy._base.pictured import Pictured
 from pbrpy.meshes.flat import FlatGeometry, Instances, flatten
 from pbrpy.meshes.mesh import Mesh, as_mesh
 from pbrpy.meshes.surface import MAX_POSITION, check_count
-from pbrpy.models import Model
 from pbrpy.models.mapping import VECTOR_MAPS
+from pbrpy.models.model import Model
 from pbrpy.models.stacks import single
-
-if TYPE_CHECKING:
-    from pbrpy.rendering import Camera, Light
+from pbrpy.scenes.camera import Camera
+from pbrpy.scenes.lights import DirectionalLight, Light, PointLight
 
 UV_SETS = 2
 
@@ -116,20 +114,16 @@ class Scene(Pictured):
     """
 
     parts: tuple[Part, ...]
-    lights: "tuple[Light, ...]"
-    cameras: "tuple[Camera, ...]"
+    lights: tuple[Light, ...]
+    cameras: tuple[Camera, ...]
 
     def __init__(
         self,
         parts: Iterable[Part | tuple[Any, ...]],
         *,
-        lights: "Iterable[Light]" = (),
-        cameras: "Iterable[Camera]" = (),
+        lights: Iterable[Light] = (),
+        cameras: Iterable[Camera] = (),
     ) -> None:
-        # The renderer imports this module.
-        with importing.in_turn():
-            from pbrpy.rendering import Camera, DirectionalLight, PointLight
-
         vars(self).update(
             parts=tuple(map(_as_part, parts)),
             lights=_all_of("lights", lights, DirectionalLight, PointLight),

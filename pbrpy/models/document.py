@@ -1,37 +1,49 @@
 """The JSON form of one `Material`. docs/loading.md describes it."""
 
 import base64
+import inspect
 import json
 import math
 import os
-from collections.abc import Mapping
-from functools import partial
+from collections.abc import Callable, Mapping
+from functools import cache
 from pathlib import Path
-from typing import Any
+from typing import Any, Protocol, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
+from pbrpy._base import schema
 from pbrpy._base.arguments import choice, suggestion
 from pbrpy._base.files import PathLike, replacing
-from pbrpy.loading.found import Found
-from pbrpy.loading.parameters import COLORS, DEFAULTS
-from pbrpy.loading.paths import real, resolve
-from pbrpy.loading.text import MAX_BYTES, parse_json, read_text
-from pbrpy.models import Material
+from pbrpy._base.paths import real, resolve
+from pbrpy._base.text import MAX_BYTES, parse_json, read_text
 from pbrpy.models.mapping import VECTOR_MAPS
-from pbrpy.textures import Texture
+from pbrpy.textures.texture import Texture
 
 FORMAT = "pbrpy.material"
 VERSION = 1
-
+COLORS = {f.name for f in schema.MODELS["material"] if f.width == 3} - VECTOR_MAPS.keys()
 
 _KEYS = ("format", "version", "parameters", "images")
 _DTYPES = ("uint8", "uint16", "float32", "float64")
 _MOST_LISTED = 256  # Larger arrays are packed.
 
 
-def save(material: Material, path: PathLike, *, embed: bool = False) -> None:
+_Material = TypeVar("_Material")
+
+
+class Savable(Protocol):
+    @property
+    def parameters(self) -> dict[str, Any]: ...
+
+
+@cache
+def defaults_of(constructor: Callable[..., object]) -> dict[str, Any]:
+    return {name: p.default for name, p in inspect.signature(constructor).parameters.items()}
+
+
+def save(material: Savable, path: PathLike, *, embed: bool = False) -> None:
     target = Path(path)
     data = to_json(material, None if embed else target.parent).encode()
     if len(data) > MAX_BYTES:
@@ -43,15 +55,17 @@ def save(material: Material, path: PathLike, *, embed: bool = False) -> None:
         file.write(data)
 
 
-def load(path: PathLike, *, root: PathLike | None = None) -> Material:
+def load(
+    make: Callable[..., _Material], path: PathLike, *, root: PathLike | None = None
+) -> _Material:
     source = Path(path)
     try:
-        return from_json(read_text(source), source.parent, root=root)
+        return from_json(make, read_text(source), source.parent, root=root)
     except ValueError as error:
         raise ValueError(f"cannot load {str(source)!r}: {error}") from None
 
 
-def to_json(material: Material, folder: PathLike | None = None) -> str:
+def to_json(material: Savable, folder: PathLike | None = None) -> str:
     images: list[object] = []
     lines = []
     for name, value in material.parameters.items():
@@ -59,7 +73,7 @@ def to_json(material: Material, folder: PathLike | None = None) -> str:
             value = {"texture": _reference(value, folder, images), **value.options}
         elif isinstance(value, np.ndarray):
             value = _array(value, name in COLORS)
-        if value != DEFAULTS[name]:
+        if value != defaults_of(type(material))[name]:
             value = "inf" if value == math.inf else value
             lines.append(f'\n    "{name}": {json.dumps(value, allow_nan=False)}')
     embedded = f',\n  "images": {json.dumps(images)}' if images else ""
@@ -69,24 +83,26 @@ def to_json(material: Material, folder: PathLike | None = None) -> str:
     )
 
 
-def from_json(text: str, folder: PathLike = ".", *, root: PathLike | None = None) -> Material:
+def from_json(
+    make: Callable[..., _Material],
+    text: str,
+    folder: PathLike = ".",
+    *,
+    root: PathLike | None = None,
+) -> _Material:
     base = real(folder)
-    return _build(_checked(parse_json(text)), base, base if root is None else real(root))
+    return _build(make, _checked(parse_json(text)), base, base if root is None else real(root))
 
 
 def is_document(data: object) -> bool:
     return isinstance(data, dict) and data.get("format") == FORMAT
 
 
-def describe(data: object, path: Path, root: Path) -> Found:
-    """The record of a parsed file. It holds no embedded image: building reads the file again."""
-    references = [
-        value.get("texture")
-        for value in _checked(data)["parameters"].values()
-        if isinstance(value, dict)
-    ]
-    files = [resolve(text, path.parent, root) for text in references if isinstance(text, str)]
-    return Found(path.stem, path, partial(load, path, root=root), (path, *dict.fromkeys(files)))
+def texture_files(data: object, base: Path, root: Path) -> list[Path]:
+    """The files that a parsed document refers to, each once."""
+    values = _checked(data)["parameters"].values()
+    names = (value.get("texture") for value in values if isinstance(value, dict))
+    return list(dict.fromkeys(resolve(x, base, root) for x in names if isinstance(x, str)))
 
 
 def make_texture(source: Any, entry: Mapping[str, Any]) -> Texture:
@@ -155,17 +171,20 @@ def _checked(data: Any) -> dict[str, Any]:
     return document
 
 
-def _build(document: Mapping[str, Any], base: Path, root: Path) -> Material:
+def _build(
+    make: Callable[..., _Material], document: Mapping[str, Any], base: Path, root: Path
+) -> _Material:
+    known = defaults_of(make)
     arguments: dict[str, Any] = {}
     for name, value in document["parameters"].items():
-        if name not in DEFAULTS:
-            raise ValueError(f"a Material has no parameter {name!r}.{suggestion(name, DEFAULTS)}")
+        if name not in known:
+            raise ValueError(f"a Material has no parameter {name!r}.{suggestion(name, known)}")
         try:
             arguments[name] = _decode(name, value, document["images"], base, root)
         except (TypeError, ValueError) as error:
             raise ValueError(f"{name}: {error}") from None
     try:
-        return Material(**arguments)
+        return make(**arguments)
     except TypeError as error:
         raise ValueError(str(error)) from None
 

@@ -1,0 +1,1 @@
+"""Cameras, lights, and scenes that place meshes among them."""
