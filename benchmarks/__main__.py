@@ -1,4 +1,4 @@
-"""Time pbrpy beside other tools and print one Markdown table.
+"""Time pbrpy beside other tools and print a Markdown table for each suite.
 
 Name suites to run only those. Any other word keeps the rows that have it in their case or peer;
 commas give alternatives:
@@ -10,21 +10,23 @@ commas give alternatives:
 
 import argparse
 from collections.abc import Iterator, Sequence
+from itertools import groupby
+from operator import itemgetter
 
 from . import machine, report
 from .cases import Case
 from .suites import SUITES
 
 
-def select(words: Sequence[str]) -> Iterator[tuple[Case, list[str]]]:
-    """Each case that the words ask for, with the names of its peers that they ask for."""
+def select(words: Sequence[str]) -> Iterator[tuple[str, Case, list[str]]]:
+    """Each case that the words ask for, with its suite and the peers that they ask for."""
     suites = [name for name in SUITES if name in words] or list(SUITES)
     filters = [word for word in words if word not in SUITES]
     for suite in suites:
         for case in SUITES[suite]:
             peers = [p for p in case.peer_names if report.has_words(f"{case.name} {p}", filters)]
             if peers:
-                yield case, peers
+                yield suite, case, peers
 
 
 def main() -> None:
@@ -44,13 +46,13 @@ def main() -> None:
         parser.error(f"no row matches '{' '.join(arguments.words)}'; --list shows them all")
 
     if arguments.list:
-        for case, peers in selection:
+        for _, case, peers in selection:
             print(f"{case.name:30}", *peers)
         return
-    print(machine.describe(), report.HEADER, sep="\n\n", flush=True)
-    for case, peers in selection:
-        for row in case.run(peers, arguments.rounds):
-            print(row, flush=True)
+    print(machine.describe(), flush=True)
+    for _, cases in groupby(selection, itemgetter(0)):
+        rows = [row for _, case, peers in cases for row in case.run(peers, arguments.rounds)]
+        print(f"\n{report.table(rows)}", flush=True)
 
 
 if __name__ == "__main__":

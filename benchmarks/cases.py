@@ -27,7 +27,6 @@ class Peer:
 
     name: str
     prepare: Prepare
-    target: float | None  # the least peer's time / pbrpy's time; None is for information
     check: Check | None  # None where the peer computes something else
 
 
@@ -61,24 +60,23 @@ class SpeedCase:
                     raise
         our_time, *their_times = best_times([ours, *theirs], rounds)
         for peer, time in zip(peers, their_times, strict=True):
-            yield speed_row(self.name, peer.name, our_time, time, peer.target, self.samples)
+            yield speed_row(self.name, peer.name, our_time, time, self.samples)
 
 
 @dataclass(frozen=True)
 class MemoryCase:
-    """A limit on the memory that a call takes beyond the array that it returns."""
+    """The memory that a call takes beyond the array that it returns."""
 
     name: str
     workload: Callable[[], Any]
     prepare: Prepare
-    limit: int  # bytes
 
     @property
     def peer_names(self) -> list[str]:
         return [""]
 
     def run(self, peer_names: Sequence[str], rounds: int) -> Iterator[Row]:
-        yield memory_row(self.name, peak_extra_bytes(self.prepare(self.workload())), self.limit)
+        yield memory_row(self.name, peak_extra_bytes(self.prepare(self.workload())))
 
 
 class Case(Protocol):

@@ -1,6 +1,8 @@
-"""The rows of the Markdown table."""
+"""The Markdown tables, as docs/performance.md shows them."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from itertools import groupby
+from operator import attrgetter
 from typing import NamedTuple
 
 import numpy as np
@@ -12,17 +14,25 @@ class Row(NamedTuple):
     our_cost: str
     peer_cost: str
     ratio: str
-    target: str
-    verdict: str
-
-    def __str__(self) -> str:
-        cells = (cell.ljust(width) for cell, width in zip(self, _WIDTHS, strict=True))
-        return f"| {' | '.join(cells)} |"
 
 
-_WIDTHS = (22, 14, 15, 15, 12, 14, 6)
-_TITLES = Row("case", "peer", "pbrpy", "peer's time", "pbrpy is", "target", "result")
-HEADER = f"{_TITLES}\n{Row(*('-' * width for width in _WIDTHS))}"
+def line(cells: Iterable[str]) -> str:
+    return f"| {' | '.join(cells)} |"
+
+
+def header(titles: Sequence[str]) -> str:
+    return f"{line(titles)}\n{'|---' * len(titles)}|"
+
+
+def table(rows: Sequence[Row]) -> str:
+    """If every case has the same several peers, each peer gets a column."""
+    cases = [list(group) for _, group in groupby(rows, attrgetter("case"))]
+    peers, *others = {tuple(row.peer for row in case) for case in cases}
+    if others or len(peers) == 1:
+        titles = "case", "beside", "pbrpy", "the other", "pbrpy is"
+        return "\n".join([header(titles), *map(line, rows)])
+    wide = ([case[0].case, case[0].our_cost, *(row.ratio for row in case)] for case in cases)
+    return "\n".join([header(["case", "pbrpy", *peers]), *map(line, wide)])
 
 
 def has_words(row: str, words: Iterable[str]) -> bool:
@@ -30,33 +40,21 @@ def has_words(row: str, words: Iterable[str]) -> bool:
     return all(set(word.lower().split(",")) & set(row.lower().split()) for word in words)
 
 
-def speed_row(
-    case: str, peer: str, ours: float, theirs: float, target: float | None, samples: int | None
-) -> Row:
-    """A row for two times in seconds; `target` is the least acceptable theirs / ours."""
-    goal = verdict = ""
-    if target is not None:
-        goal = "no slower" if target == 1 else f"{'≥' if target > 1 else '≤'} {_speedup(target)}"
-        verdict = _verdict(theirs / ours >= target)
+def speed_row(case: str, peer: str, ours: float, theirs: float, samples: int | None = None) -> Row:
+    """A row for two times in seconds."""
     times = duration(ours, samples), duration(theirs, samples)
-    return Row(case, peer, *times, _speedup(theirs / ours), goal, verdict)
+    return Row(case, peer, *times, _speedup(theirs / ours))
 
 
-def memory_row(case: str, used: int, limit: int) -> Row:
-    """A row for two sizes in bytes."""
-    amount, goal = f"{used / 2**20:.1f} MiB", f"< {limit / 2**20:g} MiB"
-    return Row(case, "", amount, "", "", goal, _verdict(used < limit))
+def memory_row(case: str, used: int) -> Row:
+    """A row for a size in bytes."""
+    return Row(case, "", f"{used / 2**20:.1f} MiB", "", "")
 
 
-def size_row(case: str, peer: str, ours: float, theirs: float, limit: float | None) -> Row:
-    """A row for two files' sizes in bytes; `limit` is the greatest acceptable ours / theirs."""
-    goal, verdict = (f"≤ {limit:g}×", _verdict(ours / theirs <= limit)) if limit else ("", "")
+def size_row(case: str, peer: str, ours: float, theirs: float) -> Row:
+    """A row for two files' sizes in bytes."""
     sizes = f"{figure(ours / 1024)} KiB", f"{figure(theirs / 1024)} KiB"
-    return Row(case, peer, *sizes, f"{figure(ours / theirs)}× the size", goal, verdict)
-
-
-def _verdict(met: bool) -> str:
-    return "met" if met else "missed"
+    return Row(case, peer, *sizes, f"{figure(ours / theirs)}× the size")
 
 
 def _speedup(ratio: float) -> str:

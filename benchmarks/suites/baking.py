@@ -20,6 +20,6 @@ CASES = [
         "bake dfg 128",
         lambda: 128,
         prepare_dfg,
-        [Peer("numba", lazy("bake_with_numba:dfg"), 3, same_table)],
+        [Peer("numba", lazy("bake_with_numba:dfg"), same_table)],
     )
 ]

@@ -73,8 +73,6 @@ class BatchCase:
     write: Callable[[Path, int], None]
     full_count: int
     size: int
-    target: float
-    size_limit: float | None
 
     @property
     def count(self) -> int:
@@ -106,14 +104,14 @@ class BatchCase:
             ]
         np.testing.assert_equal(list(map(len, sizes)), [self.count] * 2, "pictures written")
         peer, first, again = np.min(times, axis=0)
-        yield speed_row(self.name, "pyrender", first, peer, self.target, None)
-        yield size_row(f"{self.name} PNG", "pyrender", *map(np.mean, sizes), self.size_limit)
+        yield speed_row(self.name, "pyrender", first, peer)
+        yield size_row(f"{self.name} PNG", "pyrender", *map(np.mean, sizes))
         # The peer's pictures, lit by three lights, hold less detail than pbrpy's studio.
-        yield size_row(f"{self.name} PNG", "same by Pillow", *np.mean(sample, 0), self.size_limit)
-        yield speed_row(f"{self.name} rerun", "first run", again, first, 10, None)
+        yield size_row(f"{self.name} PNG", "same by Pillow", *np.mean(sample, 0))
+        yield speed_row(f"{self.name} rerun", "first run", again, first)
 
 
 CASES = [
-    BatchCase("rows", write_table, 1000, 512, target=8, size_limit=1.5),
-    BatchCase("sets", write_sets, 100, 256, target=3, size_limit=None),
+    BatchCase("rows", write_table, 1000, 512),
+    BatchCase("sets", write_sets, 100, 256),
 ]

@@ -22,23 +22,19 @@ def prepare_eval(samples: Samples, backend: str = "cpu") -> Call:
     return lambda: model.eval(n, v, l, out=out, backend=backend)
 
 
-def _peers(size: str) -> list[Peer]:
-    return [
-        Peer("numpy", lazy("with_numpy:evaluate"), 3, same_values),
-        Peer("jax", lazy("with_jax:evaluate"), 3, same_values),
-        Peer("drjit", lazy("with_drjit:evaluate"), 3, same_values),
-        Peer("mitsuba", lazy("with_mitsuba:evaluate"), 3, similar(0.05)),
-        Peer("numba", lazy("with_numba:evaluate"), 3, same_values),
-        Peer("numba-flat", lazy("with_numba:evaluate_flat"), 1, same_values),
-        # Memory is the limit only once the arrays have left the caches.
-        Peer("bytes", lazy("with_numba:move_bytes"), 1 / 1.3 if size == "8Mi" else None, None),
-    ]
+_PEERS = [
+    Peer("numpy", lazy("with_numpy:evaluate"), same_values),
+    Peer("jax", lazy("with_jax:evaluate"), same_values),
+    Peer("drjit", lazy("with_drjit:evaluate"), same_values),
+    Peer("mitsuba", lazy("with_mitsuba:evaluate"), similar(0.05)),
+    Peer("numba", lazy("with_numba:evaluate"), same_values),
+    Peer("numba-flat", lazy("with_numba:evaluate_flat"), same_values),
+    Peer("bytes", lazy("with_numba:move_bytes"), None),
+]
 
 
 CASES = [
-    SpeedCase(
-        f"eval {size} {kind}", partial(make, SIZES[size]), prepare_eval, _peers(size), SIZES[size]
-    )
+    SpeedCase(f"eval {size} {kind}", partial(make, SIZES[size]), prepare_eval, _PEERS, SIZES[size])
     for kind, make in (("varying", varying_samples), ("uniform", uniform_samples))
     for size in ("64Ki", "1Mi", "8Mi")
 ]

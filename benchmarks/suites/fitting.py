@@ -47,7 +47,7 @@ CASES = [
         f"fit 100k {name}",
         partial(measurement, starts),
         prepare_fit,
-        [Peer("jax", lazy("fit_with_jax:fit"), 3, same_parameters)],
+        [Peer("jax", lazy("fit_with_jax:fit"), same_parameters)],
     )
     for name, starts in (("one-start", 1), ("four-starts", 4))
 ]

@@ -44,7 +44,7 @@ CASES = [
         f"read {name}",
         workload,
         lambda path: partial(pbrpy.Mesh.load, path),
-        [Peer("trimesh", with_trimesh, None, same_triangles)],
+        [Peer("trimesh", with_trimesh, same_triangles)],
     )
     for name, workload in {
         "OBJ": partial(write_torus, "plain.obj"),

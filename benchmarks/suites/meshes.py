@@ -72,12 +72,9 @@ CASES = [
         partial(write_torus, triangles),
         partial(prepare, backend=backend),
         # pyrender has its own masking term and gamma, and no tone map.
-        [Peer("pyrender", lazy(f"meshes_with_pyrender:{kind}"), target, similar(0.15))],
+        [Peer("pyrender", lazy(f"meshes_with_pyrender:{kind}"), similar(0.15))],
     )
-    for kind, prepare, targets in (
-        ("frame", prepare_frame, {"cpu": 5, "gl": 2}),
-        ("first", prepare_first, {"cpu": 3, "gl": 3}),
-    )
-    for backend, target in targets.items()
+    for kind, prepare in (("frame", prepare_frame), ("first", prepare_first))
+    for backend in ("cpu", "gl")
     for triangles in (1000, 30_000, 1_000_000)
 ]

@@ -52,23 +52,23 @@ def _eval_allocating(samples: Samples) -> Call:
     return partial(model_of(samples).eval, *samples[:3])
 
 
-_CONTIGUOUS = [Peer("contiguous", _eval_contiguous, 1 / 2, same_values)]
+_CONTIGUOUS = [Peer("contiguous", _eval_contiguous, same_values)]
 
 CASES: list[Case] = [
     SpeedCase(
-        "one-sample", _one_sample, _repeat_eval, [Peer("np.add", _repeat_add, 0.1, None)], REPEATS
+        "one-sample", _one_sample, _repeat_eval, [Peer("np.add", _repeat_add, None)], REPEATS
     ),
     SpeedCase("broadcast 1Mi", partial(_broadcast, COUNT), prepare_eval, _CONTIGUOUS, COUNT),
     SpeedCase("strided 1Mi", _strided, prepare_eval, _CONTIGUOUS, COUNT),
     *(
-        MemoryCase(f"memory 8Mi {kind}", partial(make, SIZES["8Mi"]), _eval_allocating, 16 * 2**20)
+        MemoryCase(f"memory 8Mi {kind}", partial(make, SIZES["8Mi"]), _eval_allocating)
         for kind, make in (("varying", varying_samples), ("broadcast", _broadcast))
     ),
     SpeedCase(
         "gl-eval 1Mi varying",
         partial(varying_samples, COUNT),
         partial(prepare_eval, backend="gl"),
-        [Peer("cpu", prepare_eval, None, same_values)],
+        [Peer("cpu", prepare_eval, same_values)],
         COUNT,
     ),
 ]

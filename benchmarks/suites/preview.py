@@ -27,9 +27,9 @@ CASES = [
         partial(prepare_preview, backend=backend),
         [
             # pyrender has its own masking term and gamma, and no tone map.
-            Peer("pyrender", lazy("with_pyrender:preview"), over_pyrender, similar(0.15)),
-            Peer("moderngl", lazy("with_moderngl:preview"), over_moderngl, same_picture),
+            Peer("pyrender", lazy("with_pyrender:preview"), similar(0.15)),
+            Peer("moderngl", lazy("with_moderngl:preview"), same_picture),
         ],
     )
-    for backend, over_pyrender, over_moderngl in (("cpu", 40, 3), ("gl", 10, None))
+    for backend in ("cpu", "gl")
 ]

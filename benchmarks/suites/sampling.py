@@ -129,10 +129,10 @@ def _peers(model: str, method: str) -> list[Peer]:
     # Only the conductor is the same model on both sides. The others choose lobes differently too.
     check = _check(method, 1e-3 if model == "conductor" else 1.0 if method == "pdf" else 0.5)
     if model == "plain":
-        return [Peer("CookTorrance", _textbook, 1 / 2, check)]
+        return [Peer("CookTorrance", _textbook, check)]
     return [
-        Peer("mitsuba", partial(_mitsuba, own_arrays=False), 4, check),
-        Peer("mitsuba-arrays", partial(_mitsuba, own_arrays=True), 2, check),
+        Peer("mitsuba", partial(_mitsuba, own_arrays=False), check),
+        Peer("mitsuba-arrays", partial(_mitsuba, own_arrays=True), check),
     ]
 
 

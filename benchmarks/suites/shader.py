@@ -32,7 +32,7 @@ CASES = [
         f"shader 1Mi {kind}",
         partial(make, SIZES["1Mi"]),
         prepare_eval,
-        [Peer("moderngl", lazy("with_moderngl_arrays:evaluate"), 1, same_values)],
+        [Peer("moderngl", lazy("with_moderngl_arrays:evaluate"), same_values)],
         SIZES["1Mi"],
     )
     for kind, make in (("varying", varying_samples), ("uniform", uniform_samples))

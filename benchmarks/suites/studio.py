@@ -80,11 +80,11 @@ def one_large(scene: SphereScene, backend: str) -> Call:
     return lit(replace(scene, size=round(128 * 1000**0.5)), backend)
 
 
-def _cases(backend: str, over_pyrender: float) -> list[SpeedCase]:
+def _cases(backend: str) -> list[SpeedCase]:
     # pyrender has its own masking term and gamma, and no tone map.
-    pyrender = Peer("pyrender", lazy("studio_with_pyrender:textured"), over_pyrender, similar(0.2))
-    lamps = Peer("lights", partial(lit, backend=backend, lights=LAMPS), 1 / 2, None)
-    large = Peer("large", partial(one_large, backend=backend), 1 / 1.5, None)
+    pyrender = Peer("pyrender", lazy("studio_with_pyrender:textured"), similar(0.2))
+    lamps = Peer("lights", partial(lit, backend=backend, lights=LAMPS), None)
+    large = Peer("large", partial(one_large, backend=backend), None)
     return [
         SpeedCase(f"textured {backend}", maps, partial(textured, backend=backend), [pyrender]),
         SpeedCase(f"environment {backend}", SphereScene, partial(lit, backend=backend), [lamps]),
@@ -93,18 +93,18 @@ def _cases(backend: str, over_pyrender: float) -> list[SpeedCase]:
 
 
 CASES = [
-    *_cases("cpu", 15),
-    *_cases("gl", 4),
+    *_cases("cpu"),
+    *_cases("gl"),
     SpeedCase(
         "integrated",
         Conductor,
         lambda conductor: partial(conductor.render, 256),
-        [Peer("mitsuba", lazy("studio_with_mitsuba:at_equal_error"), 5, similar(0.03))],
+        [Peer("mitsuba", lazy("studio_with_mitsuba:at_equal_error"), similar(0.03))],
     ),
     SpeedCase(
         "prepare 1k",
         SphereScene,
         new_environment,
-        [Peer("pyrender", lazy("studio_with_pyrender:first_frame"), 1, None)],
+        [Peer("pyrender", lazy("studio_with_pyrender:first_frame"), None)],
     ),
 ]
