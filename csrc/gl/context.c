@@ -31,6 +31,15 @@ static bool can_render_rgb32f(void) {
     return complete;
 }
 
+static PFNGLGETGRAPHICSRESETSTATUSPROC find_reset_status(void) {
+    const char *name = NULL;
+    if (epoxy_gl_version() >= 45 || epoxy_has_gl_extension("GL_KHR_robustness"))
+        name = "glGetGraphicsResetStatus";
+    else if (epoxy_has_gl_extension("GL_ARB_robustness"))
+        name = "glGetGraphicsResetStatusARB";
+    return name ? (PFNGLGETGRAPHICSRESETSTATUSPROC)eglGetProcAddress(name) : NULL;
+}
+
 static bool set_up(GlrContext *context, GlrFailure *failure) {
     copy_string(context->renderer, GL_RENDERER);
     copy_string(context->vendor, GL_VENDOR);
@@ -40,6 +49,7 @@ static bool set_up(GlrContext *context, GlrFailure *failure) {
                         context->version);
     if (!epoxy_has_gl_extension("GL_ARB_texture_buffer_object_rgb32") && epoxy_gl_version() < 40)
         return glr_fail(failure, GLR_FAILED, "the driver lacks ARB_texture_buffer_object_rgb32");
+    context->get_reset_status = find_reset_status();
     GLint viewport[2] = {0, 0};
     glGetIntegerv(GL_MAX_VIEWPORT_DIMS, viewport);
     context->max_size = get_integer(GL_MAX_TEXTURE_SIZE);
@@ -72,7 +82,7 @@ bool glr_open(GlrContext *context, GlrRoute *route, GlrFailure *failure) {
     bool ok = glr_make_current(&context->binding, failure);
     if (ok) {
         ok = set_up(context, failure);
-        glr_leave(context);
+        ok = glr_leave(context, failure) && ok;
     }
     if (!ok)
         eglDestroyContext(context->binding.display, context->binding.context);
@@ -81,29 +91,36 @@ bool glr_open(GlrContext *context, GlrRoute *route, GlrFailure *failure) {
 
 void glr_close(GlrContext *context) {
     GlrFailure ignored;
-    if (glr_enter(context, &ignored)) {
-        glr_leave(context);
+    const bool entered = glr_enter(context, &ignored);
+    if (entered)
+        (void)glr_leave(context, &ignored);
+    if (context->binding.context && (entered || context->was_reset))
         eglDestroyContext(context->binding.display, context->binding.context);
-    }
     context->binding.context = EGL_NO_CONTEXT;
 }
 
 bool glr_enter(GlrContext *context, GlrFailure *failure) {
+    if (context->was_reset)
+        return glr_fail_by_reset(failure);
     if (!context->binding.context)
         return glr_fail(failure, GLR_LOST, "the GL context is closed");
     if (context->entered)
         return glr_fail(failure, GLR_FAILED, "a signal handler cannot use GL during a draw");
     context->previous = glr_current_binding();
-    if (!glr_make_current(&context->binding, failure))
+    if (!glr_make_current(&context->binding, failure)) {
+        context->was_reset = failure->kind == GLR_RESET;
         return false;
+    }
     context->entered = true;
     if (get_integer(GL_PRIMITIVE_RESTART_INDEX) == SIGNATURE)
         return true;
-    glr_leave(context);
-    return glr_fail(failure, GLR_LOST, "the GL context was reset or destroyed");
+    return glr_leave(context, failure)
+           && glr_fail(failure, GLR_LOST, "the GL context was destroyed");
 }
 
-void glr_leave(GlrContext *context) {
+bool glr_leave(GlrContext *context, GlrFailure *failure) {
+    context->was_reset = context->get_reset_status && context->get_reset_status() != GL_NO_ERROR;
     context->entered = false;
     glr_restore_binding(&context->binding, &context->previous);
+    return !context->was_reset || glr_fail_by_reset(failure);
 }

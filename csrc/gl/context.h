@@ -15,7 +15,9 @@ typedef struct {
     GlrBinding previous; /* the calling thread's own, between glr_enter and glr_leave */
     char renderer[GLR_NAME_SIZE], vendor[GLR_NAME_SIZE], version[GLR_NAME_SIZE];
     GLint max_size, max_texels, max_samplers;
+    PFNGLGETGRAPHICSRESETSTATUSPROC get_reset_status; /* NULL if the driver reports no resets */
     bool entered;
+    bool was_reset; /* a driver may say so only once */
     bool renders_rgb32f;
     GlrScratch scratch;
     GlrStaging staging[GLR_MAX_STREAMS];
@@ -27,8 +29,9 @@ bool glr_open(GlrContext *context, GlrRoute *route, GlrFailure *failure);
 /* Destroys the context with everything in it, unless it is lost already. */
 void glr_close(GlrContext *context);
 
-/* Every GL call goes between these two, which leave the thread as they found it. */
+/* Every GL call goes between these two, which leave the thread as they found it. Leaving fails if
+   the device was reset, and nothing that was read since entering may then be used. */
 bool glr_enter(GlrContext *context, GlrFailure *failure);
-void glr_leave(GlrContext *context);
+bool glr_leave(GlrContext *context, GlrFailure *failure);
 
 #endif

@@ -1,6 +1,7 @@
 #include "gl/egl.h"
 
 #include <dlfcn.h>
+#include <epoxy/gl.h>
 #include <stddef.h>
 
 #include "gl/memory.h"
@@ -30,6 +31,10 @@ static bool fail_in(GlrFailure *failure, const char *call) {
                     (unsigned)eglGetError());
 }
 
+/* libepoxy looks a function up on its first use, and aborts unless the context says that it has
+   it. A context that was reset says nothing, and its functions are safe to call. */
+static void (*resolve_anyway(const char *name))(void) { return eglGetProcAddress(name); }
+
 /* libepoxy aborts when a library is missing, so they are opened here first, and stay open. */
 static bool load_libraries(GlrFailure *failure) {
     void *library = dlopen("libEGL.so.1", RTLD_LAZY);
@@ -43,6 +48,7 @@ static bool load_libraries(GlrFailure *failure) {
     egl.get_current_context = (PFNEGLGETCURRENTCONTEXTPROC)dlsym(library, "eglGetCurrentContext");
     if (!egl.bind_api || !egl.query_api || !egl.get_current_context || !epoxy_has_egl())
         return glr_fail(failure, GLR_FAILED, "libEGL.so.1 or libepoxy lacks EGL 1.4");
+    epoxy_set_resolver_failure_handler(resolve_anyway);
     egl.get_platform_display =
         (PFNEGLGETPLATFORMDISPLAYEXTPROC)eglGetProcAddress("eglGetPlatformDisplayEXT");
     egl.query_devices = (PFNEGLQUERYDEVICESEXTPROC)eglGetProcAddress("eglQueryDevicesEXT");
@@ -107,6 +113,7 @@ bool glr_create_context(const GlrRoute *route, GlrBinding *created, GlrFailure *
         EGL_RENDERABLE_TYPE, EGL_OPENGL_BIT,
         EGL_NONE};
     static const EGLint context_attributes[] = {
+        EGL_CONTEXT_OPENGL_RESET_NOTIFICATION_STRATEGY, EGL_LOSE_CONTEXT_ON_RESET,
         EGL_CONTEXT_MAJOR_VERSION, 3,
         EGL_CONTEXT_MINOR_VERSION, 3,
         EGL_CONTEXT_OPENGL_PROFILE_MASK, EGL_CONTEXT_OPENGL_CORE_PROFILE_BIT,
@@ -123,9 +130,12 @@ bool glr_create_context(const GlrRoute *route, GlrBinding *created, GlrFailure *
         return glr_fail(failure, GLR_FAILED, "the driver offers no desktop OpenGL");
 
     const EGLenum previous_api = egl.query_api();
+    /* Unless it is asked to report a reset, a driver aborts or drops the work in silence. One that
+       cannot report them refuses the first pair of attributes. */
     if (egl.bind_api(EGL_OPENGL_API))
-        created->context =
-            eglCreateContext(created->display, config, EGL_NO_CONTEXT, context_attributes);
+        for (int first = 0; first <= 2 && !created->context; first += 2)
+            created->context = eglCreateContext(created->display, config, EGL_NO_CONTEXT,
+                                                context_attributes + first);
     const bool ok = created->context || fail_in(failure, "eglCreateContext for OpenGL 3.3 core");
     egl.bind_api(previous_api);
     return ok;
@@ -143,6 +153,8 @@ bool glr_make_current(const GlrBinding *binding, GlrFailure *failure) {
     if (eglMakeCurrent(binding->display, binding->draw, binding->read, binding->context))
         return true;
     const EGLint error = eglGetError();
+    if (error == EGL_CONTEXT_LOST)
+        return glr_fail_by_reset(failure);
     if (error == EGL_BAD_ACCESS)
         return glr_fail(failure, GLR_FAILED,
                         "eglMakeCurrent failed with EGL_BAD_ACCESS; if this thread has a GLX "

@@ -16,6 +16,13 @@ bool glr_fail(GlrFailure *failure, GlrFailureKind kind, const char *format, ...)
     return false;
 }
 
+bool glr_fail_by_reset(GlrFailure *failure) {
+    return glr_fail(failure, GLR_RESET,
+                    "the GPU was reset, and the result of this call is lost. A driver does that "
+                    "when a draw of any program hangs or takes too long. The next call starts "
+                    "with a new context");
+}
+
 bool glr_check(GlrFailure *failure, const char *activity) {
     const GLenum error = glGetError();
     if (error == GL_NO_ERROR)
@@ -23,8 +30,8 @@ bool glr_check(GlrFailure *failure, const char *activity) {
     for (int i = 0; i < MAX_ERROR_FLAGS && glGetError() != GL_NO_ERROR; i++) {
     }
     if (error == GL_CONTEXT_LOST)
-        return glr_fail(failure, GLR_LOST, "the GL context was lost while %s", activity);
+        return glr_fail_by_reset(failure);
     if (error == GL_OUT_OF_MEMORY)
-        return glr_fail(failure, GLR_FAILED, "GL ran out of memory while %s", activity);
+        return glr_fail(failure, GLR_TOO_LARGE, "GL ran out of memory while %s", activity);
     return glr_fail(failure, GLR_FAILED, "GL error 0x%04X while %s", error, activity);
 }

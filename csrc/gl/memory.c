@@ -17,7 +17,7 @@ static bool can_map(size_t mib, int protection) {
 
 bool glr_check_memory(GlrFailure *failure, int mib, const char *activity) {
     return can_map(mib, PROT_READ | PROT_WRITE)
-           || glr_fail(failure, GLR_FAILED, "GL ran out of memory: %s needs %d MiB to spare",
+           || glr_fail(failure, GLR_TOO_LARGE, "GL ran out of memory: %s needs %d MiB to spare",
                        activity, mib);
 }
 

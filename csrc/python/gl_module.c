@@ -18,7 +18,10 @@ static PyObject *decode(const char *text) {
 
 PyObject *raise_failure(const GlrFailure *failure) {
     static const char *const names[] = {
-        [GLR_FAILED] = "GLError", [GLR_LOST] = "ContextLostError", [GLR_REJECTED] = "CompileError"};
+        [GLR_FAILED] = "GLError",         [GLR_LOST] = "ContextLostError",
+        [GLR_RESET] = "DeviceResetError", [GLR_TOO_LARGE] = "DeviceLimitError",
+        [GLR_REJECTED] = "CompileError",
+    };
     PyObject *errors = PyImport_ImportModule("pbrpy._base.errors");
     PyObject *type = errors ? PyObject_GetAttrString(errors, names[failure->kind]) : NULL;
     PyObject *message = type ? decode(failure->message) : NULL;

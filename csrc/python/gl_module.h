@@ -14,7 +14,7 @@
         (ok) = glr_enter(context, &(failure));                                                     \
         if (ok) {                                                                                  \
             (ok) = (expression);                                                                   \
-            glr_leave(context);                                                                    \
+            (ok) = glr_leave(context, &(failure)) && (ok);                                         \
         }                                                                                          \
         PyEval_RestoreThread(thread);                                                              \
     } while (0)

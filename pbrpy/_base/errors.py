@@ -8,7 +8,15 @@ class GLError(RuntimeError):
 
 
 class ContextLostError(GLError):
-    """The GL context was destroyed or reset. The next call makes a new one."""
+    """Another library destroyed the GL context between two calls."""
+
+
+class DeviceResetError(GLError):
+    """The GPU was reset, and the work in flight is lost. The next call makes a new context."""
+
+
+class DeviceLimitError(GLError, ValueError):
+    """The device cannot hold a table, a stream or an output."""
 
 
 class CompileError(GLError):

@@ -10,6 +10,7 @@ import sys
 import numpy as np
 
 import pbrpy
+from pbrpy.backends.gl.runtime.session import passed_over
 from pbrpy.cli.report import report
 
 
@@ -27,6 +28,9 @@ def run(arguments: argparse.Namespace) -> int:
     model = pbrpy.CookTorrance(base_color=(0.9, 0.5, 0.2), metallic=0.5, roughness=0.4)
     try:
         report("EGL devices", "\n".join(map(str, pbrpy.devices())) or "none")
+        if failures := passed_over():
+            report("Not working", "\n".join(failures))
+        report("GL device", f"{pbrpy.current_device()}\n{pbrpy.gl.limits()}")
         report("Agreement", pbrpy.testing.assert_backends_agree(model))
     except pbrpy.GLError as error:
         report("GL", f"unavailable: {error}")

@@ -1,8 +1,9 @@
 import pytest
 
 from pbrpy import gl
+from pbrpy.backends.gl.runtime import device as device_module, self_test
 from pbrpy.backends.gl.runtime.device import Route, default_order
-from pbrpy.backends.gl.runtime.session import _Session
+from pbrpy.backends.gl.runtime.session import _Session, with_context
 
 
 @pytest.fixture
@@ -82,6 +83,34 @@ def test_a_card_that_mesa_drives_in_software_is_not_hardware():
     assert route(0).describe("NVIDIA L4/PCIe/SSE2", "NVIDIA Corporation", "3.3.0").hardware
 
 
+def test_wsl_shows_a_card_as_a_software_device(monkeypatch, tmp_path):
+    software = route(0, software=True)
+    monkeypatch.setattr(device_module, "_WSL_GPU", tmp_path / "dxg")
+    assert not software.may_be_hardware
+    (tmp_path / "dxg").touch()
+    assert software.may_be_hardware
+    assert software.describe("D3D12 (NVIDIA GeForce RTX 3060)", "Microsoft", "4.6").hardware
+    assert not software.describe("D3D12 (Microsoft Basic Render Driver)", "", "4.6").hardware
+
+
+def test_softpipe_fails_the_self_test(run_script):
+    """It misreads buffers of three floats."""
+    output = run_script("attempt()", GALLIUM_DRIVER="softpipe", PBRPY_DEVICE="softpipe")
+    assert "softpipe computes wrongly" in output
+
+
+@pytest.mark.parametrize(
+    "fault",
+    ["discard", "result.y *= 1.0002", "result.z = uintBitsToFloat(0x7fc00000u)"],
+    ids=["nothing", "coarse", "nan"],
+)
+def test_the_self_test_sees_a_fault(monkeypatch, fault):
+    gl.current_device()
+    monkeypatch.setattr(self_test, "_SHADER", self_test._SHADER.replace("}", fault + ";}"))
+    with pytest.raises(gl.GLError, match="computes wrongly"):
+        with_context(self_test.check)
+
+
 @pytest.mark.parametrize(
     ("renderers", "wanted", "chosen"),
     [
@@ -111,6 +140,7 @@ def test_choice_among_cards(monkeypatch, renderers, wanted, chosen):
             still_open.remove(self.device.index)
 
     monkeypatch.setattr("pbrpy.backends.gl.runtime.context.Context", SimulatedContext)
+    monkeypatch.setattr(self_test, "check", lambda context: None)
     monkeypatch.delenv("PBRPY_DEVICE", raising=False)
     session = _Session()
     session.routes = [route(0), route(1), route(2, software=True), route(3, surfaceless=True)]

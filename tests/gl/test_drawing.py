@@ -237,9 +237,10 @@ def test_program_cache_is_bounded():
 
 @pytest.mark.usefixtures("fresh_context")
 def test_targets_are_reused_and_bounded():
+    before = gl.object_counts()["targets"]
     for _ in range(3):
         row(COORDINATES, 5)
-    assert gl.object_counts()["targets"] == 1
+    assert gl.object_counts()["targets"] == before + 1
     for width in range(1, 60):
         assert row(COORDINATES, width)[-1, 0] == width - 1
     assert gl.object_counts()["targets"] <= 16

@@ -7,6 +7,8 @@ import numpy as np
 import pytest
 
 from pbrpy import gl
+from pbrpy._base.errors import ContextLostError, DeviceResetError
+from pbrpy.backends.gl.runtime.session import with_context
 
 # Another library's view of EGL, which reaches the very display that pbrpy uses.
 FOREIGN_EGL = """
@@ -200,12 +202,32 @@ def test_moderngl_keeps_its_context(run_script, first):
 def test_context_is_rebuilt_after_a_foreign_terminate(run_script):
     script = """
 check()
+before = gl.object_counts()["programs"]
 gl.active_uniforms(FILL + " ")
 assert egl.eglTerminate(foreign_display(EMPTY_LIST))
 check(2.0)
-print(gl.object_counts()["programs"])
+print(gl.object_counts()["programs"] - before)
 """
-    assert run_script(FOREIGN_EGL + script, PBRPY_DEVICE="llvmpipe") == "1\n"
+    assert run_script(FOREIGN_EGL + script, PBRPY_DEVICE="llvmpipe") == "0\n"
+
+
+@pytest.mark.parametrize(("error", "starts"), [(DeviceResetError, 1), (ContextLostError, 2)])
+def test_a_call_never_goes_on_in_a_new_context(error, starts):
+    """tests/drivers resets a real driver."""
+    seen = []
+
+    def step(context):
+        assert context is seen[-1]
+        raise error
+
+    def picture(context):
+        seen.append(context)
+        with_context(step)
+
+    with pytest.raises(error):
+        with_context(picture)
+    assert len(set(seen)) == len(seen) == starts
+    assert with_context(lambda context: context) is not seen[0]
 
 
 def test_foreign_context_with_a_recycled_handle_is_left_alone(run_script):

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 
 from pbrpy import _gl
+from pbrpy._base.errors import DeviceLimitError
 from pbrpy.backends.gl.runtime.device import Limits, Route
 from pbrpy.backends.gl.runtime.program import FULL_SCREEN, Program, Triangles
 
@@ -77,6 +78,7 @@ class Context:
         for sampler in program.samplers:
             name = sampler.name
             if name in streams and sampler.type == "samplerBuffer":
+                self._check_rows("stream", name, streams[name])
                 bound_streams.append((name, sampler.location, streams[name]))
             elif name in tables and sampler.type == "samplerBuffer":
                 texture = self._table(name, tables[name], in_use=len(bound_tables))
@@ -128,9 +130,12 @@ class Context:
             raise ValueError(f"table {name!r} must be C-contiguous float32 of shape (N, 4)")
         if array.flags.writeable:
             raise ValueError(f"table {name!r} must be read-only, because it is uploaded only once")
-        if len(array) > self.limits.max_texels:
-            raise ValueError(
-                f"table {name!r} has {len(array)} rows, "
+        self._check_rows("table", name, array)
+
+    def _check_rows(self, kind: str, name: str, array: NDArray[Any]) -> None:
+        if np.ndim(array) and len(array) > self.limits.max_texels:
+            raise DeviceLimitError(
+                f"{kind} {name!r} has {len(array)} rows, "
                 f"and the device's limit is {self.limits.max_texels}"
             )
 

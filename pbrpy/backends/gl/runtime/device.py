@@ -2,9 +2,19 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from pathlib import Path
 from typing import NamedTuple
 
-_SOFTWARE_RENDERERS = ("llvmpipe", "softpipe", "swrast", "swiftshader", "software rasterizer")
+_SOFTWARE_RENDERERS = (
+    "llvmpipe",
+    "softpipe",
+    "swrast",
+    "swiftshader",
+    "software rasterizer",
+    "microsoft basic render",
+)
+# WSL shares the host's GPU through this, and EGL lists Mesa's driver for it, d3d12, as software.
+_WSL_GPU = Path("/dev/dxg")
 
 
 @dataclass(frozen=True)
@@ -44,11 +54,12 @@ class Route(NamedTuple):
 
     @property
     def may_be_hardware(self) -> bool:
-        return not (self.software or self.surfaceless)
+        return not self.surfaceless and (not self.software or _WSL_GPU.exists())
 
     def describe(self, renderer: str, vendor: str, version: str) -> Device:
+        software = self.software and not renderer.startswith("D3D12")
         # Mesa renders in software on a card for which it has no driver.
-        software = self.software or any(name in renderer.lower() for name in _SOFTWARE_RENDERERS)
+        software |= any(name in renderer.lower() for name in _SOFTWARE_RENDERERS)
         return Device(self.number, renderer, vendor, version, hardware=not software)
 
 

@@ -12,7 +12,8 @@ from typing import TYPE_CHECKING, TypeVar
 
 from pbrpy import _core
 from pbrpy._base import stopping
-from pbrpy._base.errors import ContextLostError, GLError
+from pbrpy._base.errors import ContextLostError, DeviceResetError, GLError
+from pbrpy.backends.gl.runtime import self_test
 from pbrpy.backends.gl.runtime.device import Device, Route, default_order
 
 if TYPE_CHECKING:
@@ -50,6 +51,8 @@ class _Session:
         self.choice: int | str | None = None
         self.routes: list[Route] | None = None
         self.devices: list[Device] | None = None
+        self.passed_over: list[str] = []
+        self.in_use = False
         self.hardware: bool | None = None
         self.driver_started = False
         self.forked = False
@@ -108,9 +111,13 @@ class _Session:
             if route.surfaceless and opened:
                 continue
             self.driver_started = True
+            context = None
             try:
                 context = Context(route)
+                self_test.check(context)
             except GLError as error:
+                if context:
+                    context.close()
                 failures.append(f"{route}: {error}")
             else:
                 opened = True
@@ -125,7 +132,7 @@ class _Session:
                 context.close()
             if not found:
                 raise _unavailable("; ".join(failures))
-            self.devices = found
+            self.devices, self.passed_over = found, failures
         return list(self.devices)
 
     def wanted(self) -> int | str | None:
@@ -171,6 +178,7 @@ class _Session:
 
     def replace_context(self, context: Context | None) -> None:
         previous, self.context = self.context, context
+        self.hardware = False if self.forked else None
         if previous:
             previous.close()
 
@@ -180,16 +188,25 @@ class _Session:
         return self.context
 
     def run(self, action: Callable[[Context], _T]) -> _T:
+        # Only the outermost call changes the context, which may hold half of its picture.
+        if self.in_use:
+            return action(self.current())
+        self.in_use = True
         try:
-            return action(self.current())
-        except ContextLostError:
+            try:
+                return action(self.current())
+            except ContextLostError:
+                self.replace_context(None)
+                return action(self.current())
+        except DeviceResetError:
             self.replace_context(None)
-            return action(self.current())
+            raise
+        finally:
+            self.in_use = False
 
     def choose(self, choice: int | str | None) -> None:
         self.replace_context(None if choice is None else self.open(choice))
         self.choice = choice
-        self.hardware = False if self.forked else None
 
     def detect_hardware(self) -> bool:
         try:
@@ -207,13 +224,23 @@ atexit.register(_session.before_exit)
 
 
 def with_context(action: Callable[[Context], _T]) -> _T:
-    """Call `action` with the context, alone; and again with a new one if that one was lost."""
+    """Call `action` with the context, alone. Calls inside it get the same context.
+
+    If another library has destroyed the context, `action` starts again with a new one. After a
+    reset it does not, since it may be the cause.
+    """
     return _session.locked(lambda: _session.run(action))
 
 
 def devices() -> list[Device]:
-    """The devices that give an OpenGL 3.3 context. Raises `GLError` if there is none."""
+    """The devices that have OpenGL 3.3 and pass a self-test. Raises `GLError` if there is none."""
     return _session.locked(_session.list_devices)
+
+
+def passed_over() -> list[str]:
+    """Why each device that `devices` leaves out does not work."""
+    devices()
+    return list(_session.passed_over)
 
 
 def current_device() -> Device:
