@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from ..cases import Case
 from . import (
+    auto,
     baking,
     batch,
     evaluation,
@@ -18,6 +19,7 @@ from . import (
 )
 
 SUITES: dict[str, Sequence[Case]] = {
+    "auto": auto.CASES,
     "bake": baking.CASES,
     "batch": batch.CASES,
     "eval": evaluation.CASES,

@@ -37,8 +37,7 @@ RUN: dict[str, Callable[[int, Kernel, tuple[object, ...], Any], Any]] = {
 
 
 def for_render(wanted: str, offered: set[str]) -> Implementation:
-    """For "auto": GL on a hardware GPU and otherwise the CPU, among those that are `offered`."""
+    """Here "auto" is the CPU if that is `offered`: `rendering.auto` has named GL where it pays."""
     if wanted == "auto":
-        on_gl = "cpu" not in offered or ("gl" in offered and gl.hardware_available())
-        wanted = "gl" if on_gl else "cpu"
+        wanted = "cpu" if "cpu" in offered else "gl"
     return _IMPLEMENTATIONS[wanted]

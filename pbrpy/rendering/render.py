@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 from typing import Any, Unpack
@@ -10,10 +11,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pbrpy._base.arguments import choice, described
+from pbrpy._base.errors import CompileError, DeviceLimitError
 from pbrpy.backends import Backend
 from pbrpy.images import to_display
 from pbrpy.meshes.mesh import Mesh, as_mesh
 from pbrpy.models.model import Model, choose_backend
+from pbrpy.rendering.auto import prefers_gl
 from pbrpy.rendering.materials import Batch
 from pbrpy.rendering.mesh_render import MeshRenderer
 from pbrpy.rendering.options import STUDIO, SceneOptions, Setup, check_options, turntable_angles
@@ -60,6 +63,22 @@ def _with_own_setting(scene: Scene, options: dict[str, Any]) -> None:
         options.update(lights=scene.lights, environment=STUDIO)
 
 
+def _draw_frames(
+    draw: Callable[[Setup, NDArray[Any]], None],
+    stack: tuple[int, ...],
+    setup: Setup,
+    angles: list[float] | None,
+) -> NDArray[Any]:
+    if angles is None:
+        out = _allocate(stack, setup)
+        draw(setup, out.reshape(-1, *out.shape[-3:]))
+        return out
+    out = _allocate((*stack, len(angles)), setup)
+    for index, angle in enumerate(angles):
+        out[..., index, :, :, :] = _draw_frames(draw, stack, setup._replace(turn=angle), None)
+    return out
+
+
 def _draw(
     subject: Model | Scene,
     display: bool,
@@ -69,34 +88,37 @@ def _draw(
 ) -> NDArray[Any]:
     turntable = options.pop("turntable", None)
     shape = options.get("shape", "sphere")
-    draw: Callable[[Setup, NDArray[Any]], None]
+    flat = None
     if isinstance(subject, Scene):
         _with_own_setting(subject, options)
-        draw = MeshRenderer(subject._flat, None, backend).draw
-    elif not isinstance(subject, Model):
+        flat = subject._flat
+        models = [group.material for group in flat.groups if group.material]
+    elif isinstance(subject, Model):
+        models = [subject]
+        if not (isinstance(shape, str) and shape in SHAPES):
+            mesh = _mesh_for(options.pop("shape"))._for(subject)
+            flat = mesh._flat(tangent_set(subject) is not None)
+    else:
         hint = ": pass a mesh as shape=" if isinstance(subject, Mesh) else ""
         raise TypeError(f"model must be a pbrpy model or a Scene, not {described(subject)}{hint}")
-    elif isinstance(shape, str) and shape in SHAPES:
-        draw = partial(_draw_shape, subject, backend)
-    else:
-        flat = _mesh_for(options.pop("shape"))._for(subject)._flat(tangent_set(subject) is not None)
-        draw = MeshRenderer(flat, subject, backend).draw
-
+    setup = check_options(display, tonemap, **options)
+    angles = None if turntable is None else turntable_angles(turntable)
     stack = getattr(subject, "shape", ())
 
-    def draw_frame(setup: Setup) -> NDArray[Any]:
-        out = _allocate(stack, setup)
-        draw(setup, out.reshape(-1, *out.shape[-3:]))
-        return out
+    def draw_on(backend: str) -> NDArray[Any]:
+        draw: Callable[[Setup, NDArray[Any]], None]
+        if flat is None:
+            draw = partial(_draw_shape, models[0], backend)
+        else:
+            draw = MeshRenderer(flat, subject if isinstance(subject, Model) else None, backend).draw
+        return _draw_frames(draw, stack, setup, angles)
 
-    setup = check_options(display, tonemap, **options)
-    if turntable is None:
-        return draw_frame(setup)
-    angles = turntable_angles(turntable)
-    out = _allocate((*stack, len(angles)), setup)
-    for index, angle in enumerate(angles):
-        out[..., index, :, :, :] = draw_frame(setup._replace(turn=angle))
-    return out
+    images = math.prod(stack) * (1 if angles is None else len(angles))
+    if backend == "auto" and prefers_gl(models, flat, setup, images):
+        # These shaders are valid, so a driver rejects one only for its limits, as on samplers.
+        with suppress(DeviceLimitError, CompileError):
+            return draw_on("gl")
+    return draw_on(backend)
 
 
 def render(
@@ -107,7 +129,7 @@ def render(
     `model` may be a `Scene`, which by default adds its own lights to the studio and is seen through
     its first camera.
 
-    backend: "cpu", "gl", or "auto" for GL where there is a hardware GPU.
+    backend: "cpu", "gl", or "auto" for GL where a GPU would finish a large job sooner.
     size: a number (512) or (width, height).
     shape: "sphere", "plane", "cube", "cylinder" or "torus", at the origin and within [-1, 1];
         or "shader_ball", a `Mesh`, a mesh's file or a trimesh object.
