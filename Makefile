@@ -10,6 +10,8 @@
 #   make gallery draw the pictures in docs/ again
 #   make api     write docs/api.md again, after a change to a public signature or summary
 #   make sanitize  run the tests under AddressSanitizer and UndefinedBehaviorSanitizer
+#   make drivers  run tests on zink, and on real cards' drivers over shims
+#   make gpu-check  test and time the GL backend on this machine's GPU, and print a report
 #   make tsan    drive the thread pool under ThreadSanitizer
 #   make stress  run the stress tests at their full size, which takes 9 GB of memory
 #   make wheel   write an sdist and a manylinux wheel to dist/
@@ -29,7 +31,7 @@ C_HEADERS := $(shell find csrc shaders -name '*.h')
 BUILD_INPUTS := setup.py pbrpy/_base/schema.py $(wildcard buildtools/*.py) $(shell find csrc shaders -type f)
 
 .PHONY: sanitize demo test lint bench sweep build tables gallery api clean
-.PHONY: wheel check-install aarch64 tsan stress
+.PHONY: wheel check-install aarch64 tsan stress drivers gpu-check
 
 demo: build
 	$(BIN)/pbrpy demo $(ARGS)
@@ -76,6 +78,13 @@ tsan: build
 stress: build
 	$(BIN)/python -m pytest tests/stress --full-size $(ARGS)
 
+drivers: build build/drivers/complete
+	$(BIN)/python -m pytest --numprocesses=auto tests/drivers
+	scripts/with-driver zink scripts/test-gl $(BIN)/python --numprocesses=auto
+
+gpu-check: build
+	@scripts/check-gpu $(BIN)/python
+
 wheel: .venv/installed
 	scripts/build-wheel $(BIN)/python
 
@@ -94,6 +103,9 @@ clean:
 	@scripts/install-system-packages scripts/apt-packages.txt
 	@scripts/install-pbrpy $(PYTHON) .venv --group test --group lint
 	@touch $@ build/compiled
+
+build/drivers/complete: scripts/install-test-drivers
+	@scripts/install-test-drivers build/drivers
 
 build/compiled: $(BUILD_INPUTS)
 	@echo Compiling pbrpy

@@ -11,6 +11,8 @@ import pytest
 
 import pbrpy
 
+collect_ignore = ["drivers"]  # `make drivers` installs what these need, and runs them.
+
 
 @dataclass(frozen=True)
 class Engine:
