@@ -310,6 +310,17 @@ def test_a_diffuse_maps_alpha_is_opacity_only_as_a_cutout(name, levels, is_opaci
     assert ("opacity" in files_of(material)) == is_opacity
 
 
+@pytest.mark.parametrize(
+    ("hidden", "shown", "is_opacity"), [(60, 20, False), (20, 60, True), (1, 1, True)]
+)
+def test_an_alpha_that_hides_most_of_the_detail_is_a_mask(hidden, shown, is_opacity, rng, tmp_path):
+    pixels = np.hstack([rng.integers(0, grain, (32, 16, 4)) for grain in (hidden, shown)])
+    pixels[:, :16, 3], pixels[:, 16:, 3] = 0, 255
+    write(tmp_path, "arm_dif.png", pixels)
+    (material,) = load(tmp_path).values()
+    assert ("opacity" in files_of(material)) == is_opacity
+
+
 def test_a_mask_with_a_solid_alpha_gives_its_grey(tmp_path):
     write(tmp_path, "a_opacity.png", (51, 51, 60, 255))
     assert load(tmp_path, "a_color.png")["a"].opacity.channel == "r"

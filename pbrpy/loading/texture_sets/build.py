@@ -61,11 +61,16 @@ def build(plan: Plan, folder: Path, open_images: maps.Opener) -> Loaded:
 
 
 def _is_cutout(image: Texture) -> bool:
-    """Whether alpha is mostly clear or solid, as a leaf's is and a gloss map's is not."""
+    """A cut-out is mostly clear or solid, and hides only padding. A gloss map or a mask is not."""
     pixels = maps.sample(image)
-    alpha = pixels[..., -1]
-    solid, clear = ((alpha > 0.95 * white_of(pixels)), (alpha < 0.05 * white_of(pixels)))
-    return bool(solid.mean() > 0.01 and (solid | clear).mean() >= 0.5)
+    rows = pixels[:: len(pixels) // 256 + 1] / np.float32(white_of(pixels))
+    solid, clear = rows[..., -1] > 0.95, rows[..., -1] < 0.05
+    if solid.mean() <= 0.01 or (solid | clear).mean() < 0.5:
+        return False
+    detail = abs(np.diff(rows[..., :-1], axis=1)).sum(axis=-1)
+    shown, hidden = (detail[x[:, 1:] & x[:, :-1]] for x in (solid, clear))
+    is_painted = np.count_nonzero(hidden) > hidden.size / 4
+    return not (is_painted and shown.size and hidden.mean() > shown.mean())
 
 
 def _texture(map: Map, use: Use, image: Texture) -> Texture:
