@@ -49,7 +49,7 @@ def _codes() -> str:
             max_outputs=max(len(op.outputs) for op in operations),
             **{f"group_{name}": bit for name, bit in schema.GROUP_FLAGS.items()},
         )
-        + enumeration("meaning", schema.MEANINGS)
+        + enumeration("texel_kind", schema.TEXEL_KINDS)
         + enumeration("filter", schema.FILTERS)
         + "".join(enumeration(name, [*kind._fields, "size"]) for name, kind in tuples.items())
         + _list_macro("ENVIRONMENT_TABLES", kernel.EnvironmentTables._fields)

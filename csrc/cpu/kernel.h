@@ -78,7 +78,7 @@ typedef struct {
 } ConversionKernels;
 
 // Makes one image of an environment from a source, by one of schema.FILTERS. "resample" reads a
-// panorama, and "taps" a chain of octahedral images. The others sum spots over a lobe of that name.
+// panorama, and "taps" a chain of octahedral images. The others sum point lights over that lobe.
 typedef struct Filtering {
     int filter;
     Table source;

@@ -5,10 +5,10 @@
 #include <stddef.h>
 
 typedef struct {
-    float (*texels)[4]; // (height + 2) x (width + 2), with the rim
+    float (*texels)[4]; // (height + 2) x (width + 2), with the border
     ptrdiff_t width, height;
     bool repeats_across, repeats_down;
-    bool quads; // Each texel holds one channel of itself and three neighbours.
+    bool gathered; // Each texel holds one channel of a 2 x 2 footprint, as textureGather gives.
 } MipBlock;
 
 // Along an axis, the texel that stands at a place up to one outside the image.
@@ -26,5 +26,5 @@ static inline float *mip_block_row(const MipBlock *block, ptrdiff_t y) {
 }
 
 // Different rows write different floats, so threads may call these side by side.
-void mip_block_copy_to_rim(const MipBlock *block, ptrdiff_t y);
-void mip_block_put_quads(const MipBlock *block, ptrdiff_t y, const float *values);
+void mip_block_copy_to_border(const MipBlock *block, ptrdiff_t y);
+void mip_block_put_gathered(const MipBlock *block, ptrdiff_t y, const float *values);

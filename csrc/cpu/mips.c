@@ -8,21 +8,21 @@
 #define MAX_LANES 16
 #define EMPTY_RANGE ((Range){INFINITY, -INFINITY})
 
-// The one row that each level holds while a task runs, so that the image is never whole in floats.
+// The one row that each level holds while a task runs, so that the image is never all in floats.
 typedef struct {
-    const Shrinking *shrinking;
+    const Downsampler *downsampler;
     Range range;         // of what this task has read
     ptrdiff_t block_end; // The next task stores the rows from here on, though both read one.
     ptrdiff_t held[MAX_HALVINGS + 1];
     float *rows[MAX_HALVINGS + 1];
 } Rows;
 
-static ptrdiff_t pitch_of(const Shrinking *s, int level) {
+static ptrdiff_t pitch_of(const Downsampler *s, int level) {
     return (s->widths[level] / MAX_LANES + 2) * MAX_LANES;
 }
 
 // The sum of a level's rows that the next level halves, then one row, and a spare plane.
-static ptrdiff_t floats_of(const Shrinking *s, int level) {
+static ptrdiff_t floats_of(const Downsampler *s, int level) {
     return pitch_of(s, level) * (2 * s->planes + 1);
 }
 
@@ -30,7 +30,7 @@ static const float *row_of(Rows *rows, int level, ptrdiff_t y);
 
 // NOLINTNEXTLINE(misc-no-recursion): once for each halving.
 static void halve_into(float *row, Rows *rows, int level, ptrdiff_t y) {
-    const Shrinking *s = rows->shrinking;
+    const Downsampler *s = rows->downsampler;
     ptrdiff_t height = s->heights[level - 1];
     ptrdiff_t width = s->widths[level - 1];
     ptrdiff_t pitch = pitch_of(s, level - 1);
@@ -55,19 +55,19 @@ static void halve_into(float *row, Rows *rows, int level, ptrdiff_t y) {
     }
 }
 
-static void store_in_block(const Shrinking *s, ptrdiff_t y, const float *row, ptrdiff_t pitch) {
+static void store_in_block(const Downsampler *s, ptrdiff_t y, const float *row, ptrdiff_t pitch) {
     const MipBlock *block = &s->block;
-    if (block->quads) {
-        mip_block_put_quads(block, y, row);
+    if (block->gathered) {
+        mip_block_put_gathered(block, y, row);
     } else {
         s->kernels->interleave_row(mip_block_row(block, y), row, pitch, s->planes, block->width);
-        mip_block_copy_to_rim(block, y);
+        mip_block_copy_to_border(block, y);
     }
 }
 
 // NOLINTNEXTLINE(misc-no-recursion)
 static const float *row_of(Rows *rows, int level, ptrdiff_t y) {
-    const Shrinking *s = rows->shrinking;
+    const Downsampler *s = rows->downsampler;
     float *row = rows->rows[level]; // NOLINT(*ArrayBound): no count of halvings is negative.
     if (rows->held[level] == y) {
         return row;
@@ -88,9 +88,9 @@ static Range joined(Range a, Range b) {
     return (Range){fminf(a.low, b.low), fmaxf(a.high, b.high)};
 }
 
-static void shrink_rows(const Job *job, ptrdiff_t task, int seat) {
-    const Shrinking *s = (const Shrinking *)job;
-    Rows rows = {.shrinking = s, .range = EMPTY_RANGE};
+static void downsample_rows(const Job *job, ptrdiff_t task, int seat) {
+    const Downsampler *s = (const Downsampler *)job;
+    Rows rows = {.downsampler = s, .range = EMPTY_RANGE};
     float *scratch = s->scratch + s->floats_per_seat * (size_t)seat;
     for (int level = 0; level <= s->last_level; level++) {
         rows.held[level] = -1;
@@ -116,10 +116,10 @@ static ptrdiff_t halved(ptrdiff_t size, int level, int halvings) {
     return halved_size(size, level < halvings ? level : halvings);
 }
 
-bool shrinking_prepare(Shrinking *s) {
+bool downsampler_prepare(Downsampler *s) {
     const Texels *texels = &s->texels;
-    s->planes = texels->meaning == MEANING_VALUES ? texels->channels
-                : texels->meaning == MEANING_SUM  ? 1
+    s->planes = texels->kind == TEXEL_KIND_VALUES ? texels->channels
+                : texels->kind == TEXEL_KIND_SUM  ? 1
                                                   : MOMENT_PLANES;
     s->last_level = s->halvings_across > s->halvings_down ? s->halvings_across : s->halvings_down;
     s->width = halved(texels->width, s->last_level, s->halvings_across);
@@ -133,7 +133,7 @@ bool shrinking_prepare(Shrinking *s) {
     ptrdiff_t height = s->height;
     // Neighbouring rows of an odd size share what they read, and so go together.
     s->rows_per_task = 4 + TASK_TEXELS * height / (texels->width * texels->height);
-    job_init(&s->job, shrink_rows, (height + s->rows_per_task - 1) / s->rows_per_task);
+    job_init(&s->job, downsample_rows, (height + s->rows_per_task - 1) / s->rows_per_task);
     s->scratch = calloc(s->floats_per_seat * (size_t)s->job.threads, sizeof *s->scratch);
     s->ranges = malloc((size_t)s->job.threads * sizeof *s->ranges);
     for (int seat = 0; s->ranges != NULL && seat < s->job.threads; seat++) {
@@ -142,7 +142,7 @@ bool shrinking_prepare(Shrinking *s) {
     return s->scratch != NULL && s->ranges != NULL;
 }
 
-Range shrinking_range(const Shrinking *s) {
+Range downsampler_range(const Downsampler *s) {
     Range range = s->ranges[0];
     for (int seat = 1; seat < s->job.threads; seat++) {
         range = joined(range, s->ranges[seat]);
@@ -150,7 +150,7 @@ Range shrinking_range(const Shrinking *s) {
     return range;
 }
 
-Texels shrinking_result(const Shrinking *s) {
+Texels downsampler_result(const Downsampler *s) {
     ptrdiff_t size = sizeof *s->out;
     return (Texels){.data = (const char *)s->out,
                     .width = s->width,
@@ -161,10 +161,10 @@ Texels shrinking_result(const Shrinking *s) {
                     .texel_stride = size,
                     .channel_stride = s->height * s->width * size,
                     .gain = {1, 1, 1, 1, 1, 1},
-                    .meaning = MEANING_VALUES};
+                    .kind = TEXEL_KIND_VALUES};
 }
 
-void shrinking_release(Shrinking *s) {
+void downsampler_release(Downsampler *s) {
     free(s->scratch);
     free(s->ranges);
 }

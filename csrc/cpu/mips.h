@@ -20,7 +20,7 @@ typedef struct {
     ptrdiff_t row_stride, texel_stride, channel_stride;
     const float *decoded;
     float gain[MOMENT_PLANES], bias[MOMENT_PLANES];
-    int meaning; // of schema.MEANINGS; a sum and a height add their channels up
+    int kind;    // of schema.TEXEL_KINDS; a sum and a height add their channels up
     float depth; // of heights from 0 to 1
     int repeats_across, repeats_down;
 } Texels;
@@ -31,7 +31,7 @@ typedef struct {
 } Range;
 
 // Level 0 is the image, and each later one is half of the one before, along one axis or both.
-typedef struct Shrinking {
+typedef struct Downsampler {
     Job job;
 
     // The caller fills these.
@@ -49,7 +49,7 @@ typedef struct Shrinking {
     float *scratch;
     Range *ranges; // for each seat
     float *out;    // the last level's planes, which the caller supplies after preparing
-} Shrinking;
+} Downsampler;
 
 // A row's planes are `pitch` floats apart: whole vectors, and room for one more.
 typedef struct MipKernels {
@@ -76,9 +76,9 @@ static inline ptrdiff_t halved_size(ptrdiff_t size, int halvings) {
 }
 
 // Makes `job` ready to run. False means out of memory; release it either way.
-bool shrinking_prepare(Shrinking *shrinking);
-Range shrinking_range(const Shrinking *shrinking);
-void shrinking_release(Shrinking *shrinking);
+bool downsampler_prepare(Downsampler *downsampler);
+Range downsampler_range(const Downsampler *downsampler);
+void downsampler_release(Downsampler *downsampler);
 
 // Reads `out`, to halve it further.
-Texels shrinking_result(const Shrinking *shrinking);
+Texels downsampler_result(const Downsampler *downsampler);

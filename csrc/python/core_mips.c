@@ -1,4 +1,4 @@
-// Shrinks an image, or makes its mip chain. See cpu/mips.h.
+// Downsamples an image, or makes its mip chain. See cpu/mips.h.
 #include "python/core_scene.h"
 
 // So few take less time than getting the GIL back from another thread.
@@ -26,7 +26,7 @@ static bool read_pixels(PyArrayObject *pixels, PyArrayObject *decoded, Texels *t
     return true;
 }
 
-static PyObject *run(Shrinking *s) {
+static PyObject *run(Downsampler *s) {
     npy_intp shape[] = {s->planes, s->height, s->width};
     PyObject *planes = PyArray_SimpleNew(3, shape, NPY_FLOAT);
     if (planes == NULL) {
@@ -49,26 +49,26 @@ static int read_texels(PyObject *tuple, void *address) {
            && PyArg_ParseTuple(tuple, "O!O!(ffff)(ffff)if(pp)", &PyArray_Type, &pixels,
                                &PyArray_Type, &decoded, t->gain, t->gain + 1, t->gain + 2,
                                t->gain + 3, t->bias, t->bias + 1, t->bias + 2, t->bias + 3,
-                               &t->meaning, &t->depth, &t->repeats_across, &t->repeats_down)
+                               &t->kind, &t->depth, &t->repeats_across, &t->repeats_down)
            && core_require(read_pixels(pixels, decoded, t));
 }
 
 PyObject *core_shrink(PyObject *Py_UNUSED(module), PyObject *args) {
-    Shrinking s = {.kernels = instruction_set_in_use()->mips};
+    Downsampler s = {.kernels = instruction_set_in_use()->mips};
     if (!PyArg_ParseTuple(args, "O&ii", read_texels, &s.texels, &s.halvings_across,
                           &s.halvings_down)
         || !core_require((unsigned)s.halvings_across <= MAX_HALVINGS
                          && (unsigned)s.halvings_down <= MAX_HALVINGS)) {
         return NULL;
     }
-    PyObject *result = shrinking_prepare(&s) ? run(&s) : PyErr_NoMemory();
-    shrinking_release(&s);
+    PyObject *result = downsampler_prepare(&s) ? run(&s) : PyErr_NoMemory();
+    downsampler_release(&s);
     return result;
 }
 
 // Fills `s->block`, and leaves the next level in `s->out` for the caller to free.
-static bool fill_block(Shrinking *s, Range *range) {
-    if (shrinking_prepare(s)) {
+static bool fill_block(Downsampler *s, Range *range) {
+    if (downsampler_prepare(s)) {
         s->out = malloc((size_t)(s->planes * s->height * s->width) * sizeof *s->out);
     }
     bool filled = s->out != NULL;
@@ -80,19 +80,19 @@ static bool fill_block(Shrinking *s, Range *range) {
         filled = core_finish(&s->job);
     }
     if (filled && range != NULL) {
-        *range = shrinking_range(s);
+        *range = downsampler_range(s);
     }
-    shrinking_release(s);
+    downsampler_release(s);
     return filled;
 }
 
 PyObject *core_mipmap(PyObject *Py_UNUSED(module), PyObject *args) {
     Texels texels = {0};
     int skipped = 0;
-    int quads = 0;
+    int gathered = 0;
     PyObject *out = NULL;
     Table table;
-    if (!PyArg_ParseTuple(args, "O&ipO", read_texels, &texels, &skipped, &quads, &out)
+    if (!PyArg_ParseTuple(args, "O&ipO", read_texels, &texels, &skipped, &gathered, &out)
         || !core_read_table(out, &table)
         || !core_require((unsigned)skipped < MAX_HALVINGS
                          && PyArray_ISWRITEABLE((PyArrayObject *)out))) {
@@ -101,7 +101,7 @@ PyObject *core_mipmap(PyObject *Py_UNUSED(module), PyObject *args) {
     MipBlock block = {.texels = PyArray_DATA((PyArrayObject *)out),
                       .repeats_across = texels.repeats_across,
                       .repeats_down = texels.repeats_down,
-                      .quads = quads};
+                      .gathered = gathered};
     Range range = {0};
     float *planes = NULL;
     bool filled = true;
@@ -109,15 +109,15 @@ PyObject *core_mipmap(PyObject *Py_UNUSED(module), PyObject *args) {
         block.width = halved_size(texels.width, skipped);
         block.height = halved_size(texels.height, skipped);
         room -= mip_block_size(&block);
-        Shrinking s = {.kernels = instruction_set_in_use()->mips,
-                       .texels = texels,
-                       .halvings_across = skipped + 1,
-                       .halvings_down = skipped + 1,
-                       .block = block};
+        Downsampler s = {.kernels = instruction_set_in_use()->mips,
+                         .texels = texels,
+                         .halvings_across = skipped + 1,
+                         .halvings_down = skipped + 1,
+                         .block = block};
         filled = core_require(room >= 0) && fill_block(&s, planes == NULL ? &range : NULL);
         free(planes);
         planes = s.out;
-        texels = shrinking_result(&s);
+        texels = downsampler_result(&s);
         block.texels += filled ? mip_block_size(&block) : 0;
     }
     free(planes);

@@ -20,7 +20,7 @@ class Texels(NamedTuple):
     decoded: NDArray[np.float32] = np.empty(0, np.float32)
     gain: tuple[float, ...] = (1.0,) * 4
     bias: tuple[float, ...] = (0.0,) * 4
-    meaning: int = schema.MEANINGS.index("values")
+    kind: int = schema.TEXEL_KINDS.index("values")
     depth: float = 0.0
     repeats: tuple[bool, bool] = (False, False)
 
@@ -54,16 +54,16 @@ def halved(image: NDArray[np.float32], across: int = 1, down: int = 1) -> Planes
     return _core.shrink(Texels(image), across, down)
 
 
-def mipmap(texels: Texels, skipped: int = 0, *, quads: bool = False) -> Levels:
+def mipmap(texels: Texels, skipped: int = 0, *, gathered: bool = False) -> Levels:
     """An image's halves down to one texel, from the one that is halved `skipped` times.
 
     One channel is grey, other missing ones are 0, and normals have their slopes' variance fourth.
-    With `quads`, each row holds what a bilinear lookup of one channel needs: p[y, x], p[y, x + 1],
-    p[y + 1, x], p[y + 1, x + 1].
+    With `gathered`, each row holds what a bilinear lookup of one channel needs: p[y, x],
+    p[y, x + 1], p[y + 1, x], p[y + 1, x + 1].
     """
     height, width = (max(side >> skipped, 1) for side in texels.pixels.shape[:2])
     count = max(height, width).bit_length()
     table, free = empty_levels([(max(height >> k, 1), max(width >> k, 1)) for k in range(count)])
-    low, high = _core.mipmap(texels, skipped, quads, free)
+    low, high = _core.mipmap(texels, skipped, gathered, free)
     table.flags.writeable = False
     return Levels(table, width, height, count, low, high)

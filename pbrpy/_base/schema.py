@@ -245,7 +245,7 @@ CONVERSIONS: dict[str, Operation] = {
 }
 
 # What an image's channels are to csrc/cpu/mips.h. Normals and heights become six planes of moments.
-MEANINGS = ("values", "sum", "normals", "heights")
+TEXEL_KINDS = ("values", "sum", "normals", "heights")
 # How an environment's image is made, as `Filtering` in csrc/cpu/kernel.h explains.
 FILTERS = ("resample", "taps", "ggx", "cosine", "ring")
 

@@ -88,20 +88,20 @@ def dfg(
     total, bias = albedo[..., 0], albedo[..., 1]
     if multiscatter:
         channels = [bias, total]
-        meaning = (
+        legend = (
             "R = bias, G = scale + bias. Single scattering is mix(R, G, f0); "
             "multiply it by 1 + f0 * (1 / G - 1) for multiple scattering."
         )
     else:
         channels = [np.maximum(total - bias, 0), bias]
-        meaning = "R = scale, G = bias. The specular albedo is f0 * R + G."
+        legend = "R = scale, G = bias. The specular albedo is f0 * R + G."
     if sheen:
         channels.append(tabulate(_sheen, size)[..., 0])
-        meaning += "\nB = the albedo of glTF's sheen lobe, with the row as its roughness."
+        legend += "\nB = the albedo of glTF's sheen lobe, with the row as its roughness."
     description = (
         f"Split-sum DFG table: {metal.distribution} distribution, {metal.masking} masking.\n"
         f"Column i is at n.v = (i + 0.5) / {size}.\n"
         f"Row j is at perceptual roughness = (j + 0.5) / {size}; alpha is its square.\n"
-        f"Row 0 comes first, at the top of an image.\n{meaning}"
+        f"Row 0 comes first, at the top of an image.\n{legend}"
     )
     return Table(np.stack(channels, -1).astype(np.float32), description)

@@ -39,10 +39,10 @@ def _cell_means(
     """The means along axis 0 between new edges, of values that repeat beyond `edges`."""
     widths = np.diff(edges)
     sums = np.cumsum(values * widths[:, None, None], 0)
-    turns, within = np.divmod(new_edges - edges[0], edges[-1] - edges[0])
+    periods, within = np.divmod(new_edges - edges[0], edges[-1] - edges[0])
     cell = np.minimum(np.searchsorted(edges, within + edges[0], "right"), len(widths)) - 1
     rest = (edges[cell + 1] - within - edges[0])[:, None, None]
-    integrals = turns[:, None, None] * sums[-1] + sums[cell] - rest * values[cell]
+    integrals = periods[:, None, None] * sums[-1] + sums[cell] - rest * values[cell]
     means = np.diff(integrals, axis=0) / np.diff(new_edges)[:, None, None]
     return np.asarray(np.maximum(means, 0), np.float32)
 
@@ -52,8 +52,8 @@ def _resampled(image: Image, rows: int, rotation: float = 0.0) -> Image:
     height, width = image.shape[:2]
     heights = (-np.cos(np.linspace(0, np.pi, count + 1)) for count in (height, rows))
     columns = _cell_means(image, *heights).swapaxes(0, 1)
-    turned = np.linspace(0, 1, 2 * rows + 1) + rotation / 360
-    return _cell_means(columns, np.linspace(0, 1, width + 1), turned).swapaxes(0, 1).copy()
+    new_edges = np.linspace(0, 1, 2 * rows + 1) + rotation / 360
+    return _cell_means(columns, np.linspace(0, 1, width + 1), new_edges).swapaxes(0, 1).copy()
 
 
 def _panorama(source: Environment | EnvironmentSource, rows: int) -> Image:
@@ -82,7 +82,7 @@ class _Convolver:
         for sun in self._suns:
             lobe: Model = Lambert(1.0)
             if roughness is not None:
-                lobe = CookTorrance(1.0, 1.0, min(math.hypot(roughness**2, sun.spread), 1) ** 0.5)
+                lobe = CookTorrance(1.0, 1.0, min(math.hypot(roughness**2, sun.alpha), 1) ** 0.5)
             n = _texel_directions(rows)
             share = lobe.eval(n, n, sun.direction) * (n @ sun.direction)[..., None]
             image += share * sun.irradiance / lobe.albedo(1.0)

@@ -100,8 +100,8 @@ def outdoor() -> Image:
     haze = 0.03 / (1.05 - toward_sun)
     image += haze[..., None] * np.array([1.0, 0.9, 0.72], np.float32)
 
-    turns = 2 * np.pi * centres(_WIDTH)
-    skyline = 2.5 + sum(np.sin(k * turns + k * k) * 3.5 / k for k in (3, 5, 8, 13, 29))
+    azimuths = 2 * np.pi * centres(_WIDTH)
+    skyline = 2.5 + sum(np.sin(k * azimuths + k * k) * 3.5 / k for k in (3, 5, 8, 13, 29))
     land = np.clip((skyline - _ELEVATIONS[:, None]) / 0.5, 0, 1).astype(np.float32)[..., None]
     ground = {-90.0: (0.25, 0.21, 0.16), -12: (0.2, 0.18, 0.12), -2: (0.08, 0.1, 0.06)}
     image += land * (_by_elevation({**ground, 8: (0.13, 0.17, 0.2)}) - image)

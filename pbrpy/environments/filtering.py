@@ -8,21 +8,21 @@ from pbrpy._base.levels import pack_levels
 from pbrpy._base.mips import halved
 from pbrpy._base.schema import FILTERS, ROUGHNESS_LEVELS
 from pbrpy.environments.panorama import Image, as_table
-from pbrpy.environments.spots import along_axis, spots_of
+from pbrpy.environments.point_lights import along_axis, to_point_lights
 from pbrpy.environments.taps import Taps, core_taps
 
 # A mirror shows no more detail than this in a lit render, so that preparing stays quick.
 MAX_WIDTH = 2048
 _SMALLEST = 4
 _COSINE_SIDE = 64
-# A lobe sums the fewest spots that number this many across for each unit of its alpha.
-_SPOTS_ACROSS, _SPOTS_PER_ALPHA = (32, 64), 4.7
+# A lobe sums the fewest point lights that number this many across for each unit of its alpha.
+_LIGHTS_ACROSS, _LIGHTS_PER_ALPHA = (32, 64), 4.7
 _NO_TAPS = Taps(NO_TABLE, 0.0)
 _TAPS_PER_LEVEL, _FEWEST_TAPS = 1.5e6, 9
 _ROUGHNESSES: list[float] = np.linspace(0.01, 1, ROUGHNESS_LEVELS)[1:].tolist()
 
 
-def _fold_rim(padded: Image) -> None:
+def _fold_border(padded: Image) -> None:
     """Each edge of an octahedral image meets itself, reversed."""
     padded[:, 0], padded[:, -1] = padded[::-1, 1], padded[::-1, -2]
     padded[0], padded[-1] = padded[1, ::-1], padded[-2, ::-1]
@@ -60,12 +60,12 @@ class Pyramid:
         sums = _filtered("resample", as_table(image), side)
         self.levels: list[Image] = []
         while len(sums) > _SMALLEST:
-            if len(sums) == 2 * _SPOTS_ACROSS[-1]:
-                self._spots = {across: spots_of(sums, across) for across in _SPOTS_ACROSS}
+            if len(sums) == 2 * _LIGHTS_ACROSS[-1]:
+                self._lights = {across: to_point_lights(sums, across) for across in _LIGHTS_ACROSS}
             planes = halved(sums)
             sums = planes.transpose(1, 2, 0)
             self.levels.append((planes[:3] / planes[3]).transpose(1, 2, 0))
-        self.table = pack_levels(self.levels, _fold_rim)
+        self.table = pack_levels(self.levels, _fold_border)
         self._blurred: dict[float, Image] = {}
 
     def blurred(self, roughness: float) -> Image:
@@ -86,22 +86,22 @@ class Pyramid:
         alpha = 1.0 if roughness is None else roughness**2
         # About 5 / alpha, in whole vectors.
         side = side or min(max(16 * round(0.32 / alpha), 32), len(self.levels[0]))
-        for across, spots in self._spots.items():
-            if across * alpha >= _SPOTS_PER_ALPHA:
+        for across, lights in self._lights.items():
+            if across * alpha >= _LIGHTS_PER_ALPHA:
                 lobe = "cosine" if roughness is None else "ggx"
-                return _filtered(lobe, spots, side, alpha=alpha, panorama=panorama)[..., :3]
+                return _filtered(lobe, lights, side, alpha=alpha, panorama=panorama)[..., :3]
         # About the same work for every level: a narrow lobe has many texels and needs few taps.
         count = taps or min(max(int(_TAPS_PER_LEVEL / side**2), _FEWEST_TAPS), 1024)
         rougher = next(level for level in _ROUGHNESSES if level**2 > 1.5 * alpha)
         core = core_taps(alpha, rougher**2, count, len(self.levels[0]), len(self.levels) - 1)
-        wider = pack_levels([self.blurred(rougher)], _fold_rim)
+        wider = pack_levels([self.blurred(rougher)], _fold_border)
         image = _filtered("taps", self.table, side, taps=core, wider=wider, panorama=panorama)
         return image[..., :3]
 
     def rings(self) -> list[Image]:
         """The four levels that `read_ring` reads."""
-        spots = self._spots[_SPOTS_ACROSS[0]]
-        sources = [spots, *(along_axis(spots, axis) for axis in range(3))]
+        lights = self._lights[_LIGHTS_ACROSS[0]]
+        sources = [lights, *(along_axis(lights, axis) for axis in range(3))]
         return [_filtered("ring", source, _COSINE_SIDE)[..., :3] for source in sources]
 
 
@@ -110,7 +110,7 @@ def prefilter(image: Image) -> Rows:
     pyramid = Pyramid(image)
     blurred = [pyramid.levels[0], *map(pyramid.blurred, _ROUGHNESSES)]
     diffuse = pyramid.convolved(None, _COSINE_SIDE)
-    return pack_levels([*blurred, diffuse, *pyramid.rings()], _fold_rim)
+    return pack_levels([*blurred, diffuse, *pyramid.rings()], _fold_border)
 
 
 def blur(image: Image, roughness: float) -> Image:

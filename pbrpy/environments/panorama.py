@@ -1,4 +1,4 @@
-"""The geometry of an equirectangular image, as shaders/render/environment.h reads it."""
+"""The geometry of an equirectangular image, as shaders/scene/environment.h reads it."""
 
 from typing import Any
 

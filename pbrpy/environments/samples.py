@@ -1,4 +1,4 @@
-"""The sample pairs that shaders/render/integrated.h sums over."""
+"""The sample pairs that shaders/integrators/sampled.h sums over."""
 
 from typing import Any, NamedTuple
 
@@ -12,7 +12,7 @@ from pbrpy.environments.panorama import Image, brightness, direction_at, row_sol
 
 class Samples(NamedTuple):
     table: Rows
-    light_density: float  # turns the sum of a direction's channels into its pdf
+    pdf_scale: float  # times the sum of a direction's channels gives its pdf
 
 
 def _invert(cdf: NDArray[Any], u: NDArray[Any]) -> tuple[NDArray[np.intp], NDArray[Any]]:

@@ -17,11 +17,11 @@ _LEAST_SHARE = 0.04
 class Sun(NamedTuple):
     direction: Vector
     irradiance: Vector
-    spread: float  # the GGX alpha that blurs a point as much
+    alpha: float  # of the GGX lobe that blurs a point to the sun's size
 
 
 def _take_brightest(image: Image, lightness: Image, power: float) -> Sun | None:
-    """Cuts the brightest spot down to the brightness around it, if it is a sun.
+    """Cuts the brightest region down to the brightness around it, if it is a sun.
 
     `lightness` is the image's brightness, and is kept so.
     """
@@ -37,17 +37,17 @@ def _take_brightest(image: Image, lightness: Image, power: float) -> Sun | None:
         return None
     # A large lamp is as bright in the ring as in its middle, and so stays in the image.
     ceiling = 2 * lightness[rows][ring].max()
-    spot = inside & (lightness[rows] > ceiling)
-    cut = image[rows][spot] * (1 - ceiling / lightness[rows][spot])[:, None]
-    areas = np.broadcast_to(row_solid_angles(image)[rows], spot.shape)[spot]
+    disc = inside & (lightness[rows] > ceiling)
+    cut = image[rows][disc] * (1 - ceiling / lightness[rows][disc])[:, None]
+    areas = np.broadcast_to(row_solid_angles(image)[rows], disc.shape)[disc]
     weights = brightness(cut) * areas
     if weights.sum() <= _LEAST_SHARE * power:
         return None
-    image[rows][spot] -= cut
+    image[rows][disc] -= cut
     lightness[rows] = brightness(image[rows])
-    mean = weights @ directions[spot] / weights.sum()
+    mean = weights @ directions[disc] / weights.sum()
     length = float(np.linalg.norm(mean))
-    # The mean's shortness gives the spot's angular variance, and a bilinear texel adds its own.
+    # The mean's shortness gives the disc's angular variance, and a bilinear texel adds its own.
     variance = 2 * max(1 - length, 0) + (math.pi / height) ** 2 / 3
     return Sun(triple("sun", mean / length), triple("sun", areas @ cut), 0.4 * math.sqrt(variance))
 

@@ -20,13 +20,13 @@ _RINGS = 1024
 
 
 class Taps(NamedTuple):
-    """`rows` are as `convolve` in shaders/render/convolution.h reads them."""
+    """`rows` are as `convolve` in shaders/scene/convolution.h reads them."""
 
     rows: Rows
     wider_share: float
 
 
-def _density(
+def _pdf(
     alpha: float, angles: NDArray[np.float64], areas: NDArray[np.float64]
 ) -> NDArray[np.float64]:
     """Of the light that a lobe gathers when it is seen head on."""
@@ -40,7 +40,7 @@ def core_taps(alpha: float, wider_alpha: float, count: int, side: int, last_leve
     """For a chain of octahedral images whose first is `side` across."""
     edges = np.append(0, np.geomspace(alpha / 20, math.pi / 2, _RINGS))
     angles, areas = (edges[:-1] + edges[1:]) / 2, -2 * math.pi * np.diff(np.cos(edges))
-    narrow, wide = (_density(a, angles, areas) for a in (alpha, wider_alpha))
+    narrow, wide = (_pdf(a, angles, areas) for a in (alpha, wider_alpha))
     wider_share = float((narrow / wide).min())
     core = np.maximum(narrow - wider_share * wide, 0)
     # Taps lie further out than the light does, so that no outer one weighs much.

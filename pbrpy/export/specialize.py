@@ -38,14 +38,14 @@ _COMPARISONS = {
 Scope = ChainMap[str, Expression]
 
 
-def _is_whole(expression: Expression) -> bool:
+def _is_integer(expression: Expression) -> bool:
     return expression.kind == "literal" and expression.text.isdecimal()
 
 
 def fold(expression: Expression) -> Expression:
     """Decides one operation, where whole numbers and truth values are enough to."""
     kind, text, parts, _ = expression
-    if kind == "binary" and text in _COMPARISONS and all(map(_is_whole, parts)):
+    if kind == "binary" and text in _COMPARISONS and all(map(_is_integer, parts)):
         return TRUE if _COMPARISONS[text](int(parts[0].text), int(parts[1].text)) else FALSE
     if kind == "binary" and text in ("&&", "||"):
         decisive, neutral = (FALSE, TRUE) if text == "&&" else (TRUE, FALSE)

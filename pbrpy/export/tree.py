@@ -146,7 +146,7 @@ def variables_of(function: Function) -> dict[str, Expression]:
 
 
 def root_of(place: Expression) -> Expression:
-    """The `s` of `s.spread.axis.x`."""
+    """The `s` of `s.frame.t.x`."""
     return root_of(place.parts[0]) if place.kind in ("member", "index") else place
 
 

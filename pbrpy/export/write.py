@@ -33,7 +33,7 @@ class Language(NamedTuple):
     names: Mapping[str | tuple[str, int], str] = {}
     reserved: frozenset[str] = frozenset()
     constant: str = "const"
-    spread: str = "{type}({value})"
+    splat: str = "{type}({value})"
     empty_struct: str = ""
     array: tuple[str, str] = ("{type}[](", ")")
 
@@ -58,7 +58,7 @@ LANGUAGES = {
             {"line", "linear", "matrix", "pass", "point", "sample", "shared", "triangle", "vector"}
         ),
         constant="static const",
-        spread="({type}){operand}",
+        splat="({type}){operand}",
         # Direct3D's compilers refuse to copy a struct that is only partly set.
         empty_struct=" = ({type})0",
         array=("{", "}"),
@@ -120,7 +120,7 @@ class Writer:
         kind, text, parts, _ = expression
         rank, write = _rank(expression), self.expression
         if kind == "call" and text in _VECTORS and len(parts) == 1:
-            text = self.language.spread.format(
+            text = self.language.splat.format(
                 type=self.name(text), value=write(parts[0]), operand=write(parts[0], _UNARY)
             )
             rank -= text.startswith("(")

@@ -130,9 +130,9 @@ class Problem:
         slope = self._weights
         if self._offset is not None:
             slope = np.divide(1 if slope is None else slope, self._shifted, out=self._slope)
-        # Row i of `spread` turns a group's change in each channel into a derivative by unknown i.
-        spread = np.zeros((len(x) + 1, len(self._padded), 3))
-        spread[-1, -1] = 1
+        # Row i of `weights` turns a group's change in each channel into a derivative by unknown i.
+        weights = np.zeros((len(x) + 1, len(self._padded), 3))
+        weights[-1, -1] = 1
         for index, (parameter, span) in enumerate(self._groups):
             step = _STEP * parameters.scale(self._model, parameter.name, x[span])
             step = np.minimum(step, (parameter.high - parameter.low) / 2)
@@ -142,10 +142,10 @@ class Problem:
             self._evaluate(moved, change)
             change -= self._f
             change *= slope
-            spread[span, index] = np.diag(1 / step) if len(step) == 3 else 1 / step
+            weights[span, index] = np.diag(1 / step) if len(step) == 3 else 1 / step
         sums = np.empty((len(self._padded), len(self._padded), 3))
         for a, first in enumerate(self._padded):
             for b, second in enumerate(self._padded[: a + 1]):
                 sums[a, b] = sums[b, a] = _channel_sums(first, second)
-        gram = np.einsum("iac,abc,jbc->ij", spread, sums, spread)
+        gram = np.einsum("iac,abc,jbc->ij", weights, sums, weights)
         return gram[:-1, :-1], gram[:-1, -1]

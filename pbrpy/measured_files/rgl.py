@@ -75,14 +75,14 @@ def _running_integral(values: FloatArray, axis: int) -> FloatArray:
     return integral
 
 
-def _visible_normals(density: FloatArray) -> Rows:
-    along = _running_integral(density, 2)
+def _visible_normals(pdf: FloatArray) -> Rows:
+    along = _running_integral(pdf, 2)
     lines = along[..., -1:]
     marginal = _running_integral(lines, 1)
     totals = marginal[:, -1:]
     if not totals.all():
         raise ValueError(f"slice {totals.argmin()} of 'vndf' is zero everywhere")
-    return as_rows(*(part / totals for part in (density, along, lines, marginal)))
+    return as_rows(*(part / totals for part in (pdf, along, lines, marginal)))
 
 
 def read(data: bytes) -> Measurement:

@@ -54,7 +54,7 @@ class Material(Model):
     occlusion: dims ambient and environment light.
     opacity: coverage. With an `opacity_cutoff` above 0 it is 1 from there up, and 0 below.
     normal, clearcoat_normal, height: maps that tilt the base, the coat, and the base as a bump.
-    anisotropy_direction: glTF's map of directions, which `anisotropy_rotation` turns.
+    anisotropy_direction: glTF's map of directions, which `anisotropy_rotation` rotates.
     """
 
     _is_prefiltered = True

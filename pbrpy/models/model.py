@@ -70,7 +70,7 @@ def rebuild(cls: type["Model"], arguments: dict[str, Any]) -> "Model":
 
 
 class Sample(NamedTuple):
-    """Directions toward the light, their density per solid angle, and f |n·l| / pdf."""
+    """Directions toward the light, their pdf per solid angle, and f |n·l| / pdf."""
 
     l: FloatArray
     pdf: FloatArray
@@ -256,7 +256,7 @@ class Model(Pictured):
         out: FloatArray | None = None,
         backend: Backend = "auto",
     ) -> FloatArray:
-        """The density per solid angle with which `sample` draws `l`, as `(...)`."""
+        """The probability density per solid angle with which `sample` draws `l`, as `(...)`."""
         run = self._run if are_plain(n, v, l, tangent, out) else self._run_labelled
         result: FloatArray = run(_PDF, (n, v, l, tangent), out, backend)
         return result

@@ -38,7 +38,7 @@ class _CosinePower(Model):
 
 
 class Phong(_CosinePower):
-    """f = base_color / π + specular_color max(0, r·v)^s, where r is l mirrored about n.
+    """f = base_color / π + specular_color max(0, r·v)^s, where r is l reflected about n.
 
     `normalized` scales the highlight by (s + 2) / (2π).
     """

@@ -37,7 +37,7 @@ def _cosine(root: NDArray[np.float64]) -> NDArray[np.float64]:
 
 
 def _roughness_range(roughness: Any, anisotropy: Any) -> tuple[Any, Any]:
-    """The roots of the widths across the axis and along it."""
+    """The square roots of alpha_y and alpha_x."""
     alpha = roughness**2
     widths = np.maximum([alpha, alpha + (1 - alpha) * anisotropy**2], MIN_ALPHA)
     return np.sqrt(widths[0]), np.sqrt(widths[1])
@@ -46,15 +46,17 @@ def _roughness_range(roughness: Any, anisotropy: Any) -> tuple[Any, Any]:
 def nodes() -> dict[str, Nodes]:
     """For each part of the table: `n_dot_v`, `azimuth` and the parameters at each node."""
     height, root = _grid(_SIZE, _SIZE)
-    even = {"n_dot_v": _cosine(root), "azimuth": np.zeros_like(root)}
+    isotropic = {"n_dot_v": _cosine(root), "azimuth": np.zeros_like(root)}
     strength, view, roughness, root = _grid(*_ANISOTROPIC_SHAPE)
     anisotropy = strength**2
-    across, along = _roughness_range(roughness, anisotropy)
-    seen = across + view * (along - across)
-    cos2 = np.divide(seen**4 - across**4, along**4 - across**4, out=view, where=along > across)
+    root_y, root_x = _roughness_range(roughness, anisotropy)
+    root_view = root_y + view * (root_x - root_y)
+    cos2 = np.divide(
+        root_view**4 - root_y**4, root_x**4 - root_y**4, out=view, where=root_x > root_y
+    )
     return {
-        "ggx": {**even, "roughness": height},
-        "sheen": {**even, "sheen_roughness": (0.1 + 0.9 * height) ** 2},
+        "ggx": {**isotropic, "roughness": height},
+        "sheen": {**isotropic, "sheen_roughness": (0.1 + 0.9 * height) ** 2},
         "anisotropic": {
             "n_dot_v": _cosine(root),
             "azimuth": np.arccos(np.sqrt(np.clip(cos2, 0, 1))),
@@ -88,10 +90,10 @@ def _azimuth_mean(means: NDArray[Any]) -> NDArray[Any]:
     """Averages (strengths, views, roughnesses, 2) over azimuth, as the shader maps it."""
     strengths, views, roughnesses = _ANISOTROPIC_SHAPE[:3]
     strength, roughness = _grid(strengths, roughnesses)
-    across, along = (root[..., None] for root in _roughness_range(roughness, strength**2))
+    root_y, root_x = (root[..., None] for root in _roughness_range(roughness, strength**2))
     cos2 = np.cos((np.arange(32) + 0.5) * (np.pi / 64)) ** 2
-    seen = np.sqrt(np.sqrt(across**4 + (along**4 - across**4) * cos2))
-    view = (seen - across) / np.maximum(along - across, 1e-9)
+    root_view = np.sqrt(np.sqrt(root_y**4 + (root_x**4 - root_y**4) * cos2))
+    view = (root_view - root_y) / np.maximum(root_x - root_y, 1e-9)
     hats = np.maximum(1 - np.abs(view[..., None] * (views - 1) - np.arange(views)), 0)
     return np.asarray(np.einsum("srv,svrk->srk", hats.mean(-2), means))[:, None]
 
@@ -108,11 +110,11 @@ def _lay_out(values: NDArray[Any], means: NDArray[Any]) -> NDArray[Any]:
 def load() -> Rows:
     # Not .npy: its header goes through compile(), which can fail without a MemoryError.
     stored = np.frombuffer(PATH.read_bytes(), "<f4").reshape(-1, 2)
-    even = stored[: 2 * _SIZE**2].reshape(2, _SIZE, _SIZE, 2)
+    isotropic = stored[: 2 * _SIZE**2].reshape(2, _SIZE, _SIZE, 2)
     anisotropic = stored[2 * _SIZE**2 :].reshape(*_ANISOTROPIC_SHAPE, 2)
     table = np.concatenate(
         [
-            _lay_out(even, _cosine_mean(even)),
+            _lay_out(isotropic, _cosine_mean(isotropic)),
             _lay_out(anisotropic, _azimuth_mean(_cosine_mean(anisotropic))),
         ]
     )

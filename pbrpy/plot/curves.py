@@ -37,8 +37,8 @@ def trace(
 ) -> Curve:
     """Samples densely near `peaks`, then halves each step until straight lines follow the curve."""
     near = np.add.outer(list(peaks), _AROUND_PEAK).ravel()
-    even = np.linspace(low, high, 2 * round(high - low) + 1)
-    angles = np.union1d(even, near[(near > low) & (near < high)])
+    uniform = np.linspace(low, high, 2 * round(high - low) + 1)
+    angles = np.union1d(uniform, near[(near > low) & (near < high)])
     values = function(angles)
     steps = np.arange(len(angles) - 1)
     for _ in range(_HALVINGS):
@@ -65,7 +65,7 @@ def transmits(model: Model) -> bool:
 def scattered(
     model: Model, incidence: float, azimuth: float, l: FloatArray, cosine: bool, backend: Backend
 ) -> FloatArray:
-    """f or f |n·l|, for a ray along +X in a frame turned `azimuth` from the tangent."""
+    """f or f |n·l|, for a ray along +X in a frame rotated by `azimuth` from the tangent."""
     v = from_spherical(-np.radians(min(number("incidence", incidence, 0, 90), GRAZING)))
     tangent = from_spherical(np.pi / 2, -np.radians(number("azimuth", azimuth, -360, 360)))
     f = single(model).eval(UP, v, l, tangent=tangent, backend=backend)
@@ -83,7 +83,7 @@ def polar_curve(
     """f in the plane of incidence, by angle from the normal.
 
     The fixed direction is at `-incidence`, so its mirror is at `+incidence`. Angles reach ±90, or
-    ±180 for a model that transmits. `azimuth` turns the plane from the tangent, and `cosine`
+    ±180 for a model that transmits. `azimuth` rotates the plane from the tangent, and `cosine`
     multiplies by that of the angle that varies.
     """
     mirror = min(number("incidence", incidence, 0, 90), GRAZING)
@@ -104,6 +104,6 @@ def by_half_difference(
     backend: Backend,
 ) -> FloatArray:
     """f at Rusinkiewicz's (1998) angles, with h tilted toward the tangent."""
-    turn = np.radians(number("phi_d", phi_d, -360, 360))
-    v, l = from_half_difference(np.radians(theta_h), 0.0, np.radians(theta_d), turn)
+    phi = np.radians(number("phi_d", phi_d, -360, 360))
+    v, l = from_half_difference(np.radians(theta_h), 0.0, np.radians(theta_d), phi)
     return single(model).eval(UP, v, l, backend=backend)

@@ -27,10 +27,10 @@ def albedo(
     ax: Axes | None = None,
 ) -> Axes:
     """`model.albedo` over the view's angle. Above the dashed line, a model gains energy."""
-    turn = np.radians(number("azimuth", azimuth, -360, 360))
+    phi = np.radians(number("azimuth", azimuth, -360, 360))
     cosines = np.cos(np.radians(_VIEW_ANGLES))
     curves = [
-        (name, Curve(_VIEW_ANGLES, model.albedo(cosines, azimuth=turn, backend=backend)))
+        (name, Curve(_VIEW_ANGLES, model.albedo(cosines, azimuth=phi, backend=backend)))
         for name, model in labelled(models)
     ]
     ax = plot_curves(ax, curves, "view angle (degrees)", "albedo", "linear", channel)

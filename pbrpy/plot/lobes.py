@@ -87,13 +87,13 @@ def _nodes(low: float, high: float, step: float, peaks: list[float]) -> FloatArr
     """Even steps, and ever finer ones toward each peak. In radians, from degrees."""
     offsets = np.geomspace(2e-3, 4 * step, 22)
     near = np.add.outer(peaks, [0, *offsets, *-offsets]).ravel()
-    even = np.linspace(low, high, round((high - low) / step) + 1)
-    return np.radians(np.union1d(even, near[(near > low) & (near < high)]))
+    uniform = np.linspace(low, high, round((high - low) / step) + 1)
+    return np.radians(np.union1d(uniform, near[(near > low) & (near < high)]))
 
 
-def lobe_directions(incidence: float, whole_sphere: bool) -> FloatArray:
+def lobe_directions(incidence: float, both_sides: bool) -> FloatArray:
     """A `(rows, columns, 3)` grid that is finest about the mirror and transmitted directions."""
-    theta = _nodes(0, 180 if whole_sphere else GRAZING, 3, [incidence, 180 - incidence])
+    theta = _nodes(0, 180 if both_sides else GRAZING, 3, [incidence, 180 - incidence])
     # With phi falling, matplotlib takes the faces to point outward.
     return from_spherical(theta[:, None], _nodes(-180, 180, 6, [0])[::-1])
 
@@ -101,14 +101,14 @@ def lobe_directions(incidence: float, whole_sphere: bool) -> FloatArray:
 def _draw_ground(ax: Axes, incidence: float, points: FloatArray) -> None:
     """The surface, its normal and the two rays, in a box that holds them and `points`."""
     reach = float(np.linalg.norm(points, axis=-1).max()) or 1.0
-    rim = 0.6 * reach * from_spherical(np.pi / 2, np.linspace(0, 2 * np.pi, 73))
+    circle = 0.6 * reach * from_spherical(np.pi / 2, np.linspace(0, 2 * np.pi, 73))
     rays = 1.05 * reach * from_spherical(np.radians([-incidence, 0, incidence]))
-    ax.plot(*rim.T, color="0.6", linewidth=0.8)
+    ax.plot(*circle.T, color="0.6", linewidth=0.8)
     for ray, name in zip(rays, ("incident", "normal", "mirror"), strict=True):
         ax.plot(*np.outer(ray, [0, 1]), **GUIDE)
         if incidence >= 15 or name == "normal":
             ax.text(*ray * 1.04, name, color="0.3", fontsize="small", ha="center")
-    everything = np.concatenate([points.reshape(-1, 3), rim, rays])
+    everything = np.concatenate([points.reshape(-1, 3), circle, rays])
     low, high = everything.min(0), everything.max(0)
     ax.set(xlim=(low[0], high[0]), ylim=(low[1], high[1]), zlim=(low[2], high[2]))
     ax.set(xticks=[], yticks=[], zticks=[], xlabel="along", ylabel="across", zlabel="up")

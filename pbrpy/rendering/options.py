@@ -67,7 +67,7 @@ class Setup(NamedTuple):
     output: str | None
     display: bool
     tonemap: str | None
-    turn: float | None = None  # of the shape on a turntable, in degrees
+    turntable_angle: float | None = None  # in degrees
 
 
 def _dimensions(size: Any) -> tuple[int, int]:

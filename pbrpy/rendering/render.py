@@ -75,7 +75,9 @@ def _draw_frames(
         return out
     out = _allocate((*stack, len(angles)), setup)
     for index, angle in enumerate(angles):
-        out[..., index, :, :, :] = _draw_frames(draw, stack, setup._replace(turn=angle), None)
+        out[..., index, :, :, :] = _draw_frames(
+            draw, stack, setup._replace(turntable_angle=angle), None
+        )
     return out
 
 

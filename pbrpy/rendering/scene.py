@@ -27,7 +27,7 @@ from pbrpy.rendering.outputs import aov_of, is_light, is_term
 from pbrpy.scenes.camera import Camera, pack_camera, pixel_size
 from pbrpy.scenes.lights import KEY_LIGHT, DirectionalLight
 from pbrpy.scenes.placement import Placement
-from pbrpy.scenes.vectors import turned
+from pbrpy.scenes.vectors import rotated
 
 # For a model whose lobes the prefiltered levels do not describe.
 DEFAULT_SAMPLES = 256
@@ -57,8 +57,8 @@ def _rotation(degrees: float) -> tuple[float, float, float]:
 
 
 def _placement(setup: Setup) -> Placement:
-    """On a turntable everything else turns the other way."""
-    return Placement(-(setup.turn or 0.0), setup.shape.centre, setup.shape.radius)
+    """On a turntable everything else rotates the other way."""
+    return Placement(-(setup.turntable_angle or 0.0), setup.shape.centre, setup.shape.radius)
 
 
 def _without_images(setup: Setup) -> Setup:
@@ -80,11 +80,11 @@ def placed_camera(setup: Setup) -> Camera:
 def _placed_camera(setup: Setup) -> Camera:
     camera, placement = setup.camera, _placement(setup)
     if camera is None:
-        turning = setup.turn is not None
+        rotates = setup.turntable_angle is not None
         camera = shapes.framing_camera(
-            setup.shape, setup.width, setup.height, shadow=setup.shadow, turning=turning
+            setup.shape, setup.width, setup.height, shadow=setup.shadow, rotates=rotates
         )
-        placement = Placement(placement.turn)
+        placement = Placement(placement.rotation)
     if placement == Placement():
         return camera
     try:
@@ -102,28 +102,28 @@ def _placed_camera(setup: Setup) -> Camera:
         ) from None
 
 
-def _backdrop(setup: Setup, turn: float) -> Rows:
+def _backdrop(setup: Setup, angle: float) -> Rows:
     shape = setup.shape
     ground = (-shape.half_size[1], *shape.shadow)
     background = setup.background
     if isinstance(background, Environment):
         color = background.intensity * setup.gain
         return pack_record(
-            "Backdrop", color=color, rotation=_rotation(background.rotation + turn), ground=ground
+            "Backdrop", color=color, rotation=_rotation(background.rotation + angle), ground=ground
         )
     return pack_record("Backdrop", color=background or 0.0, ground=ground)
 
 
 def _lighting(setup: Setup, extra: _Prepared, placement: Placement) -> tuple[Rows, list[Rows], int]:
     """The Lighting record, each light's, and how many of the lights are directional."""
-    environment, turn = setup.environment, placement.turn
+    environment, angle = setup.environment, placement.rotation
     rotation, intensity = (environment.rotation, environment.intensity) if environment else (0, 0)
     suns = [
         pack_record(
             "Light",
-            position=turned(sun.direction, rotation + turn),
+            position=rotated(sun.direction, rotation + angle),
             intensity=np.multiply(sun.irradiance, intensity),
-            alpha=sun.spread,
+            alpha=sun.alpha,
         )
         for sun in extra.suns
     ]
@@ -133,9 +133,9 @@ def _lighting(setup: Setup, extra: _Prepared, placement: Placement) -> tuple[Row
     record = pack_record(
         "Lighting",
         ambient=setup.ambient,
-        rotation=_rotation(rotation + turn),
+        rotation=_rotation(rotation + angle),
         opaque_pass_scale=(1 / setup.width, 1 / setup.height, max(extra.opaque_pass_levels - 1, 0)),
-        object_rotation=_rotation(-turn),
+        object_rotation=_rotation(-angle),
         gain=setup.gain if is_light(setup.output) else 1.0,
         intensity=intensity,
         light_pdf_scale=extra.light_pdf_scale,
@@ -170,7 +170,7 @@ def _frame(setup: Setup, extra: _Prepared) -> Frame:
     rows = [
         pack_camera(camera, setup.height, placement.radius),
         lighting,
-        _backdrop(setup, placement.turn),
+        _backdrop(setup, placement.rotation),
         *lights,
     ]
     table = np.concatenate(rows)

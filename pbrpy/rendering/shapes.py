@@ -11,9 +11,9 @@ from pbrpy.scenes.vectors import cross, unit
 
 Points = NDArray[np.float64]
 
-_TURNS = np.arange(64) * (2 * math.pi / 64)
+_ANGLES = np.arange(64) * (2 * math.pi / 64)
 # A polygon just around the unit circle.
-_CIRCLE = np.stack([np.cos(_TURNS), np.sin(_TURNS)], -1) / math.cos(math.pi / 64)
+_CIRCLE = np.stack([np.cos(_ANGLES), np.sin(_ANGLES)], -1) / math.cos(math.pi / 64)
 _FOV = 35.0
 _MARGIN = 1.08
 
@@ -63,7 +63,7 @@ SHAPES = {
 }
 
 
-def shadow_rim(shape: Shape) -> Points:
+def shadow_outline(shape: Shape) -> Points:
     return _rings(shape.shadow[1], -shape.half_size[1])
 
 
@@ -95,7 +95,7 @@ def distance_to(shape: Shape, camera: Camera) -> float:
     return distance
 
 
-def framing_camera(shape: Shape, width: int, height: int, *, shadow: bool, turning: bool) -> Camera:
+def framing_camera(shape: Shape, width: int, height: int, *, shadow: bool, rotates: bool) -> Camera:
     """In the shape's own space. A portrait image has the margin across that others have down."""
     slope = math.tan(math.radians(_FOV) / 2)
     fov = (
@@ -106,13 +106,13 @@ def framing_camera(shape: Shape, width: int, height: int, *, shadow: bool, turni
 
     azimuth, elevation = map(math.radians, shape.view)
     points = shape.hull
-    if turning:
+    if rotates:
         radii = np.hypot(points[:, :1], points[:, 2:])[:, None]
         swept = radii * _CIRCLE[::4] / math.cos(math.pi / 16)
         points = np.insert(swept, 1, points[:, 1:2], -1).reshape(-1, 3)
     if shadow:
         elevation = max(elevation, math.radians(14))
-        points = np.concatenate([points, shadow_rim(shape) * (0.92, 1, 0.92)])
+        points = np.concatenate([points, shadow_outline(shape) * (0.92, 1, 0.92)])
     level = math.cos(elevation)
     back = np.array([level * math.sin(azimuth), math.sin(elevation), level * math.cos(azimuth)])
     right = np.array([math.cos(azimuth), 0, -math.sin(azimuth)])

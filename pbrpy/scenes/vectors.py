@@ -28,7 +28,7 @@ def unit(a: Vector, complaint: str, shortest: float = 0.0) -> Vector:
     return a[0] / length, a[1] / length, a[2] / length
 
 
-def turned(a: Vector, degrees: float) -> Vector:
+def rotated(a: Vector, degrees: float) -> Vector:
     """About +Y, anticlockwise from above."""
     cos, sin = math.cos(math.radians(degrees)), math.sin(math.radians(degrees))
     return cos * a[0] + sin * a[2], a[1], cos * a[2] - sin * a[0]

@@ -19,7 +19,7 @@ from pbrpy.testing.results import CheckResult, numbers, paragraphs, require
 
 _Doubles = NDArray[np.float64]
 
-_REFERENCE_SIZE, _PROBES = 32, 12
+_REFERENCE_SIZE, _SAMPLED_TEXELS = 32, 12
 # What each supposed mistake must take off the mean error to be named.
 _PRICE = 4e-4
 
@@ -82,18 +82,21 @@ def _references(options: dict[str, Any]) -> Iterator[tuple[list[str], NDArray[An
 def _likely_causes(table: _Doubles, options: dict[str, Any]) -> list[str]:
     """The fewest mistakes that account for the table, or nothing."""
     size = len(table)
-    texels = np.unique(np.linspace(size // 8, size - 1 - size // 8, _PROBES).astype(int))
-    probed = np.moveaxis(table[np.ix_(texels, texels)][..., :2], -1, 0)
+    texels = np.unique(np.linspace(size // 8, size - 1 - size // 8, _SAMPLED_TEXELS).astype(int))
+    sampled = np.moveaxis(table[np.ix_(texels, texels)][..., :2], -1, 0)
     rows, columns = (_axis_readings(name, size, texels) for name in ("roughness", "n·v"))
     row_hats, column_hats = (np.stack([_hats(at) for _, at in axis]) for axis in (rows, columns))
-    turns = {"": probed, "the axes are swapped: roughness runs across": probed.swapaxes(1, 2)}
+    transposes = {
+        "": sampled,
+        "the axes are swapped: roughness runs across": sampled.swapaxes(1, 2),
+    }
     candidates = []
     for words, reference in _references(options):
         expected = row_hats[:, None, None] @ reference @ column_hats.swapaxes(1, 2)[:, None]
-        for turn, values in turns.items():
+        for transposed, values in transposes.items():
             errors = np.abs(expected - values).mean((2, 3, 4))
             for (row, column), error in np.ndenumerate(errors):
-                causes = [c for c in (turn, *rows[row][0], *columns[column][0], *words) if c]
+                causes = [c for c in (transposed, *rows[row][0], *columns[column][0], *words) if c]
                 candidates.append((error + _PRICE * len(causes), error, causes))
     _, error, causes = min(candidates)
     return causes if error < min(0.005, candidates[0][1] / 2) else []

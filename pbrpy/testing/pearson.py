@@ -16,7 +16,7 @@ from numpy.typing import ArrayLike, NDArray
 
 Floats = NDArray[np.float64]
 Sampler = Callable[[Floats], Sequence[Any]]
-Density = Callable[[Floats], ArrayLike]
+Pdf = Callable[[Floats], ArrayLike]
 
 # Five rings a decade, from a tenth of the narrowest lobe, then even rings out to the horizon.
 _TILTS = np.concatenate([[0], np.geomspace(1e-5, 0.16, 22), np.linspace(0.16, 1, 13)[1:]])
@@ -76,9 +76,9 @@ class _Chart:
 
     def directions(self, below: Floats, tilt: Floats, azimuth: Floats) -> tuple[Floats, Floats]:
         """Also gives the solid angle per unit of tilt and azimuth."""
-        horizon, turn = self.horizon(azimuth), azimuth + self.heading
+        horizon, phi = self.horizon(azimuth), azimuth + self.heading
         sin, cos = np.sin(tilt * horizon), np.cos(tilt * horizon)
-        h = np.stack([sin * np.cos(turn), sin * np.sin(turn), cos], axis=-1)
+        h = np.stack([sin * np.cos(phi), sin * np.sin(phi), cos], axis=-1)
         v_dot_h = h @ self.v
         l = 2 * v_dot_h[..., None] * h - self.v
         l[..., 2] *= 1 - 2 * below
@@ -100,7 +100,7 @@ class _Chart:
         return f"around l = ({x:.5f}, {y:.5f}, {z:.5f})"
 
 
-def _gauss(pdf: Density, chart: _Chart, cells: Floats) -> Floats:
+def _gauss(pdf: Pdf, chart: _Chart, cells: Floats) -> Floats:
     """The pdf's integral over each cell: (below, tilt, azimuth, half of each extent)."""
     nodes, weights = np.polynomial.legendre.leggauss(3)
     below, tilt, azimuth, half_tilt, half_azimuth = np.moveaxis(cells, -1, 0)[..., None, None]
@@ -109,14 +109,14 @@ def _gauss(pdf: Density, chart: _Chart, cells: Floats) -> Floats:
             below, tilt + half_tilt * nodes[:, None], azimuth + half_azimuth * nodes
         )
     )
-    density = np.asarray(pdf(l.reshape(-1, 3)), np.float64)
-    if density.shape != (area.size,):
-        raise ValueError(f"pdf gave shape {density.shape} for {area.size} directions")
-    bad = np.flatnonzero(~np.isfinite(density) | (density < 0))
+    values = np.asarray(pdf(l.reshape(-1, 3)), np.float64)
+    if values.shape != (area.size,):
+        raise ValueError(f"pdf gave shape {values.shape} for {area.size} directions")
+    bad = np.flatnonzero(~np.isfinite(values) | (values < 0))
     if bad.size:
-        raise ValueError(f"pdf is {density[bad[0]]} at l = {l.reshape(-1, 3)[bad[0]].tolist()}")
+        raise ValueError(f"pdf is {values[bad[0]]} at l = {l.reshape(-1, 3)[bad[0]].tolist()}")
     return np.asarray(
-        (density.reshape(area.shape) * area * half_tilt * half_azimuth) @ weights @ weights
+        (values.reshape(area.shape) * area * half_tilt * half_azimuth) @ weights @ weights
     )
 
 
@@ -129,7 +129,7 @@ def _halves(cells: Floats) -> Floats:
     return halves
 
 
-def _probabilities(pdf: Density, chart: _Chart, samples: int) -> Floats:
+def _probabilities(pdf: Pdf, chart: _Chart, samples: int) -> Floats:
     """The pdf's integral over each bin. Cells are halved until that no longer changes it."""
     below, ring, sector = np.indices(_BINS).reshape(3, -1)
     half_tilt, half_azimuth = np.diff(_TILTS)[ring] / 2, np.diff(_AZIMUTHS)[sector] / 2
@@ -156,16 +156,16 @@ def _draw(sample: Sampler, samples: int, seed: int) -> Floats:
     """The directions that are not lost."""
     # Multiples of 2^-24 stay below 1 in a float32 sampler.
     u = np.random.default_rng(seed).random((samples, 3), np.float32).astype(np.float64)
-    l, density = (np.asarray(part, np.float64) for part in sample(u)[:2])
-    if l.shape != (samples, 3) or density.shape != (samples,):
-        raise ValueError(f"sample gave shapes {l.shape} and {density.shape} for u of {u.shape}")
-    kept = density != 0
-    valid = (density > 0) & np.isfinite(l).all(axis=-1) & l.any(axis=-1)
+    l, drawn_pdf = (np.asarray(part, np.float64) for part in sample(u)[:2])
+    if l.shape != (samples, 3) or drawn_pdf.shape != (samples,):
+        raise ValueError(f"sample gave shapes {l.shape} and {drawn_pdf.shape} for u of {u.shape}")
+    kept = drawn_pdf != 0
+    valid = (drawn_pdf > 0) & np.isfinite(l).all(axis=-1) & l.any(axis=-1)
     bad = np.flatnonzero(kept & ~valid)
     if bad.size:
         at = bad[0]
         raise ValueError(
-            f"sample gave l = {l[at].tolist()}, pdf {density[at]} at u = {u[at].tolist()}"
+            f"sample gave l = {l[at].tolist()}, pdf {drawn_pdf[at]} at u = {u[at].tolist()}"
         )
     return np.asarray(l[kept])
 
@@ -181,14 +181,14 @@ def _survival(statistic: float, degrees: int) -> float:
 
 
 def chi_square(
-    sample: Sampler, pdf: Density, v: ArrayLike, *, samples: int = 200_000, seed: int = 0
+    sample: Sampler, pdf: Pdf, v: ArrayLike, *, samples: int = 200_000, seed: int = 0
 ) -> ChiSquare:
-    """Tests whether `sample` draws directions with the density `pdf`, where the normal is +Z.
+    """Tests whether `sample` draws directions according to `pdf`, where the normal is +Z.
 
     `sample` maps u of shape (N, 3) to (l, pdf, ...), as a model's does. Its own pdf only marks, by
     0, a sample as lost; lost samples are held to what the integral of `pdf` lacks of 1. `pdf` maps
-    directions (N, 3) to densities (N,) per solid angle. The bins are finest around the reflection
-    of `v`, and straight through from it. A NaN or a negative density is a ValueError.
+    directions (N, 3) to (N,) values per solid angle. The bins are finest around the reflection
+    of `v`, and straight through from it. A NaN or a negative pdf is a ValueError.
     """
     if not 1000 <= samples <= _MAX_SAMPLES:
         raise ValueError(f"samples must be from 1000 to {_MAX_SAMPLES}, not {samples}")

@@ -7,7 +7,7 @@ from pbrpy._base.arguments import choice
 from pbrpy._base.levels import MAX_ROWS
 from pbrpy._base.mips import Levels, Limits, Texels, mipmap
 from pbrpy._base.pixels import Pixels
-from pbrpy._base.schema import MEANINGS
+from pbrpy._base.schema import TEXEL_KINDS
 from pbrpy.textures import prepared
 from pbrpy.textures.texels import is_grey, is_signed, texels_of, white_of
 from pbrpy.textures.texture import Texture
@@ -33,9 +33,9 @@ def prepare(
 ) -> Levels:
     """The mip chain of a texture that is used as one of `KINDS`, from a cache.
 
-    Rows are (r, g, b, 0) for "color"; quads for "number" and "opacity"; (x, y, z, variance of
-    slopes) for "normal" and "height"; (x, y, 0, 0) for "direction". The caller applies `factor`,
-    `bias` and the UV transform, except that a height's factor is in the table.
+    Rows are (r, g, b, 0) for "color"; a 2 x 2 footprint for "number" and "opacity"; (x, y, z,
+    variance of slopes) for "normal" and "height"; (x, y, 0, 0) for "direction". The caller applies
+    `factor`, `bias` and the UV transform, except that a height's factor is in the table.
 
     With `max_side`, the chain starts at the smallest level whose larger side is at least that.
     With `limits`, the texels are clipped.
@@ -91,7 +91,7 @@ def _build(texture: Texture, options: _TableOptions, skipped: int) -> Levels:
     if options.kind == "color" and not options.channel:
         pixels = texture._source.in_rec709(pixels)
     texels = _texels(texture, options, pixels)
-    levels = mipmap(texels, skipped - halved, quads=options.kind in ("number", "opacity"))
+    levels = mipmap(texels, skipped - halved, gathered=options.kind in ("number", "opacity"))
     if max(levels.high, -levels.low) > _MAX_VALUE:
         raise ValueError(f"{texture!r} holds NaN, infinity or a value beyond {_MAX_VALUE:g}")
     return levels
@@ -105,8 +105,8 @@ def _texels(texture: Texture, options: _TableOptions, pixels: Pixels) -> Texels:
         gain, bias = (1.0, 0.0) if is_signed(texels.pixels) else (2.0, -1.0)
         texels = texels._replace(gain=(gain, gain * up, gain, 0), bias=(bias, bias * up, bias, 0))
     if options.kind in ("normal", "height"):
-        meaning = MEANINGS.index(f"{options.kind}s")
-        texels = texels._replace(meaning=meaning, depth=options.depth)
+        kind = TEXEL_KINDS.index(f"{options.kind}s")
+        texels = texels._replace(kind=kind, depth=options.depth)
     return texels._replace(repeats=options.repeats)
 
 

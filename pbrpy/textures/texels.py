@@ -7,7 +7,7 @@ import numpy as np
 from pbrpy._base.colors import LUMINANCE, decode_srgb
 from pbrpy._base.mips import Planes, Texels
 from pbrpy._base.pixels import Pixels
-from pbrpy._base.schema import MEANINGS
+from pbrpy._base.schema import TEXEL_KINDS
 
 # Lossy formats leave a grey image's channels this far apart.
 _GREY_TOLERANCE = 4 / 255
@@ -75,7 +75,7 @@ def texels_of(pixels: Pixels, channels: str, *, srgb: bool, invert: bool) -> Tex
     return texels._replace(
         gain=tuple(-weight for weight in weights) if invert else weights,
         bias=weights if invert else texels.bias,
-        meaning=MEANINGS.index("sum" if weighted else "values"),
+        kind=TEXEL_KINDS.index("sum" if weighted else "values"),
     )
 
 

@@ -56,9 +56,9 @@ def with_width(name: str, glsl_type: str, array: NDArray[Any]) -> NDArray[Any]:
     return np.broadcast_to(array, (*array.shape[:-1], width)) if width > 1 else array
 
 
-def check_exact(name: str, whole_numbers: NDArray[Any]) -> None:
+def check_exact(name: str, integers: NDArray[Any]) -> None:
     """Those that vary by element travel as float32."""
-    if (abs(whole_numbers) >= _EXACT_BELOW).any():
+    if (abs(integers) >= _EXACT_BELOW).any():
         raise ValueError(f"{name} must stay between ±{_EXACT_BELOW:,}, where float32 is exact")
 
 

@@ -151,12 +151,12 @@ class Unit:
         self, trailer: Sequence[Line], result: str, header: str, edits: Sequence[Edit] = ()
     ) -> Mapping[str, gl.Uniform]:
         main = f"out vec4 {PREFIX}out; void main() {{ {PREFIX}out = {result}; }}"
-        whole = [*trailer, Line(f"the end of {self.source.name}", 0, "", main)]
+        ending = [*trailer, Line(f"the end of {self.source.name}", 0, "", main)]
         try:
-            return gl.describe_uniforms(self.text(whole, (), header, edits))
+            return gl.describe_uniforms(self.text(ending, (), header, edits))
         except gl.CompileError as error:
             top = made_lines("#version or #extension", "\n" * (1 + len(self.source.extensions)))
-            raise located(error, [*top, *self.source.lines, *whole], self.source.name) from None
+            raise located(error, [*top, *self.source.lines, *ending], self.source.name) from None
 
     def _reached(self, offsets: Sequence[int]) -> set[int]:
         """Those of these places between declarations that the preprocessor keeps."""

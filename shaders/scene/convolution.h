@@ -39,12 +39,13 @@ FUNCTION real lobe_weight(int lobe, real alpha, real height) {
     }
 }
 
-// Every spot of pbrpy/environments/spots.py counts, so a small, bright lamp leaves no pattern.
-FUNCTION real3 sum_spots(Table spots, int count, int lobe, real alpha, real3 d) {
+// Every light of pbrpy/environments/point_lights.py counts, so a small lamp leaves no pattern.
+FUNCTION real3 sum_point_lights(Table lights, int count, int lobe, real alpha, real3 d) {
     real4 sum = real4(0.0, 0.0, 0.0, TINY);
-    for (int spot = 0; spot < count; spot++) {
-        real height = dot(xyz_of(fetch_uniform(spots, 2 * spot)), d);
-        sum = add_texel(sum, fetch_uniform(spots, 2 * spot + 1), lobe_weight(lobe, alpha, height));
+    for (int light = 0; light < count; light++) {
+        real height = dot(xyz_of(fetch_uniform(lights, 2 * light)), d);
+        sum =
+            add_texel(sum, fetch_uniform(lights, 2 * light + 1), lobe_weight(lobe, alpha, height));
     }
     return scaled(xyz_of(sum), 1.0 / sum.w);
 }

@@ -41,7 +41,7 @@ FUNCTION Blend add_bilinear(Blend sum, Table table, BilinearTaps taps, real weig
 }
 
 // Bilinear, where a row holds all four texels of a single channel.
-FUNCTION real read_quad(Table table, BilinearTaps taps) {
+FUNCTION real read_gathered(Table table, BilinearTaps taps) {
     real4 four = fetch(table, taps.index);
     return mix(mix(four.x, four.y, taps.x), mix(four.z, four.w, taps.x), taps.y);
 }
@@ -73,10 +73,10 @@ FUNCTION TrilinearTaps trilinear_taps(Table table, real level, real u, real v, i
 }
 
 // Trilinear.
-FUNCTION real4 read_trilinear(Table table, TrilinearTaps taps, int quads) {
-    if (quads != 0) {
-        real value =
-            mix(read_quad(table, taps.finer), read_quad(table, taps.coarser), taps.coarser_share);
+FUNCTION real4 read_trilinear(Table table, TrilinearTaps taps, int gathered) {
+    if (gathered != 0) {
+        real value = mix(read_gathered(table, taps.finer), read_gathered(table, taps.coarser),
+                         taps.coarser_share);
         return real4(value, 0.0, 0.0, 0.0);
     }
     Blend sum = add_bilinear(EMPTY_BLEND, table, taps.finer, 1.0 - taps.coarser_share);

@@ -23,9 +23,9 @@ def test_levels_follow_their_directory():
 
 @pytest.mark.parametrize("shape", [(1, 1), (2, 2), (1, 37), (301, 517)])
 @pytest.mark.parametrize("repeats", [(False, True), (True, False)])
-def test_quads_hold_a_texel_and_its_neighbours(instruction_set, rng, shape, repeats):
+def test_gathered_rows_hold_a_texel_and_its_neighbours(instruction_set, rng, shape, repeats):
     plane = rng.random(shape, np.float32)
-    levels = mipmap(Texels(plane[..., None], repeats=repeats), quads=True)
+    levels = mipmap(Texels(plane[..., None], repeats=repeats), gathered=True)
     across, down = ("wrap" if repeat else "edge" for repeat in repeats)
     padded = np.pad(np.pad(plane, [(0, 0), (1, 1)], across), [(1, 1), (0, 0)], down)
     expected = sliding_window_view(np.pad(padded, (0, 1), "edge"), (2, 2)).reshape(-1, 4)

@@ -135,17 +135,17 @@ KERNEL void kernel_add_backdrop(const RenderParameters *render, const Run *run, 
 }
 
 FUNCTION real3 filtered(const Filtering *f, real3 d) {
-    int spots = f->source.count / 2;
+    int lights = f->source.count / 2;
     switch (f->filter) {
     case FILTER_TAPS:
         return plus(convolve(f->source, f->taps, f->taps.count / 2, d),
                     scaled(read_one_level(f->wider, 0, d), real(f->wider_share)));
     case FILTER_GGX:
-        return sum_spots(f->source, spots, FILTER_GGX, real(f->alpha), d);
+        return sum_point_lights(f->source, lights, FILTER_GGX, real(f->alpha), d);
     case FILTER_COSINE:
-        return sum_spots(f->source, spots, FILTER_COSINE, real(1.0), d);
+        return sum_point_lights(f->source, lights, FILTER_COSINE, real(1.0), d);
     case FILTER_RING:
-        return sum_spots(f->source, spots, FILTER_RING, real(1.0), d);
+        return sum_point_lights(f->source, lights, FILTER_RING, real(1.0), d);
     default:
         return read_panorama(f->source, d);
     }

@@ -116,7 +116,7 @@ FUNCTION void heights_to_moments(const Texels *t, ptrdiff_t y, float *planes, pt
 }
 
 static void read_row(const Texels *t, ptrdiff_t y, float *planes, ptrdiff_t pitch, Range *range) {
-    bool is_sum = t->meaning == MEANING_SUM || t->meaning == MEANING_HEIGHTS;
+    bool is_sum = t->kind == TEXEL_KIND_SUM || t->kind == TEXEL_KIND_HEIGHTS;
     for (int plane = 0; plane < (is_sum ? 1 : t->channels); plane++) {
         if (is_sum) {
             read_sum(t, y, planes, pitch);
@@ -125,9 +125,9 @@ static void read_row(const Texels *t, ptrdiff_t y, float *planes, ptrdiff_t pitc
         }
         widen_range(planes + plane * pitch, t->width, range);
     }
-    if (t->meaning == MEANING_NORMALS) {
+    if (t->kind == TEXEL_KIND_NORMALS) {
         normals_to_moments(t, planes, pitch);
-    } else if (t->meaning == MEANING_HEIGHTS) {
+    } else if (t->kind == TEXEL_KIND_HEIGHTS) {
         heights_to_moments(t, y, planes, pitch);
     }
 }

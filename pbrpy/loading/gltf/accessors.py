@@ -52,7 +52,7 @@ class Accessors:
         # already scaled if its own stream calls them normalized.
         stored = np.dtype(accessor["componentType"].choice(_COMPONENTS))
         is_scaled = raw.dtype.kind == "f" and (stored.kind == "f" or np.abs(values).max() < 1.01)
-        # Whole-number colours are always normalized, even if the exporter does not say so.
+        # Integer colours are always normalized, even if the exporter does not say so.
         if not is_scaled and (accessor["normalized"].flag(False) or name == "COLOR_0"):
             largest = np.iinfo(raw.dtype if stored.kind == "f" else stored).max
             values = np.maximum(values / largest, -1)

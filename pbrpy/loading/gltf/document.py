@@ -103,9 +103,9 @@ class Document:
 
     def _buffer(self, buffer: Value) -> Span:
         if buffer.place not in self._buffers:
-            length, whole = buffer["byteLength"].integer(), self._contents(buffer)
+            length, contents = buffer["byteLength"].integer(), self._contents(buffer)
             with naming(buffer):
-                span = whole.part(0, length)
+                span = contents.part(0, length)
             if isinstance(span.source, Path):  # It may change while the document is kept.
                 return span
             self._buffers[buffer.place] = span

@@ -112,13 +112,13 @@ class Value:
             default = padded.numbers(count, default, low, high)
         return self.instead(default, f"an array of {count} numbers")
 
-    def choice(self, meanings: Mapping[Any, _Kind], default: _Kind | None = None) -> _Kind:
+    def choice(self, options: Mapping[Any, _Kind], default: _Kind | None = None) -> _Kind:
         """What a code or a word stands for."""
         if not self and default is not None:
             return default
-        if type(self.raw) not in (int, float, str) or self.raw not in meanings:
-            return self.instead(default, f"one of {', '.join(map(repr, meanings))}")
-        return meanings[self.raw]
+        if type(self.raw) not in (int, float, str) or self.raw not in options:
+            return self.instead(default, f"one of {', '.join(map(repr, options))}")
+        return options[self.raw]
 
     def instead(self, substitute: _Kind | None, wanted: str) -> _Kind:
         """For an illegal value: the substitute if this is lenient, or else an error."""

@@ -254,8 +254,8 @@ class Graph:
             return "linear" if space in _LINEAR else "srgb"
         if _conversion(space):
             # Each space is a curve, then a matrix that keeps greys.
-            probes = (*np.eye(3), np.full(3, 0.5))
-            *columns, grey = (self._to_linear(constant(x), space).bias for x in probes)
+            colors = (*np.eye(3), np.full(3, 0.5))
+            *columns, grey = (self._to_linear(constant(x), space).bias for x in colors)
             gamma = None if space.startswith("srgb") else round(-float(np.log2(grey[1])), 3)
             return ColorSpace(gamma, tuple(map(tuple, np.transpose(columns).tolist())))
         is_linear = space.startswith(("lin_", "aces"))

@@ -109,11 +109,11 @@ def standard_surface(inputs: Inputs) -> Parameters:
         inputs.report("opacity: its colour")
     parameters["opacity"] = values.transform([LUMINANCE], opacity)
     inputs.skip("specular_rotation")
-    if stretch := min(inputs.number("specular_anisotropy"), 0.98):
-        aspect = math.sqrt(1 - stretch)
-        _stretch(inputs, parameters, 1 / aspect, aspect, "specular_anisotropy")
-        turns = inputs["specular_rotation"]  # The library turns the tangent clockwise.
-        parameters["anisotropy_rotation"] = values.multiply(turns, constant(-math.tau))
+    if anisotropy := min(inputs.number("specular_anisotropy"), 0.98):
+        aspect = math.sqrt(1 - anisotropy)
+        _add_anisotropy(inputs, parameters, 1 / aspect, aspect, "specular_anisotropy")
+        revolutions = inputs["specular_rotation"]  # The library rotates the tangent clockwise.
+        parameters["anisotropy_rotation"] = values.multiply(revolutions, constant(-math.tau))
     _add_interior(inputs, parameters, "subsurface", "transmission", "thin_walled")
     _add_coat(inputs, parameters, "coat", "coat_IOR", "coat_normal")
     _report_edge_tint(inputs, parameters)
@@ -148,10 +148,12 @@ def open_pbr_surface(inputs: Inputs) -> Parameters:
         parameters["specular"] = constant(1)
         parameters["specular_color"] = values.multiply(parameters["specular_color"], weight)
     _roughen_under_coat(inputs, parameters)
-    if stretch := inputs.number("specular_roughness_anisotropy"):
+    if anisotropy := inputs.number("specular_roughness_anisotropy"):
         # OpenPBR Surface, "Microfacet model".
-        along = math.sqrt(2 / (1 + (1 - stretch) * (1 - stretch)))
-        _stretch(inputs, parameters, along, (1 - stretch) * along, "specular_roughness_anisotropy")
+        scale_x = math.sqrt(2 / (1 + (1 - anisotropy) * (1 - anisotropy)))
+        _add_anisotropy(
+            inputs, parameters, scale_x, (1 - anisotropy) * scale_x, "specular_roughness_anisotropy"
+        )
     _add_interior(
         inputs, parameters, "subsurface_weight", "transmission_weight", "geometry_thin_walled"
     )
@@ -186,22 +188,22 @@ def _roughen_under_coat(inputs: Inputs, parameters: Parameters) -> None:
     parameters["roughness"] = values.mix(base, rougher, inputs["coat_weight"])
 
 
-def _stretch(
-    inputs: Inputs, parameters: Parameters, along: float, across: float, name: str
+def _add_anisotropy(
+    inputs: Inputs, parameters: Parameters, scale_x: float, scale_y: float, name: str
 ) -> None:
-    """Multiplies alpha by `along` on the tangent and by `across` on the bitangent.
+    """Multiplies alpha by `scale_x` on the tangent and by `scale_y` on the bitangent.
 
-    glTF has alpha = roughness² across, and mix(alpha, 1, anisotropy²) along.
+    glTF has alpha_y = roughness², and alpha_x = mix(alpha_y, 1, anisotropy²).
     """
     roughness = parameters["roughness"]
-    if roughness.source is not None or not 0 <= across <= along:
+    if roughness.source is not None or not 0 <= scale_y <= scale_x:
         inputs.report(f"{name} with this roughness")
         return
     alpha = float(roughness.bias[0] ** 2)
-    wide, narrow = min(alpha * along, 1), alpha * across
-    parameters["roughness"] = constant(math.sqrt(narrow))
+    alpha_x, alpha_y = min(alpha * scale_x, 1), alpha * scale_y
+    parameters["roughness"] = constant(math.sqrt(alpha_y))
     parameters["anisotropy"] = constant(
-        math.sqrt((wide - narrow) / (1 - narrow)) if narrow < 1 else 0
+        math.sqrt((alpha_x - alpha_y) / (1 - alpha_y)) if alpha_y < 1 else 0
     )
 
 

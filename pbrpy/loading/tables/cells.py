@@ -67,14 +67,14 @@ def number(name: str, cell: object, unit: str = "", decimal_comma: bool = False)
 
 def _ungroup(name: str, digits: str, mark: str, decimal_comma: bool) -> str:
     """Takes out marks of thousands. In 1,250 or 1.250 the mark may be the decimal one."""
-    whole = digits.replace(mark, "")
+    ungrouped = digits.replace(mark, "")
     if mark not in ".," or sum(map(digits.count, ".,")) > 1:
-        return whole
+        return ungrouped
     most = 100 if name == "ior" else FIELDS[name].high  # A real index is never in the thousands.
-    if decimal_comma == (mark == ",") or abs(float(whole)) > most:
+    if decimal_comma == (mark == ",") or abs(float(ungrouped)) > most:
         return digits
     raise ValueError(
-        f"{name} is {digits!r}, which could be {whole} or {float(whole) / 1000:g}: "
+        f"{name} is {digits!r}, which could be {ungrouped} or {float(ungrouped) / 1000:g}: "
         "write it without a mark of thousands, or with one more decimal"
     )
 

@@ -66,16 +66,16 @@ def describe(row: Row, path: Path, root: Path) -> Found:
 def check_headings(headings: Iterable[str]) -> None:
     seen: dict[tuple[str, int | None], str] = {}
     for heading in headings:
-        meaning = column(heading)
-        if meaning.target == "misspelt":
-            raise ValueError(f"there is no parameter {heading!r}.{meaning.hint}")
-        if not meaning.is_parameter:
+        parsed = column(heading)
+        if parsed.target == "misspelt":
+            raise ValueError(f"there is no parameter {heading!r}.{parsed.hint}")
+        if not parsed.is_parameter:
             continue
         for (target, channel), other in seen.items():
-            overlaps = channel == meaning.channel or None in (channel, meaning.channel)
-            if target == meaning.target and overlaps:
+            overlaps = channel == parsed.channel or None in (channel, parsed.channel)
+            if target == parsed.target and overlaps:
                 raise ValueError(f"the columns {other!r} and {heading!r} both give {target}")
-        seen[meaning.target, meaning.channel] = heading
+        seen[parsed.target, parsed.channel] = heading
 
 
 def _arguments(
@@ -84,14 +84,14 @@ def _arguments(
     arguments: dict[str, Any] = {}
     channels: dict[str, dict[int, Any]] = {}
     for heading, cell in filled:
-        name, channel, unit, _ = meaning = column(heading)
-        if not meaning.is_parameter:
+        name, channel, unit, _ = parsed = column(heading)
+        if not parsed.is_parameter:
             continue
         if channel is not None:
             value = cells.number(name, cell, unit, decimal_comma)
-            # Whole numbers stay so, as they may be sRGB levels.
-            is_whole = not unit and str(cell).strip().isdecimal()
-            channels.setdefault(name, {})[channel] = cell if is_whole else value
+            # Integers stay so, as they may be sRGB levels.
+            is_integer = not unit and str(cell).strip().isdecimal()
+            channels.setdefault(name, {})[channel] = cell if is_integer else value
         elif name == "layering":
             arguments[name] = str(cell).strip().lower()
         elif isinstance(cell, dict) or cells.is_image(cell) or name in VECTOR_MAPS:

@@ -3,7 +3,7 @@
 import re
 from typing import NamedTuple
 
-from pbrpy.loading.texture_sets.vocabulary import BARE_COLOR, Use, is_everyday, meaning
+from pbrpy.loading.texture_sets.vocabulary import BARE_COLOR, Use, is_everyday, look_up
 
 # In order of preference, where a map comes in several formats.
 SUFFIXES = ("png", "tif", "tiff", "tga", "jpg", "jpeg", "webp", "exr", "hdr")
@@ -125,7 +125,7 @@ def _splits(file: str, text: str, tags: dict[str, str]) -> list[Map]:
             word = "".join(match[0] for match in words[first:])
             # "ERO" names three channels, and "Red" does not.
             may_be_letters = text[:2].lower() == "t_" and not word.istitle()
-            if known := meaning(word.lower(), may_be_letters):
+            if known := look_up(word.lower(), may_be_letters):
                 own = dict(tags)
                 stem = _stripped(text[: start.start()].rstrip("_-. "), _AFTER_STEM, own)
                 maps.append(_map(file, stem, text[start.start() :], *known, own))

@@ -95,7 +95,7 @@ def is_everyday(word: str) -> bool:
     return len(word) == 1 or word in ("metal", "rough", "arm")
 
 
-def meaning(word: str, may_be_letters: bool) -> tuple[str, tuple[Use, ...]] | None:
+def look_up(word: str, may_be_letters: bool) -> tuple[str, tuple[Use, ...]] | None:
     """A word as the tables here spell it, and its uses. Letters name a packed map's channels."""
     for spelling in (word, word.removesuffix("map")):
         if spelling in _USES or spelling in IGNORED or spelling in UNSUPPORTED:

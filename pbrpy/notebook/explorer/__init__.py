@@ -31,8 +31,8 @@ def explore(
     name: what the Python line calls `model`, when it cannot spell out its constructor.
     """
     single(model)
-    from pbrpy.notebook.explorer.state import scene_knobs
+    from pbrpy.notebook.explorer.state import scene_specs
     from pbrpy.notebook.explorer.view import Explorer
 
-    scene = scene_knobs(model, environment, shape, backend)
+    scene = scene_specs(model, environment, shape, backend)
     return Explorer(model, scene, integer("size", size, 1, MAX_SIZE), name)

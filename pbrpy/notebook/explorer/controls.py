@@ -1,4 +1,4 @@
-"""The widgets for a knob."""
+"""The widgets for a parameter."""
 
 import math
 from collections.abc import Callable
@@ -9,7 +9,7 @@ import numpy as np
 from pbrpy._base.colors import as_color
 from pbrpy._base.extras import require
 from pbrpy.images import to_display
-from pbrpy.notebook.explorer.knobs import TERMS, Knob
+from pbrpy.notebook.explorer.specs import TERMS, ControlSpec
 
 widgets = require("ipywidgets", "explore")
 
@@ -28,11 +28,11 @@ def _labelled(widget: Any, label: str, **state: Any) -> Any:
     return widget(description=label, style=style, layout={"width": "29em"}, **state)
 
 
-def _slider(label: str, value: float, knob: Knob) -> Any:
-    low, high = knob.low, knob.high
-    if knob.kind == "bool":
+def _slider(label: str, value: float, spec: ControlSpec) -> Any:
+    low, high = spec.low, spec.high
+    if spec.kind == "bool":
         return _labelled(widgets.Checkbox, label, value=bool(value))
-    if knob.kind == "int":
+    if spec.kind == "int":
         return _labelled(widgets.IntSlider, label, value=int(value), min=int(low), max=int(high))
     state = {"value": value, "readout_format": ".4g"}
     if low > 0 and high >= _LOGARITHMIC_RATIO * low:
@@ -47,53 +47,53 @@ def _tidy(value: Any) -> Any:
     return float(f"{value:.6g}") if isinstance(value, float) else value
 
 
-def _numbers(knob: Knob) -> Control:
-    if not np.ndim(knob.value):
-        slider = _slider(knob.name, float(knob.value), knob)
-        return Control({knob.name: slider}, lambda: _tidy(slider.value))
-    values = {f"{knob.name}[{index}]": float(value) for index, value in enumerate(knob.value)}
-    sliders = {label: _slider(label, value, knob) for label, value in values.items()}
+def _numbers(spec: ControlSpec) -> Control:
+    if not np.ndim(spec.value):
+        slider = _slider(spec.name, float(spec.value), spec)
+        return Control({spec.name: slider}, lambda: _tidy(slider.value))
+    values = {f"{spec.name}[{index}]": float(value) for index, value in enumerate(spec.value)}
+    sliders = {label: _slider(label, value, spec) for label, value in values.items()}
     return Control(sliders, lambda: tuple(_tidy(slider.value) for slider in sliders.values()))
 
 
-def _color(knob: Knob) -> Control:
-    levels = to_display(np.reshape(knob.value, (1, 1, 3)), tonemap=None)
-    picker = _labelled(widgets.ColorPicker, knob.name, value="#" + levels.tobytes().hex())
+def _color(spec: ControlSpec) -> Control:
+    levels = to_display(np.reshape(spec.value, (1, 1, 3)), tonemap=None)
+    picker = _labelled(widgets.ColorPicker, spec.name, value="#" + levels.tobytes().hex())
     return Control(
-        {knob.name: picker}, lambda: tuple(as_color(knob.name, picker.value).round(4).tolist())
+        {spec.name: picker}, lambda: tuple(as_color(spec.name, picker.value).round(4).tolist())
     )
 
 
-def _menu(knob: Knob) -> Control:
-    options = [(str(choice), choice) for choice in knob.choices]
-    value = knob.choices[0] if knob.value is None else knob.value
-    menu = _labelled(widgets.Dropdown, knob.name, options=options, value=value)
-    return Control({knob.name: menu}, lambda: menu.value)
+def _menu(spec: ControlSpec) -> Control:
+    options = [(str(choice), choice) for choice in spec.choices]
+    value = spec.choices[0] if spec.value is None else spec.value
+    menu = _labelled(widgets.Dropdown, spec.name, options=options, value=value)
+    return Control({spec.name: menu}, lambda: menu.value)
 
 
-def _term(knob: Knob) -> Control:
-    menu, letter = _menu(knob), TERMS[knob.name]
+def _term(spec: ControlSpec) -> Control:
+    menu, letter = _menu(spec), TERMS[spec.name]
     switch = widgets.Checkbox(
-        knob.value is not None, description=letter, indent=False, layout={"width": "3em"}
+        spec.value is not None, description=letter, indent=False, layout={"width": "3em"}
     )
-    menu.widgets[knob.name].layout.width = "calc(26em - 4px)"
+    menu.widgets[spec.name].layout.width = "calc(26em - 4px)"
     return Control({**menu.widgets, letter: switch}, lambda: menu.read() if switch.value else None)
 
 
-def control_for(knob: Knob) -> Control:
-    return {"color": _color, "menu": _menu, "term": _term}.get(knob.kind, _numbers)(knob)
+def control_for(spec: ControlSpec) -> Control:
+    return {"color": _color, "menu": _menu, "term": _term}.get(spec.kind, _numbers)(spec)
 
 
 class Panel:
     """A column of controls."""
 
-    def __init__(self, knobs: list[Knob], on_change: Callable[[], None]) -> None:
-        self._controls = {knob.name: control_for(knob) for knob in knobs}
+    def __init__(self, specs: list[ControlSpec], on_change: Callable[[], None]) -> None:
+        self._controls = {spec.name: control_for(spec) for spec in specs}
         self.widgets: dict[str, Any] = {}
         rows = []
-        for knob, control in zip(knobs, self._controls.values(), strict=True):
+        for spec, control in zip(specs, self._controls.values(), strict=True):
             self.widgets |= control.widgets
-            box = widgets.HBox if knob.kind == "term" else widgets.VBox
+            box = widgets.HBox if spec.kind == "term" else widgets.VBox
             rows.append(box(list(control.widgets.values()), layout={"flex": "none"}))
         self._start = {label: widget.value for label, widget in self.widgets.items()}
         for widget in self.widgets.values():

@@ -12,10 +12,10 @@ REST_SECONDS = 0.2
 
 
 class Pacer(Generic[Frame]):
-    """Shows a frame for each request before it returns: a draft, when whole frames are slow.
+    """Shows a frame for each request before it returns: a draft, when final frames are slow.
 
     That is what keeps frames from queueing: the browser holds back a widget's changes while the
-    kernel handles one, and then sends only the latest. The whole frame follows from a timer once
+    kernel handles one, and then sends only the latest. The final frame follows from a timer once
     the requests rest, and is dropped if another came meanwhile.
     """
 
@@ -28,7 +28,7 @@ class Pacer(Generic[Frame]):
         self._was_slow = False
 
     def request(
-        self, whole: Callable[[], Frame], draft: Callable[[], Frame] | None, *, slow: bool
+        self, final: Callable[[], Frame], draft: Callable[[], Frame] | None, *, slow: bool
     ) -> None:
         """`slow` says beforehand what timing would show only after one slow frame."""
         with self._showing:
@@ -37,20 +37,20 @@ class Pacer(Generic[Frame]):
         if self._timer:
             self._timer.cancel()
         if draft is None or not (slow or self._was_slow):
-            self._draw_whole(whole, ticket)
+            self._draw_final(final, ticket)
             return
         self._deliver(draft(), ticket)
-        self._timer = threading.Timer(REST_SECONDS, self._finish, (whole, ticket))
+        self._timer = threading.Timer(REST_SECONDS, self._finish, (final, ticket))
         self._timer.start()
 
-    def _finish(self, whole: Callable[[], Frame], ticket: int) -> None:
+    def _finish(self, final: Callable[[], Frame], ticket: int) -> None:
         with self._finishing:
             if ticket == self._latest:
-                self._draw_whole(whole, ticket)
+                self._draw_final(final, ticket)
 
-    def _draw_whole(self, whole: Callable[[], Frame], ticket: int) -> None:
+    def _draw_final(self, final: Callable[[], Frame], ticket: int) -> None:
         start = time.perf_counter()
-        frame = whole()
+        frame = final()
         self._was_slow = time.perf_counter() - start > QUICK_SECONDS
         self._deliver(frame, ticket)
 

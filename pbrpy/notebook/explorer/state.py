@@ -14,7 +14,7 @@ from pbrpy.environments import MAKERS, Environment
 from pbrpy.meshes.mesh import Mesh
 from pbrpy.models.model import Model
 from pbrpy.models.shader import Shader
-from pbrpy.notebook.explorer.knobs import Knob
+from pbrpy.notebook.explorer.specs import ControlSpec
 from pbrpy.rendering.render import preview
 from pbrpy.rendering.shapes import SHAPES
 from pbrpy.scenes.lights import DirectionalLight
@@ -33,7 +33,7 @@ class _Given(str):
         return self.removeprefix("your ")
 
 
-def _menu(name: str, value: object, choices: list[str], kind: type = str) -> Knob:
+def _menu(name: str, value: object, choices: list[str], kind: type = str) -> ControlSpec:
     if isinstance(value, str | os.PathLike):
         entry = os.fspath(value)
     elif isinstance(value, kind):
@@ -42,15 +42,17 @@ def _menu(name: str, value: object, choices: list[str], kind: type = str) -> Kno
     else:
         others = "" if kind is str else f", or a pbrpy.{kind.__name__}"
         raise TypeError(f"{name} must be a name or a file's path{others}, not {described(value)}")
-    return Knob(name, "menu", entry, choices=tuple(dict.fromkeys([*choices, entry])))
+    return ControlSpec(name, "menu", entry, choices=tuple(dict.fromkeys([*choices, entry])))
 
 
-def scene_knobs(model: Model, environment: object, shape: object, backend: str) -> list[Knob]:
+def scene_specs(
+    model: Model, environment: object, shape: object, backend: str
+) -> list[ControlSpec]:
     outputs = ["diffuse", "specular"] * model._has_lobes + ["D", "G", "F"] * model._has_terms
     return [
-        Knob("light angle", "int", 45, 0, 89),
-        Knob("light azimuth", "int", 45, 0, 360),
-        Knob("light intensity", "float", 1.5, 0.0, 10.0),
+        ControlSpec("light angle", "int", 45, 0, 89),
+        ControlSpec("light azimuth", "int", 45, 0, 360),
+        ControlSpec("light intensity", "float", 1.5, 0.0, 10.0),
         _menu(
             "environment",
             "none" if environment is None else environment,
@@ -60,7 +62,7 @@ def scene_knobs(model: Model, environment: object, shape: object, backend: str) 
         _menu("shape", shape, [*SHAPES, "shader_ball"], Mesh),
         _menu("backend", backend, [b for b in BACKENDS if b in ("auto", *model.backends)]),
         _menu("show", _PICTURE, [_PICTURE, *outputs, "normal"]),
-        Knob("exposure", "float", 0.0, -5.0, 5.0),
+        ControlSpec("exposure", "float", 0.0, -5.0, 5.0),
     ]
 
 
@@ -82,7 +84,7 @@ def _keywords(values: dict[str, Any]) -> str:
 
 
 class State(NamedTuple):
-    """`model` is the explored one with `changes`, and `scene` has the scene's knobs by name."""
+    """`model` is the explored one with `changes`, and `scene` has the scene's settings by name."""
 
     model: Model
     changes: dict[str, Any]

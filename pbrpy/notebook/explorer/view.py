@@ -8,8 +8,8 @@ from pbrpy.images import encode_png
 from pbrpy.models.model import Model
 from pbrpy.notebook.explorer.controls import Panel, widgets
 from pbrpy.notebook.explorer.frames import Pacer
-from pbrpy.notebook.explorer.knobs import Knob, changed, knobs_of
 from pbrpy.notebook.explorer.lobe import lobe_svg
+from pbrpy.notebook.explorer.specs import ControlSpec, changed, specs_of
 from pbrpy.notebook.explorer.state import State
 
 _WRAPPED = "white-space: pre-wrap; overflow-wrap: anywhere; line-height: 1.4"
@@ -42,11 +42,11 @@ class Explorer:
     image, lobe, widget: the picture's widget, the plot's, and the box that holds everything.
     """
 
-    def __init__(self, model: Model, scene: list[Knob], size: int, name: str) -> None:
+    def __init__(self, model: Model, scene: list[ControlSpec], size: int, name: str) -> None:
         self.model = self._explored = model
         self.code = self.message = ""
         self._size, self._name = size, name
-        self._parameters = Panel(knobs_of(model), self._update)
+        self._parameters = Panel(specs_of(model), self._update)
         self._scene = Panel(scene, self._update)
         self.controls, self.scene_controls = self._parameters.widgets, self._scene.widgets
 
@@ -73,8 +73,8 @@ class Explorer:
             self._pacer.request(lambda: failed, None, slow=False)
             return
         draw = partial(self._try_to_draw, state)
-        whole, draft = partial(draw, draft=False), partial(draw, draft=True)
-        self._pacer.request(whole, draft, slow=state.is_integrated)
+        final, draft = partial(draw, draft=False), partial(draw, draft=True)
+        self._pacer.request(final, draft, slow=state.is_integrated)
 
     def _draw(self, state: State, *, draft: bool) -> _Frame:
         png = encode_png(state.draw(self._size, draft=draft))

@@ -30,7 +30,7 @@ _USEFUL_RANGES = {
 _DISTANCES = (0.05, 0.1, 0.2, 0.5, 1.0, 2.0, 5.0, 10.0, math.inf)
 
 
-class Knob(NamedTuple):
+class ControlSpec(NamedTuple):
     """`kind` is "float", "int", "bool", "color", "menu", or "term" for a menu with a switch."""
 
     name: str
@@ -41,11 +41,11 @@ class Knob(NamedTuple):
     choices: tuple[Any, ...] = ()
 
 
-def _number(name: str, kind: str, value: Any, span: tuple[float, float]) -> Knob:
+def _number(name: str, kind: str, value: Any, span: tuple[float, float]) -> ControlSpec:
     """The range always holds the value."""
     low, high = min(span[0], np.min(value)), max(span[1], np.max(value))
     is_color = kind == "float" and np.shape(value) == (3,) and (low, high) == (0, 1)
-    return Knob(name, "color" if is_color else kind, value, float(low), float(high))
+    return ControlSpec(name, "color" if is_color else kind, value, float(low), float(high))
 
 
 def _guessed_range(kind: str, value: Any) -> tuple[float, float]:
@@ -54,7 +54,7 @@ def _guessed_range(kind: str, value: Any) -> tuple[float, float]:
     return -high if np.min(value) < 0 else 0.0, high
 
 
-def _external_knobs(model: External) -> Iterator[Knob]:
+def _external_specs(model: External) -> Iterator[ControlSpec]:
     scalars = dict.fromkeys(model._values, "float")
     ranges = {}
     if isinstance(model, Shader):
@@ -64,38 +64,38 @@ def _external_knobs(model: External) -> Iterator[Knob]:
     for name, scalar in scalars.items():
         kind, value = scalar.removeprefix("u"), model._values[name]
         if kind == "bool":
-            yield Knob(name, kind, value)
+            yield ControlSpec(name, kind, value)
         else:
             yield _number(name, kind, value, ranges.get(name) or _guessed_range(kind, value))
 
 
-def _option(name: str, value: str | None) -> Knob:
+def _option(name: str, value: str | None) -> ControlSpec:
     named = [choice for choice in schema.OPTIONS[name] if choice != "fixed"]
     if name in TERMS:
-        return Knob(name, "term", value, choices=tuple(c for c in named if c != "none"))
-    return Knob(name, "menu", value or "none", choices=tuple(named))
+        return ControlSpec(name, "term", value, choices=tuple(c for c in named if c != "none"))
+    return ControlSpec(name, "menu", value or "none", choices=tuple(named))
 
 
-def _built_in_knobs(model: Model) -> Iterator[Knob]:
+def _built_in_specs(model: Model) -> Iterator[ControlSpec]:
     fields = {field.name: field for field in model._kernel.fields}
     parameters = model.parameters
     if isinstance(model, CookTorrance) and "f0" not in parameters:
         parameters["ior"] = model.ior
     for name, value in parameters.items():
         if isinstance(value, bool):
-            yield Knob(name, "bool", value)
+            yield ControlSpec(name, "bool", value)
         elif isinstance(value, str | None) and schema.OPTIONS.get(name):
             yield _option(name, value)
         elif name == "attenuation_distance" and isinstance(value, float):
-            yield Knob(name, "menu", value, choices=tuple(sorted({*_DISTANCES, value})))
+            yield ControlSpec(name, "menu", value, choices=tuple(sorted({*_DISTANCES, value})))
         elif isinstance(value, float | np.ndarray) and name in fields:
             span = fields[name].low, min(fields[name].high, 1.0)
             yield _number(name, "float", value, _USEFUL_RANGES.get(name, span))
 
 
-def knobs_of(model: Model) -> list[Knob]:
+def specs_of(model: Model) -> list[ControlSpec]:
     """Textures, matrices and array uniforms have none, and keep their values."""
-    return list(_external_knobs(model) if isinstance(model, External) else _built_in_knobs(model))
+    return list(_external_specs(model) if isinstance(model, External) else _built_in_specs(model))
 
 
 def changed(model: Model, changes: dict[str, Any]) -> Model:
