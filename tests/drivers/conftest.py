@@ -11,6 +11,7 @@ import pytest
 WITH_DRIVER = Path(__file__).parents[2] / "scripts/with-driver"
 
 PRELUDE = """
+import os
 import numpy as np
 import pbrpy
 from pbrpy import gl

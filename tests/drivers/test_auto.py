@@ -31,7 +31,7 @@ def test_a_large_job_takes_the_gpu_and_a_small_one_after_it_does_not(run_on):
 
 def test_a_gpu_that_fails_the_self_test_is_not_used(run_on):
     code = f"print(on_the_cpu(pbrpy.Material(), {LARGE}), gl.current_device().hardware)"
-    source = "import os; del os.environ['PBRPY_DEVICE']" + ON_THE_CPU + code
+    source = "del os.environ['PBRPY_DEVICE']" + ON_THE_CPU + code
     assert run_on("radeonsi", source, self_test=True) == ["True False"]
 
 

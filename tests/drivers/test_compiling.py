@@ -3,9 +3,13 @@
 import pytest
 
 
-@pytest.mark.parametrize("driver", ["radeonsi", "r600", "nouveau"])
-def test_programs_compile(run_on, driver):
+# nouveau's shim reads back stale memory, in which a mesh would seem to have endless layers.
+@pytest.mark.parametrize(
+    ("driver", "shape"), [("radeonsi", "shader_ball"), ("r600", "shader_ball"), ("nouveau", "cube")]
+)
+def test_programs_compile(run_on, driver, shape):
     code = """
+        shape = os.environ["SHAPE"]
         texture = pbrpy.Texture(np.full((8, 8, 3), (0.5, 0.5, 1), np.float32))
         layered = pbrpy.Material(
             clearcoat=0.5, sheen_color=0.5, iridescence=0.5, anisotropy=0.5, transmission=0.5
@@ -20,12 +24,12 @@ def test_programs_compile(run_on, driver):
             (layered, {"shadow": True, "background": "environment"}),
             (layered, {"samples": 16, "shape": "torus"}),
             (pbrpy.Material(roughness=[0.2, 0.8]), {"lights": pbrpy.PointLight((1, 2, 3))}),
-            (pbrpy.Material(base_color=texture, normal=texture), {"shape": "shader_ball"}),
-            (pbrpy.Material(opacity=0.5), {"shape": "shader_ball"}),
+            (pbrpy.Material(base_color=texture, normal=texture), {"shape": shape}),
+            (pbrpy.Material(opacity=0.5), {"shape": shape}),
         ]:
             pbrpy.preview(model, size=32, backend="gl", **scene)
         print(gl.current_device().hardware, gl.object_counts()["programs"])
     """
-    hardware, programs = run_on(driver, code)[0].split()
+    hardware, programs = run_on(driver, code, SHAPE=shape)[0].split()
     assert hardware == "True"
     assert int(programs) >= 21
