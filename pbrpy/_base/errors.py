@@ -1,4 +1,17 @@
-"""The exceptions that pbrpy defines."""
+"""The exceptions that pbrpy defines, and a way to say where a ValueError arose."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+
+@contextmanager
+def prefixed(place: object, *others: type[Exception]) -> Iterator[None]:
+    """Raises a ValueError, or one of the `others`, again as a ValueError that names its place."""
+    caught = (ValueError, *others)
+    try:
+        yield
+    except caught as error:
+        raise ValueError(f"{place}: {error}") from None
 
 
 class GLError(RuntimeError):

@@ -4,11 +4,12 @@ import io
 import os
 import stat
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO, TypeAlias
 
 from pbrpy._base.arguments import described
+from pbrpy._base.errors import prefixed
 
 PathLike: TypeAlias = str | os.PathLike[str]
 
@@ -58,13 +59,9 @@ def as_text(data: bytes, *, drop_nuls: bool = False) -> str:
     return io.IncrementalNewlineDecoder(None, translate=True).decode(text, final=True)
 
 
-@contextmanager
-def reading(name: str) -> Iterator[None]:
+def reading(name: str) -> AbstractContextManager[None]:
     """Puts a file's name before the cause of a ValueError."""
-    try:
-        yield
-    except ValueError as error:
-        raise ValueError(f"cannot read {name}: {error}") from None
+    return prefixed(f"cannot read {name}")
 
 
 def _copy_permissions(source: Path, status: os.stat_result, descriptor: int) -> None:

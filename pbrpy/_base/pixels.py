@@ -28,3 +28,7 @@ def as_pixels(image: ArrayLike) -> Pixels:
 
 def is_linear(pixels: Pixels) -> bool:
     return pixels.dtype.kind == "f"
+
+
+def white_of(pixels: Pixels) -> int:
+    return int(np.iinfo(pixels.dtype).max) if pixels.dtype.kind == "u" else 1

@@ -2,7 +2,6 @@
 
 import re
 import struct
-import zlib
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -78,15 +77,9 @@ def _png(table: Table, clip: bool) -> bytes:
             f"PNG holds 0 to 1, and this table runs from {values.min():.3g} to {values.max():.3g}: "
             "write EXR, or ask for clipping (clip=True, --clip)"
         )
-    height, width = values.shape[:2]
-    rows = np.rint(np.clip(values, 0, 1) * 65535).astype(">u2").reshape(height, -1).view(np.uint8)
-    chunks = {
-        b"IHDR": struct.pack(">IIBB3x", width, height, 16, 2),
-        b"gAMA": struct.pack(">I", 100_000),  # linear
-        b"tEXt": b"Description\0" + table.description.encode("ascii"),
-        b"IDAT": zlib.compress(np.pad(rows, [(0, 0), (1, 0)]).tobytes()),  # each after filter 0
-    }
-    return png.assemble(chunks.items())
+    linear = b"gAMA", struct.pack(">I", 100_000)
+    text = b"tEXt", b"Description\0" + table.description.encode("ascii")
+    return png.encode_png(np.rint(np.clip(values, 0, 1) * 65535).astype(np.uint16), (linear, text))
 
 
 def _header(table: Table, stem: str) -> str:

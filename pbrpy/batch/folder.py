@@ -9,7 +9,7 @@ from pathlib import Path
 from pbrpy._base.files import PARTIAL_FILES, replacing
 from pbrpy.batch.journal import Journal
 from pbrpy.batch.manifest import Entry, Manifest, Stamp, journal_line
-from pbrpy.batch.names import MANIFEST
+from pbrpy.loading import previews
 
 
 class Folder:
@@ -31,7 +31,9 @@ class Folder:
             return
         if path.is_dir() and not path.is_symlink():
             raise FileExistsError(f"{str(path)!r} is a folder: move it away")
-        is_ours = not self.manifest.is_foreign if name == MANIFEST else self.manifest.owns(name)
+        is_ours = (
+            not self.manifest.is_foreign if name == previews.MANIFEST else self.manifest.owns(name)
+        )
         if not (is_ours or self._overwrite):
             raise FileExistsError(
                 f"{str(path)!r} was not written by pbrpy, or has been changed since: move it "
@@ -62,7 +64,7 @@ class Folder:
             del self.manifest.files[name]
 
     def save_manifest(self) -> None:
-        with replacing(self._clear_way(MANIFEST)) as file:
+        with replacing(self._clear_way(previews.MANIFEST)) as file:
             file.writelines(piece.encode() for piece in self.manifest.text())
             # It is about to be the only record of which files are pbrpy's.
             file.flush()

@@ -6,7 +6,7 @@ import weakref
 from io import FileIO
 from pathlib import Path
 
-JOURNAL = ".pbrpy-journal"
+from pbrpy.loading import previews
 
 _open: weakref.WeakSet[FileIO] = weakref.WeakSet()
 
@@ -15,7 +15,7 @@ class Journal:
     """Held by one run at a time. The system frees it when the process ends, however that is."""
 
     def __init__(self, folder: Path) -> None:
-        self._path = folder / JOURNAL
+        self._path = folder / previews.JOURNAL
         while True:
             self._file = FileIO(self._path, "a", opener=_without_following_links)
             try:

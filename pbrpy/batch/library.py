@@ -1,6 +1,5 @@
 """Lists the materials that a run covers, each with all that it is made from."""
 
-import os
 from collections import Counter
 from collections.abc import Sequence
 from functools import lru_cache
@@ -9,6 +8,7 @@ from typing import NamedTuple
 
 from pbrpy import loading
 from pbrpy._base.files import file_identity
+from pbrpy._base.paths import real
 from pbrpy.batch.fingerprints import Inputs
 from pbrpy.batch.folder import Folder
 from pbrpy.batch.items import Item
@@ -46,7 +46,7 @@ def list_library(
     tasks: dict[Key, Task] = {}
 
     def search(path: Path, top: Path) -> None:
-        allowed = Path(os.path.realpath(root or top))
+        allowed = real(root or top)
 
         @lru_cache(maxsize=1)
         def place(source: Path) -> tuple[str, tuple[str, ...]]:
@@ -57,15 +57,15 @@ def list_library(
 
         @lru_cache(maxsize=256)  # A table's rows share one file.
         def state(file: Path) -> tuple[Path, tuple[int, ...]]:
-            real = Path(os.path.realpath(file))
-            if real.parent == folder.path:
-                folder.inputs.add(real.name)
+            target = real(file)
+            if target.parent == folder.path:
+                folder.inputs.add(target.name)
             try:
                 identity = file_identity(file)
             except OSError:
                 return file, ()
             # A file outside the root matches no identity, so it is not read and counts as another.
-            return file, identity if real.is_relative_to(allowed) else (*identity, 0)
+            return file, identity if target.is_relative_to(allowed) else (*identity, 0)
 
         exclude = [] if path.is_relative_to(folder.path) else [folder.path]
         counts: Counter[tuple[Path, str]] = Counter()

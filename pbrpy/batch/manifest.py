@@ -13,18 +13,17 @@ from operator import itemgetter
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from pbrpy._base.paths import folded
 from pbrpy.batch.items import Item
-from pbrpy.batch.journal import JOURNAL
 from pbrpy.batch.locations import Location, location_of
-from pbrpy.batch.names import MANIFEST, folded, stem_of
+from pbrpy.batch.names import stem_of
 from pbrpy.batch.redact import redact_item
+from pbrpy.loading import previews
 
-FORMAT = "pbrpy-previews"
 VERSION = 2
 
 Key = tuple[Location, str, int]
 
-_DAMAGE = ValueError, TypeError, KeyError, AttributeError, RecursionError
 _item_fields = itemgetter(*Item._fields)
 
 
@@ -99,29 +98,31 @@ class Manifest:
             ) from None
 
     def _read(self) -> None:
-        path = self.folder / MANIFEST
+        path = self.folder / previews.MANIFEST
         if path.is_symlink() or not path.is_file():
             self.is_foreign = path.is_symlink() or path.exists()
             return
         try:
             document = json.loads(path.read_bytes())
-            if document["format"] != FORMAT:
+            if document["format"] != previews.FORMAT:
                 raise ValueError
             version = _version(document)
             entries = [_entry(fields, version) for fields in document["items"]]
             files = {_plain(name): Stamp(**stamp) for name, stamp in document["files"].items()}
             self.entries, self.files = {entry.key: entry for entry in entries}, files
             self.settings = document["settings"] if version > 1 else None
-        except _DAMAGE:
+        except previews.DAMAGE:
             self.is_foreign = True
 
     def _replay(self) -> None:
-        path = self.folder / JOURNAL
+        path = self.folder / previews.JOURNAL
         if not path.is_file():
             return
         with path.open("rb") as lines:
             for line in lines:
-                with suppress(*_DAMAGE):  # The line was cut short, so its file was not written.
+                with suppress(
+                    *previews.DAMAGE
+                ):  # The line was cut short, so its file was not written.
                     self._apply(json.loads(line))
         # An item may have taken over the name of one that was gone.
         holders = {folded(stem_of(entry.item.file)): entry for entry in self.entries.values()}
@@ -148,7 +149,7 @@ class Manifest:
 
     def text(self) -> Iterator[str]:
         """The manifest, in pieces, with an item or a file on each line."""
-        yield f'{{"format": "{FORMAT}", "version": {VERSION},\n'
+        yield f'{{"format": "{previews.FORMAT}", "version": {VERSION},\n'
         yield f'"settings": {json.dumps(self.settings)},\n"items": ['
         for index, entry in enumerate(self.entries.values()):
             yield f"{',' if index else ''}\n{json.dumps(entry.fields())}"

@@ -8,6 +8,7 @@ from typing import Unpack
 
 from pbrpy._base.arguments import flag, integer
 from pbrpy._base.files import PathLike, as_path
+from pbrpy._base.paths import real
 from pbrpy.backends import Backend
 from pbrpy.batch.folder import open_folder
 from pbrpy.batch.items import Report
@@ -21,8 +22,8 @@ MAX_JOBS = 1 << 16
 
 def _locate(path: Path) -> Path:
     """A link to a file keeps its own name and folder, as it does for `load_materials`."""
-    real = Path(os.path.realpath(path, strict=True))
-    return real if real.is_dir() else path.parent.resolve() / path.name
+    target = Path(os.path.realpath(path, strict=True))
+    return target if target.is_dir() else real(path.parent) / path.name
 
 
 def preview_many(
@@ -70,7 +71,7 @@ def preview_many(
     inputs = [_locate(as_path("each of paths", path)) for path in listed]
     if not inputs:
         raise ValueError("paths is empty: name at least one file or folder")
-    with open_folder(Path(os.path.realpath(output_dir)), flag("overwrite", overwrite)) as folder:
+    with open_folder(real(output_dir), flag("overwrite", overwrite)) as folder:
         return run(
             inputs,
             None if root is None else Path(root),

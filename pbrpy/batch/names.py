@@ -6,9 +6,10 @@ from collections import Counter
 from collections.abc import Iterable, Mapping
 from typing import TypeVar
 
+from pbrpy._base.paths import folded
+
 _Key = TypeVar("_Key")
 
-MANIFEST = "manifest.json"
 GALLERY = "index.html"
 SHEET = "contact-sheet-{:03}.png"
 SHEETS = re.compile(r"contact-sheet-\d+\.png")
@@ -17,11 +18,6 @@ SHEETS = re.compile(r"contact-sheet-\d+\.png")
 _MAX_BYTES = 200
 # What Windows takes for a device, whatever follows a dot, and the contact sheets.
 _RESERVED = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(\.|$)|contact-sheet(-\d+)?$")
-
-
-def folded(name: str) -> str:
-    """Equal for names that a file system may take for the same."""
-    return unicodedata.normalize("NFC", name.casefold())
 
 
 def stem_of(file: str) -> str:

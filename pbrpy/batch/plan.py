@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+from pbrpy._base.paths import folded
 from pbrpy.batch import names
 from pbrpy.batch.folder import Folder
 from pbrpy.batch.items import Item
@@ -61,9 +62,9 @@ def make_plan(
             plan.tasks.append(task._replace(entry=entry))
         manifest.entries[key] = entry
 
-    used = set(map(names.folded, stems.values()))
+    used = set(map(folded, stems.values()))
     for key, entry in absent.items():
-        if names.folded(names.stem_of(entry.item.file)) not in used:
+        if folded(names.stem_of(entry.item.file)) not in used:
             manifest.entries[key] = entry
             if not is_inside(entry.location, searched):
                 plan.spared.add(entry.item.file)
@@ -89,14 +90,12 @@ def _stems(
 ) -> dict[Key, str]:
     """An item keeps the stem that it has, and a new one may take over that of one that is gone."""
     inputs = {
-        names.folded(names.stem_of(name))
-        for name in folder.inputs
-        if name.lower().endswith(f".{suffix}")
+        folded(names.stem_of(name)) for name in folder.inputs if name.lower().endswith(f".{suffix}")
     }
     kept = {
         key: stem
         for key, entry in earlier.items()
-        if names.folded(stem := names.stem_of(entry.item.file)) not in inputs
+        if folded(stem := names.stem_of(entry.item.file)) not in inputs
     }
     others = (names.stem_of(entry.item.file) for entry in absent if entry.item.status != "gone")
     wanted = {key: task.found.name for key, task in library.items() if key not in kept}

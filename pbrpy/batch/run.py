@@ -9,6 +9,7 @@ from contextlib import ExitStack, closing
 from pathlib import Path
 
 from pbrpy._base import stopping
+from pbrpy._base.paths import folded
 from pbrpy.backends.cpu import get_threads
 from pbrpy.batch import names
 from pbrpy.batch.dispatch import finished
@@ -19,6 +20,7 @@ from pbrpy.batch.library import Task, list_library
 from pbrpy.batch.plan import make_plan
 from pbrpy.batch.sheets import write_sheets
 from pbrpy.batch.work import Picture, Settings, cause_of, check_renderer, draw
+from pbrpy.loading import previews
 
 _log = logging.getLogger("pbrpy")
 
@@ -51,18 +53,18 @@ def run(
     sheets = list(filter(names.SHEETS.fullmatch, (path.name for path in folder.path.iterdir())))
     contact_sheet |= bool(sheets) and all(map(manifest.owns, sheets))
     # A file in the way of these is better found before the work than after it.
-    for name in [names.MANIFEST, *[names.GALLERY] * gallery, *sheets * contact_sheet]:
+    for name in [previews.MANIFEST, *[names.GALLERY] * gallery, *sheets * contact_sheet]:
         folder.check_writable(name)
     manifest.settings = settings.summary()
 
     tried = _draw_all(plan.tasks, folder, settings, executor, jobs, progress) if plan.tasks else []
     shown = [entry.item for entry in manifest.entries.values() if entry.item.status != "gone"]
-    shown.sort(key=lambda item: (names.folded(item.name), item.file))
+    shown.sort(key=lambda item: (folded(item.name), item.file))
     report = Report(
         rendered=[item for item in tried if item.status == "ok"],
         unchanged=plan.unchanged,
         failed=[item for item in tried if item.status != "ok"],
-        manifest=folder.path / names.MANIFEST,
+        manifest=folder.path / previews.MANIFEST,
         contact_sheets=write_sheets(folder, shown) if contact_sheet else [],
         gallery=write_gallery(folder, shown) if gallery else None,
     )

@@ -10,6 +10,7 @@ from pbrpy._base import VERSION
 from pbrpy._base.arguments import choice
 from pbrpy._base.cache import passing
 from pbrpy._base.errors import GLError
+from pbrpy.backends import BACKENDS
 from pbrpy.batch.fingerprints import Inputs
 from pbrpy.batch.manifest import digest
 from pbrpy.batch.redact import redact
@@ -69,7 +70,7 @@ def make_settings(
     """Check the options once, so that a mistake in them is not reported for every item."""
     suffix = choice("format", format.lower().lstrip("."), SUFFIXES)
     scenes = choice("gltf", gltf, GLTF_SUBJECTS) == "scene"
-    choice("backend", backend, ("auto", "cpu", "gl"))
+    choice("backend", backend, BACKENDS)
     if device is not None:
         if backend == "cpu":
             raise ValueError("a device is for the GL backend, and the backend is 'cpu'")

@@ -10,10 +10,11 @@ from numpy.typing import ArrayLike, NDArray
 
 from pbrpy._base.arguments import number, suggestion
 from pbrpy._base.pictured import Pictured
+from pbrpy._base.pixels import white_of
 from pbrpy._base.schema import MAX_INTENSITY
 from pbrpy.environments import builtin
 from pbrpy.textures.source import Source, as_source
-from pbrpy.textures.texels import decoding_table, white_of
+from pbrpy.textures.texels import decoding_table
 
 EnvironmentSource: TypeAlias = str | os.PathLike[str] | bytes | ArrayLike
 

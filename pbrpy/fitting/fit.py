@@ -12,7 +12,6 @@ from pbrpy.fitting.optimizer import minimize
 from pbrpy.fitting.problem import LOSSES, Problem, model_at
 from pbrpy.fitting.result import Fit, summarize
 from pbrpy.models import parameters
-from pbrpy.models.external import External
 from pbrpy.models.material import Material
 from pbrpy.models.model import Model
 from pbrpy.models.parameters import Parameter
@@ -23,8 +22,9 @@ _DRAWN_SAMPLES = 1 << 15
 
 
 def _default_params(model: Model) -> list[str]:
-    if isinstance(model, External):
-        return [p for p in model._widths if isinstance(getattr(model, p), float | np.ndarray)]
+    if model._is_external:
+        names = (field.name for field in model._variable_fields())
+        return [name for name in names if isinstance(getattr(model, name), float | np.ndarray)]
     phong = ("specular_color", "shininess") if hasattr(model, "shininess") else ()
     return [name for name in (*_MAIN_PARAMETERS, *phong) if name in model.parameters]
 
@@ -37,8 +37,7 @@ def _bounded(
         parameter = by_name[choice("each name in bounds", name, by_name)]
         if np.shape(ends) != (2,):
             raise ValueError(f"the bounds of {name} must be (low, high), not {ends!r}")
-        is_free = isinstance(model, External)
-        limits = (-math.inf, math.inf) if is_free else (parameter.low, parameter.high)
+        limits = (-math.inf, math.inf) if model._is_external else (parameter.low, parameter.high)
         low, high = (number(f"a bound of {name}", end, *limits) for end in ends)
         if not low < high:
             raise ValueError(f"the bounds of {name} must rise, not be {ends!r}")

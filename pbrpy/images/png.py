@@ -12,10 +12,11 @@ _SIGNATURE = b"\x89PNG\r\n\x1a\n"
 _COLOR_TYPES = {1: 0, 2: 4, 3: 2, 4: 6}
 _FILTER_UP = 2
 _CHUNK_BYTES = 2**24
+_SRGB = ((b"sRGB", b"\0"),)  # Tells colour-managed viewers the encoding; 0 is "perceptual".
 
 
-def encode_png(pixels: Pixels) -> bytes:
-    """The file for a uint8 or uint16 sRGB image of shape (H, W, 1 to 4).
+def encode_png(pixels: Pixels, metadata: Iterable[tuple[bytes, bytes]] = _SRGB) -> bytes:
+    """The file for a uint8 or uint16 image of shape (H, W, 1 to 4), with these extra chunks.
 
     One fixed filter and ISA-L's deflate take a twentieth of the time of Pillow's search.
     """
@@ -33,14 +34,9 @@ def encode_png(pixels: Pixels) -> bytes:
             b"IHDR",
             struct.pack(">IIBB3x", width, height, 8 * pixels.itemsize, _COLOR_TYPES[channels]),
         ),
-        (b"sRGB", b"\0"),  # Tells colour-managed viewers the encoding; 0 is "perceptual".
+        *metadata,
         *((b"IDAT", data[i : i + _CHUNK_BYTES]) for i in range(0, len(data), _CHUNK_BYTES)),
     ]
-    return assemble(chunks)
-
-
-def assemble(chunks: Iterable[tuple[bytes, bytes]]) -> bytes:
-    """The file that holds these names and data."""
     return b"".join([_SIGNATURE, *(_chunk(*each) for each in chunks), _chunk(b"IEND", b"")])
 
 

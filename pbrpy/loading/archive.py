@@ -9,6 +9,8 @@ from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
 
+from pbrpy._base.errors import prefixed
+from pbrpy._base.files import reading
 from pbrpy._base.paths import folded, local_name, only_match
 from pbrpy._base.text import MAX_BYTES
 from pbrpy.loading.maps import Opener
@@ -42,19 +44,18 @@ class _Guarded(io.FileIO):
 
 @contextmanager
 def _opened(path: Path) -> Iterator[zipfile.ZipFile]:
-    try:
-        with _Guarded(path) as file, zipfile.ZipFile(file) as archive:
-            file.is_listing = False
-            if (count := len(archive.infolist())) > MAX_ENTRIES:
-                raise ValueError(f"it has {count:,} entries, and the limit is {MAX_ENTRIES:,}")
-            size = path.stat().st_size
-            if not all(0 <= info.header_offset < size for info in archive.infolist()):
-                raise zipfile.BadZipFile("an entry lies outside the file")
-            yield archive
-    except _DAMAGE as error:
-        raise ValueError(f"cannot read {str(path)!r}: it is damaged or no zip ({error})") from None
-    except ValueError as error:
-        raise ValueError(f"cannot read {str(path)!r}: {error}") from None
+    with reading(repr(str(path))):
+        try:
+            with _Guarded(path) as file, zipfile.ZipFile(file) as archive:
+                file.is_listing = False
+                if (count := len(archive.infolist())) > MAX_ENTRIES:
+                    raise ValueError(f"it has {count:,} entries, and the limit is {MAX_ENTRIES:,}")
+                size = path.stat().st_size
+                if not all(0 <= info.header_offset < size for info in archive.infolist()):
+                    raise zipfile.BadZipFile("an entry lies outside the file")
+                yield archive
+        except _DAMAGE as error:
+            raise ValueError(f"it is damaged or no zip ({error})") from None
 
 
 class Archive:
@@ -79,7 +80,7 @@ class Archive:
         for file in self.entries:
             listed.setdefault(file.parent, set()).add(file.name)
         for folder, names in listed.items():
-            yield folder, sorted(names - self._previews(folder, names) - {JOURNAL})
+            yield folder, sorted(names - self._previews(folder, names))
 
     def _previews(self, folder: Path, names: set[str]) -> set[str]:
         return previews_among(
@@ -165,7 +166,5 @@ def _read(archive: zipfile.ZipFile, info: zipfile.ZipInfo) -> bytes:
 
 
 def _texture(archive: zipfile.ZipFile, info: zipfile.ZipInfo) -> Texture:
-    try:
+    with prefixed(repr(info.filename)):
         return Texture(as_source(_read(archive, info), f"{archive.filename}: {info.filename!r}"))
-    except ValueError as error:
-        raise ValueError(f"{info.filename!r}: {error}") from None

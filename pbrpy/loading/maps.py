@@ -9,7 +9,7 @@ import numpy as np
 
 from pbrpy._base.colors import LUMINANCE, decode_srgb
 from pbrpy._base.paths import confine
-from pbrpy._base.pixels import Pixels
+from pbrpy._base.pixels import Pixels, white_of
 from pbrpy.images import read_first_row
 from pbrpy.loading.parameters import COLORS, FIELDS
 from pbrpy.textures import texels
@@ -109,4 +109,4 @@ def _rgba(image: Texture, *, as_stored: bool) -> Pixels:
     pixels = image._source.pixels(0, as_stored=as_stored)[0]
     count = pixels.shape[2]
     order = [0, 1, 2, count - 1] if count > 2 else [0, 0, 0, count - 1]
-    return np.divide(pixels[..., order], texels.white_of(pixels), dtype=np.float32)
+    return np.divide(pixels[..., order], white_of(pixels), dtype=np.float32)

@@ -8,28 +8,29 @@ MANIFEST = "manifest.json"
 JOURNAL = ".pbrpy-journal"
 FORMAT = "pbrpy-previews"
 
-_DAMAGE = OSError, ValueError, TypeError, KeyError, AttributeError, RecursionError
+# What reading a damaged record can raise.
+DAMAGE = ValueError, TypeError, KeyError, AttributeError, RecursionError
 
 
 def previews_among(
     names: Collection[str], read: Callable[[str], bytes], size: Callable[[str], int]
 ) -> set[str]:
     """The files of one folder that a batch wrote. A file replaced since is the user's."""
-    own, written = set(), []
+    own, written = {JOURNAL}, []
     if MANIFEST in names:
-        with suppress(*_DAMAGE):
+        with suppress(OSError, *DAMAGE):
             manifest = json.loads(read(MANIFEST))
             if manifest["format"] == FORMAT:
                 own.add(MANIFEST)
                 written += manifest["files"].items()
     if JOURNAL in names:  # A run was killed before it could save its manifest.
-        with suppress(*_DAMAGE):
+        with suppress(OSError, *DAMAGE):
             for line in read(JOURNAL).splitlines():
-                with suppress(*_DAMAGE):
+                with suppress(OSError, *DAMAGE):
                     record = json.loads(line)
                     written.append((record["file"], record["stamp"]))
     for name, stamp in written:
-        with suppress(*_DAMAGE):
+        with suppress(OSError, *DAMAGE):
             if name in names and size(name) == stamp["size"]:
                 own.add(name)
     return own

@@ -79,4 +79,4 @@ def _list(folder: Path) -> tuple[list[str], list[str], set[str]]:
         lambda name: read_within(folder / name, MAX_BYTES),
         lambda name: (folder / name).stat().st_size,
     )
-    return sorted({*names} - previews - {JOURNAL}), sorted(folders), links
+    return sorted({*names} - previews), sorted(folders), links

@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from pbrpy._base.arguments import FloatArray, flag
+from pbrpy._base.errors import prefixed
 from pbrpy._base.files import PathLike
 from pbrpy._base.pictured import Pictured
 from pbrpy.meshes import files, trimeshes
@@ -80,10 +81,8 @@ class Mesh(Pictured):
     @staticmethod
     def load(path: PathLike, *, smooth: bool = False) -> "Mesh":
         """Reads an OBJ, PLY or STL file."""
-        try:
+        with prefixed(path):
             return Mesh(**files.read(Path(path)), smooth=smooth)
-        except ValueError as error:
-            raise ValueError(f"{path}: {error}") from None
 
     def _for(self, material: Model) -> "Mesh":
         """This mesh, with UVs if it has none and the material's textures need them."""

@@ -15,6 +15,7 @@ from numpy.typing import NDArray
 
 from pbrpy._base import schema
 from pbrpy._base.arguments import choice, suggestion
+from pbrpy._base.errors import prefixed
 from pbrpy._base.files import PathLike, replacing
 from pbrpy._base.paths import real, resolve
 from pbrpy._base.text import MAX_BYTES, parse_json, read_text
@@ -59,10 +60,8 @@ def load(
     make: Callable[..., _Material], path: PathLike, *, root: PathLike | None = None
 ) -> _Material:
     source = Path(path)
-    try:
+    with prefixed(f"cannot load {str(source)!r}"):
         return from_json(make, read_text(source), source.parent, root=root)
-    except ValueError as error:
-        raise ValueError(f"cannot load {str(source)!r}: {error}") from None
 
 
 def to_json(material: Savable, folder: PathLike | None = None) -> str:
@@ -179,10 +178,8 @@ def _build(
     for name, value in document["parameters"].items():
         if name not in known:
             raise ValueError(f"a Material has no parameter {name!r}.{suggestion(name, known)}")
-        try:
+        with prefixed(name, TypeError):
             arguments[name] = _decode(name, value, document["images"], base, root)
-        except (TypeError, ValueError) as error:
-            raise ValueError(f"{name}: {error}") from None
     try:
         return make(**arguments)
     except TypeError as error:

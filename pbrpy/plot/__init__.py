@@ -2,7 +2,7 @@
 
 from pbrpy.plot.angles import image_slice, theta_d, theta_h
 from pbrpy.plot.backends import backend_difference
-from pbrpy.plot.curves import Curve, polar_curve, transmits as transmits
+from pbrpy.plot.curves import Curve, polar_curve
 from pbrpy.plot.drawing import log_limits as log_limits
 from pbrpy.plot.energy import albedo, furnace
 from pbrpy.plot.factors import distribution, fresnel, masking

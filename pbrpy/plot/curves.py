@@ -58,10 +58,6 @@ def trace(
     return Curve(angles, values)
 
 
-def transmits(model: Model) -> bool:
-    return bool(getattr(model, "_transmits", False))
-
-
 def scattered(
     model: Model, incidence: float, azimuth: float, l: FloatArray, cosine: bool, backend: Backend
 ) -> FloatArray:
@@ -92,7 +88,7 @@ def polar_curve(
         l = from_spherical(np.radians(angles))
         return scattered(model, incidence, azimuth, l, cosine, backend)
 
-    reach = 180 if transmits(model) else GRAZING
+    reach = 180 if single(model)._transmits else GRAZING
     return trace(at, -reach, reach, (mirror, -mirror, 180 - mirror))
 
 

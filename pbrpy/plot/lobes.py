@@ -6,7 +6,7 @@ from pbrpy._base.arguments import FloatArray, number
 from pbrpy._base.extras import require
 from pbrpy.backends import Backend
 from pbrpy.directions import from_spherical
-from pbrpy.plot.curves import GRAZING, Curve, polar_curve, scattered, transmits
+from pbrpy.plot.curves import GRAZING, Curve, polar_curve, scattered
 from pbrpy.plot.drawing import (
     GUIDE,
     Axes,
@@ -48,7 +48,7 @@ def polar(
     for name, model in named:
         found = polar_curve(model, incidence, azimuth=azimuth, cosine=cosine, backend=backend)
         curves.append((name, Curve(np.radians(found.angles), found.values)))
-    reach = 180 if any(transmits(model) for _, model in named) else 90
+    reach = 180 if any(model._transmits for _, model in named) else 90
     ax = axes_for(ax, "polar", (5.4, 5.4) if reach > 90 else (5.4, 4.8))
     legend = draw_curves(ax, curves, channel)
 
@@ -135,7 +135,7 @@ def lobe_3d(
     """
     named = labelled(models)
     incidence = number("incidence", incidence, 0, 90)
-    l = lobe_directions(incidence, any(transmits(model) for _, model in named))
+    l = lobe_directions(incidence, any(model._transmits for _, model in named))
     values = [
         one_channel(scattered(model, incidence, azimuth, l, cosine, backend), channel)
         for _, model in named

@@ -12,6 +12,7 @@ from pbrpy import bake
 from pbrpy._base import schema
 from pbrpy._base.arguments import number, real_array
 from pbrpy._base.files import PathLike
+from pbrpy._base.pixels import white_of
 from pbrpy.bake import MAX_SIZE
 from pbrpy.environments import centres
 from pbrpy.images import read_image
@@ -37,8 +38,7 @@ def _read(table: ArrayLike | PathLike) -> _Doubles:
             f"{name} must be (size, size, 2 or more channels) with a size from 4 to {MAX_SIZE}, "
             f"not {array.shape}"
         )
-    full = np.iinfo(array.dtype).max if array.dtype.kind == "u" else 1
-    return np.asarray(array, np.float64) / full
+    return np.asarray(array, np.float64) / white_of(array)
 
 
 def _axis_readings(name: str, size: int, texels: NDArray[Any]) -> list[tuple[list[str], _Doubles]]:

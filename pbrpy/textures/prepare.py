@@ -6,10 +6,10 @@ from typing import NamedTuple
 from pbrpy._base.arguments import choice
 from pbrpy._base.levels import MAX_ROWS
 from pbrpy._base.mips import Levels, Limits, Texels, mipmap
-from pbrpy._base.pixels import Pixels
+from pbrpy._base.pixels import Pixels, white_of
 from pbrpy._base.schema import TEXEL_KINDS
 from pbrpy.textures import prepared
-from pbrpy.textures.texels import is_grey, is_signed, texels_of, white_of
+from pbrpy.textures.texels import is_grey, is_signed, texels_of
 from pbrpy.textures.texture import Texture
 
 KINDS = ("color", "number", "opacity", "normal", "height", "direction")

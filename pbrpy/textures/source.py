@@ -12,6 +12,7 @@ import numpy as np
 from pbrpy._base.alpha import unpremultiplied
 from pbrpy._base.arguments import FloatArray, real_array
 from pbrpy._base.cache import Cache
+from pbrpy._base.errors import prefixed
 from pbrpy._base.files import file_identity
 from pbrpy._base.pixels import Pixels
 from pbrpy.images import (
@@ -167,10 +168,8 @@ def _copy_pixels(source: object) -> Pixels:
             "source must be a path, a file's bytes, or an array of shape (H, W) or (H, W, 1 to 4), "
             f"not one of shape {array.shape}"
         )
-    try:
+    with prefixed("source cannot be a texture"):
         check_size(array.shape[1], array.shape[0])
-    except ValueError as error:
-        raise ValueError(f"source cannot be a texture: {error}") from None
     if array.dtype.kind not in "fb" and array.dtype.char not in "BH":
         raise TypeError(
             f"source holds {array.dtype}, which has no value for white: use floats, uint8 or uint16"

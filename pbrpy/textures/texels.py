@@ -6,15 +6,11 @@ import numpy as np
 
 from pbrpy._base.colors import LUMINANCE, decode_srgb
 from pbrpy._base.mips import Planes, Texels
-from pbrpy._base.pixels import Pixels
+from pbrpy._base.pixels import Pixels, white_of
 from pbrpy._base.schema import TEXEL_KINDS
 
 # Lossy formats leave a grey image's channels this far apart.
 _GREY_TOLERANCE = 4 / 255
-
-
-def white_of(pixels: Pixels) -> int:
-    return 1 if pixels.dtype.kind == "f" else int(np.iinfo(pixels.dtype).max)
 
 
 def is_grey(pixels: Pixels) -> bool:

@@ -6,7 +6,7 @@ import shutil
 import pytest
 
 import pbrpy
-from pbrpy.batch.journal import JOURNAL
+from pbrpy.loading.previews import JOURNAL
 from tests.fuzz import mutate
 from tests.fuzz.harness import fuzz
 

@@ -9,6 +9,8 @@ from pathlib import Path
 from urllib.parse import unquote, unquote_to_bytes
 from weakref import WeakValueDictionary
 
+from pbrpy._base.errors import prefixed
+from pbrpy._base.files import file_identity
 from pbrpy._base.paths import resolve
 from pbrpy.loading.gltf.container import MAX_READ_BYTES, Span, read_container, whole_file
 from pbrpy.loading.gltf.values import Value
@@ -26,10 +28,8 @@ class Document:
     def __init__(self, path: Path, root: Path | None = None) -> None:
         self.path = path.absolute()
         self.root = self.path.parent if root is None else root
-        try:
+        with prefixed(f"{path}: cannot be read as glTF"):
             raw, self._binary = read_container(path)
-        except ValueError as error:
-            raise ValueError(f"{path}: cannot be read as glTF: {error}") from None
         self.json = Value(raw, str(path))
         self._buffers: dict[str, Span] = {}
         self._images: WeakValueDictionary[str, Source] = WeakValueDictionary()
@@ -133,13 +133,11 @@ class Document:
 
 def open_document(path: Path, root: Path) -> Document:
     """A `Document`, shared while its file is unchanged, so that its materials parse it once."""
-    status = path.stat()
-    stamp = status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns
-    return _open(path.absolute(), root.absolute(), stamp)
+    return _open(path.absolute(), root.absolute(), file_identity(path))
 
 
 @lru_cache(maxsize=2)
-def _open(path: Path, root: Path, stamp: tuple[int, ...]) -> Document:
+def _open(path: Path, root: Path, identity: tuple[int, ...]) -> Document:
     return Document(path, root)
 
 

@@ -15,7 +15,7 @@ from pbrpy.meshes.frames import normal_matrices
 from pbrpy.meshes.mesh import Mesh
 
 DRACO = "KHR_draco_mesh_compression"
-_TRIANGLES, _STRIP, _FAN = 4, 5, 6
+_TRIANGLES, _FAN = 4, 6  # The mode between them is a strip.
 _TYPES = {
     "POSITION": ("VEC3",),
     "NORMAL": ("VEC3",),

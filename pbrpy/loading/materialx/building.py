@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from pbrpy._base.arguments import FloatArray
+from pbrpy._base.errors import prefixed
 from pbrpy.loading import maps
 from pbrpy.loading.found import Loaded
 from pbrpy.loading.materialx.textures import Map
@@ -24,7 +25,7 @@ def build(place: str, parameters: Mapping[str, FloatArray | Map], opener: maps.O
     arguments: dict[str, Any] = {}
     notes: list[str] = []
     unsupported: list[str] = []
-    try:
+    with prefixed(place, OSError):
         images = opener([x.image.path for x in parameters.values() if isinstance(x, Map)])
         for key, value in parameters.items():
             name = "sheen_roughness" if key == SHEEN_ALPHA else key
@@ -38,8 +39,6 @@ def build(place: str, parameters: Mapping[str, FloatArray | Map], opener: maps.O
                 argument **= 0.5
             arguments[name] = argument
         return Loaded(Material(**arguments), tuple(notes), tuple(unsupported))
-    except (ValueError, OSError) as error:
-        raise ValueError(f"{place}: {error}") from None
 
 
 def _texture(name: str, map: Map, image: Texture, notes: list[str]) -> Texture | None:

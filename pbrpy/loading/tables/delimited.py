@@ -6,6 +6,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from itertools import chain, pairwise, zip_longest
 
+from pbrpy._base.errors import prefixed
 from pbrpy.loading.tables.cells import as_number, has_decimal_comma, tidy
 from pbrpy.loading.tables.columns import column
 from pbrpy.loading.tables.records import Header, is_comment, is_header, records
@@ -107,12 +108,10 @@ def _is_total(record: list[str], values: dict[int, float], sums: dict[int, float
 
 def _checked(number: int, headings: list[str]) -> list[str]:
     names = Counter(tidy(cell).lower() for cell in headings if column(cell).target == "name")
-    try:
+    with prefixed(f"row {number}"):
         check_headings(headings)
         if max(names.values(), default=0) > 1:
             raise ValueError("two columns give names: put tables one below the other")
-    except ValueError as error:
-        raise ValueError(f"row {number}: {error}") from None
     # pandas and R leave the index without a heading.
     return headings if names or tidy(headings[0]) else ["name", *headings[1:]]
 

@@ -5,6 +5,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from pbrpy._base.errors import prefixed
 from pbrpy._base.paths import resolve
 from pbrpy._base.text import printable
 from pbrpy.loading.found import Found
@@ -130,11 +131,9 @@ def _texture_entry(name: str, cell: Any, base: Path, root: Path) -> dict[str, An
 
 
 def _build(place: str, arguments: dict[str, Any]) -> Material:
-    try:
+    with prefixed(place, TypeError, OSError):
         values: dict[str, Any] = {
             name: make_texture(value["texture"], value) if isinstance(value, dict) else value
             for name, value in arguments.items()
         }
         return Material(**values)
-    except (TypeError, ValueError, OSError) as error:
-        raise ValueError(f"{place}: {error}") from None

@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from pbrpy._base.pixels import white_of
 from pbrpy.loading import maps
 from pbrpy.loading.found import Loaded
 from pbrpy.loading.parameters import COLORS
@@ -13,7 +14,6 @@ from pbrpy.loading.texture_sets.names import Map
 from pbrpy.loading.texture_sets.plan import Convention, Plan
 from pbrpy.loading.texture_sets.vocabulary import DIFFUSE_WORDS, Use
 from pbrpy.models.material import Material
-from pbrpy.textures.texels import white_of
 from pbrpy.textures.texture import Texture
 
 HEIGHT_DEPTH = 0.02  # In UV units. No vendor's file names give one.

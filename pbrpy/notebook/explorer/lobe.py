@@ -7,7 +7,7 @@ from numpy.typing import ArrayLike
 
 from pbrpy.backends import Backend
 from pbrpy.models.model import Model
-from pbrpy.plot import log_limits, polar_curve, transmits
+from pbrpy.plot import log_limits, polar_curve
 
 _CHANNEL_COLORS = ("#e03e36", "#2e9e4b", "#2f7de1")
 _RADIUS = 150
@@ -59,7 +59,7 @@ def lobe_svg(model: Model, incidence: float, azimuth: float, backend: Backend) -
         shares = np.array([1, 2, 3]) / 3
         radii, marks = values / high, high * shares
 
-    reach = 180 if transmits(model) else 90
+    reach = 180 if model._transmits else 90
     parts = _grid(reach, dict(zip(shares, marks, strict=True)))
     parts.append(_line([-incidence] * 2, [0, 1], f'stroke="{_SUN}" stroke-dasharray="5 3"'))
     colors = ("currentColor",) if (values == values[:, :1]).all() else _CHANNEL_COLORS

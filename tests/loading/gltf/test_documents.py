@@ -5,8 +5,8 @@ import os
 
 import pytest
 
-from pbrpy.loading import gltf
 from pbrpy.loading.gltf import container
+from pbrpy.loading.gltf.document import Document
 from tests.loading.gltf.material_files import (
     colored,
     data_uri,
@@ -87,7 +87,7 @@ def test_limits_and_pipes_are_refused_without_reading(load, tmp_path):
     with (tmp_path / "huge.bin").open("wb") as file:
         file.truncate(container.MAX_READ_BYTES + 1)
     with pytest.raises(ValueError, match="over the limit"):
-        gltf.Document(tmp_path / "huge.bin")
+        Document(tmp_path / "huge.bin")
     length = {"byteLength": container.MAX_READ_BYTES + 1}
     members, _ = in_a_view(colored(), buffer={"uri": "huge.bin"} | length)
     with pytest.raises(ValueError, match=r"bufferViews\[0\] .*over the limit"):
