@@ -9,9 +9,17 @@ pytestmark = pytest.mark.unsanitized
 MODULES = ["bake", "directions", "materials", "plot", "terms", "testing"]
 
 
-@pytest.mark.parametrize("name", [*MODULES, *(names[0] for names in pbrpy._HOMES.values())])
-def test_a_name_can_be_the_first_one_used(run_python, name):
-    run_python(f"import pbrpy; assert pbrpy.{name}.__name__.endswith({name!r})")
+def test_any_name_can_be_the_first_one_used(run_python):
+    names = [*MODULES, *(names[0] for names in pbrpy._HOMES.values())]
+    source = """
+        import os, sys, pbrpy
+        for name in sys.argv[1:]:
+            if not os.fork():
+                print(getattr(pbrpy, name).__name__.rpartition(".")[2], flush=True)
+                os._exit(0)
+            assert os.wait()[1] == 0, name
+    """
+    assert run_python(source, *names).split() == names
 
 
 def test_every_public_name_is_there_and_no_other():

@@ -53,9 +53,8 @@ def read(path):
 
 @pytest.fixture
 def run(pytester):
-    return lambda *options: pytester.runpytest_subprocess(
-        "--strict-markers", "-Werror", *options, timeout=120
-    )
+    usual = "--strict-markers", "-Werror", "-pno:anyio"  # anyio's plugin is slow to import.
+    return lambda *options: pytester.runpytest_subprocess(*usual, *options, timeout=120)
 
 
 @pytest.fixture

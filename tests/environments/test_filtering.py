@@ -36,11 +36,12 @@ def octahedral_directions(side):
 def test_a_blurred_lamp_has_the_lobes_glow(image, rng, roughness, bound):
     level = Pyramid(image).blurred(roughness)
     n, l = octahedral_directions(len(level)), directions(256).reshape(-1, 3)
-    near = np.flatnonzero(n @ LAMP > 0.85)
+    near, areas = np.flatnonzero(n @ LAMP > 0.85), solid_angles(256).reshape(-1, 1)
     for index in [*rng.choice(near, 6), *rng.integers(len(n), size=2)]:
-        lobe = Spec(base_color=1, metallic=1, roughness=roughness).eval(n[index], n[index], l)
-        weights = lobe * dot(n[index], l) * solid_angles(256).reshape(-1, 1)
-        expected = (weights * image.reshape(-1, 3)).sum(0) / weights.sum(0)
+        lit = l @ n[index] > 0
+        lobe = Spec(base_color=1, metallic=1, roughness=roughness).eval(n[index], n[index], l[lit])
+        weights = lobe * dot(n[index], l[lit]) * areas[lit]
+        expected = (weights * image.reshape(-1, 3)[lit]).sum(0) / weights.sum(0)
         np.testing.assert_allclose(level.reshape(-1, 3)[index], expected, rtol=bound)
 
 

@@ -2,6 +2,8 @@
 
 import re
 import subprocess
+from collections import Counter
+from functools import cache
 
 import numpy as np
 import pytest
@@ -74,6 +76,11 @@ float4 main(float3 L : L, float3 V : V, float3 N : N, float3 X : X, float3 Y : Y
 """
 
 
+@cache
+def source_of(name, language):
+    return MODELS[name].to_source(language)
+
+
 def run(*command, folder):
     result = subprocess.run(command, cwd=folder, capture_output=True, text=True, timeout=60)
     assert result.returncode == 0, result.stdout + result.stderr
@@ -116,15 +123,15 @@ def code_of(source):
 
 @pytest.mark.parametrize(("language", "version"), [("glsl", "330 core"), ("glsl_es", "300 es")])
 def test_glslang_compiles_every_model(language, version, tmp_path):
-    for name, model in MODELS.items():
-        text = f"#version {version}\n{model.to_source(language)}{GLSL_MAIN}"
+    for name in MODELS:
+        text = f"#version {version}\n{source_of(name, language)}{GLSL_MAIN}"
         (tmp_path / f"{name}.frag").write_text(text)
     run("glslangValidator", *(f"{name}.frag" for name in MODELS), folder=tmp_path)
 
 
 @pytest.mark.parametrize("name", RUN)
 def test_glsl_matches_the_model(name):
-    assert_same_values(pbrpy.Shader(MODELS[name].to_source()), MODELS[name])
+    assert_same_values(pbrpy.Shader(source_of(name, "glsl")), MODELS[name])
 
 
 def test_glsl_es_matches_the_model():
@@ -134,13 +141,13 @@ def test_glsl_es_matches_the_model():
 
 @pytest.mark.parametrize("name", RUN)
 def test_hlsl_matches_the_model(name, tmp_path):
-    glsl = hlsl_as_glsl(MODELS[name].to_source("hlsl"), tmp_path)
+    glsl = hlsl_as_glsl(source_of(name, "hlsl"), tmp_path)
     assert_same_values(pbrpy.Shader(glsl), MODELS[name])
 
 
 @pytest.mark.parametrize("name", [name for name in MODELS if name not in RUN])
 def test_glslang_compiles_the_other_hlsl(name, tmp_path):
-    compile_hlsl(MODELS[name].to_source("hlsl"), tmp_path)
+    compile_hlsl(source_of(name, "hlsl"), tmp_path)
 
 
 @pytest.mark.parametrize("language", ["glsl", "glsl_es", "hlsl"])
@@ -148,18 +155,19 @@ def test_no_macro_is_left_and_the_lines_are_short(language):
     preludes = _core.SHADERS["prelude/glsl.h"] + _core.SHADERS["prelude/shading_language.h"]
     macros = set(re.findall(r"#define (\w+)", preludes))
     assert {"real3", "select", "FUNCTION"} <= macros
-    for model in MODELS.values():
-        source = model.to_source(language)
+    for name in MODELS:
+        source = source_of(name, language)
         assert not set(re.findall(r"\w+|#", code_of(source))) & {*macros, "#", "Options"}
         assert max(map(len, source.splitlines())) <= 100
 
 
 def test_every_name_that_is_declared_is_used():
-    for model in MODELS.values():
-        code = code_of(model.to_source())
+    for model in MODELS:
+        code = code_of(source_of(model, "glsl"))
         names = set(re.findall(r"\b(?:float|int|bool|vec\d|struct|[A-Z]\w+) (\w+)", code))
-        once = {name for name in names if len(re.findall(rf"\b{name}\b", code)) == 1}
-        assert once <= {"BRDF", "X", "Y"}
+        uses = Counter(re.findall(r"\w+", code))
+        assert "BRDF" in names
+        assert {name for name in names if uses[name] == 1} <= {"BRDF", "X", "Y"}
 
 
 def test_the_default_model_is_short_and_keeps_its_citations():
@@ -169,7 +177,7 @@ def test_the_default_model_is_short_and_keeps_its_citations():
     for paper in ("Walter et al. 2007", "Heitz 2014", "Schlick 1994", "Cook and Torrance 1982"):
         assert paper in source
     assert "Karis 2013, eq. 4" in pbrpy.CookTorrance(masking="schlick_direct").to_source()
-    assert "Belcour and Barla 2017" in MODELS["gltf-iridescence"].to_source()
+    assert "Belcour and Barla 2017" in source_of("gltf-iridescence", "glsl")
 
 
 def with_uniforms(source, names):
@@ -185,7 +193,7 @@ def with_uniforms(source, names):
     ],
 )
 def test_parameters_can_become_uniforms(name, changes):
-    source = with_uniforms(MODELS[name].to_source(), changes)
+    source = with_uniforms(source_of(name, "glsl"), changes)
     assert_same_values(pbrpy.Shader(source, **changes), MODELS[name].replace(**changes))
 
 
@@ -217,7 +225,7 @@ def test_the_table_serves_a_mirror():
 
 
 def test_gltf_layering_needs_a_table_only_for_sheen():
-    with_table = [n for n, m in MODELS.items() if n[:4] == "gltf" and "ALBEDO" in m.to_source()]
+    with_table = [n for n in MODELS if n[:4] == "gltf" and "ALBEDO" in source_of(n, "glsl")]
     assert with_table == ["gltf-sheen", "gltf-all"]
 
 

@@ -53,11 +53,18 @@ def gold(tmp_path_factory):
     return pbrpy.Measured(path)
 
 
-def test_rgl_values(rgl_path, engine, rng):
+@pytest.fixture(scope="module")
+def rgl_reference(rgl_path):
+    rng = np.random.default_rng(1982)
     v, l = pairs(rng, 60)
-    f = engine.eval(pbrpy.Measured(rgl_path), *in_random_frames(rng, v, l))
+    return in_random_frames(rng, v, l), oracle.rgl(oracle.read_tensors(rgl_path), v, l)
+
+
+def test_rgl_values(rgl_path, rgl_reference, engine):
+    directions, expected = rgl_reference
+    f = engine.eval(pbrpy.Measured(rgl_path), *directions)
     rtol = 1e-5 if engine.dtype == np.float64 else 3e-4
-    np.testing.assert_allclose(f, oracle.rgl(oracle.read_tensors(rgl_path), v, l), rtol, 1e-7)
+    np.testing.assert_allclose(f, expected, rtol, 1e-7)
 
 
 def test_rgl_values_are_mitsubas(rgl_path, rng):

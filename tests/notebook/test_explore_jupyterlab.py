@@ -60,12 +60,17 @@ def address_of(server, log, runtime):
     pytest.fail(f"JupyterLab did not start:\n{log.read_text()}")
 
 
-@pytest.fixture
-def notebook_url(tmp_path):
-    write_notebook(tmp_path / "gold.ipynb")
-    token, log = secrets.token_hex(16), tmp_path / "server.log"
-    folders = "JUPYTER_CONFIG_DIR", "JUPYTER_DATA_DIR", "JUPYTER_RUNTIME_DIR", "IPYTHONDIR"
-    environment = {name: str(tmp_path / name) for name in folders} | {"JUPYTER_TOKEN": token}
+@pytest.fixture(scope="module")
+def folder(tmp_path_factory):
+    return tmp_path_factory.mktemp("jupyterlab")
+
+
+@pytest.fixture(scope="module")
+def notebook_url(folder):
+    write_notebook(folder / "gold.ipynb")
+    token, log = secrets.token_hex(16), folder / "server.log"
+    variables = "JUPYTER_CONFIG_DIR", "JUPYTER_DATA_DIR", "JUPYTER_RUNTIME_DIR", "IPYTHONDIR"
+    environment = {name: str(folder / name) for name in variables} | {"JUPYTER_TOKEN": token}
     command = [
         *(
             sys.executable,
@@ -75,7 +80,7 @@ def notebook_url(tmp_path):
             "--allow-root",
             "--expose-app-in-browser",
         ),
-        *("--ip=127.0.0.1", "--port=0", f"--ServerApp.root_dir={tmp_path}"),
+        *("--ip=127.0.0.1", "--port=0", f"--ServerApp.root_dir={folder}"),
         # These three would otherwise reach out to the internet.
         "--LabApp.news_url=None",
         "--LabApp.check_for_updates_class=jupyterlab.NeverCheckForUpdate",
@@ -84,11 +89,11 @@ def notebook_url(tmp_path):
     with (
         log.open("w") as output,
         subprocess.Popen(
-            command, env=os.environ | environment, stdout=output, stderr=output, cwd=tmp_path
+            command, env=os.environ | environment, stdout=output, stderr=output, cwd=folder
         ) as server,
     ):
         try:
-            address = address_of(server, log, tmp_path / "JUPYTER_RUNTIME_DIR")
+            address = address_of(server, log, folder / "JUPYTER_RUNTIME_DIR")
             yield f"{address}/lab/tree/gold.ipynb?token={token}"
         finally:
             server.terminate()
@@ -98,15 +103,15 @@ def notebook_url(tmp_path):
                 server.kill()
 
 
-@pytest.fixture
-def page(notebook_url, tmp_path):
+@pytest.fixture(scope="module")
+def page(notebook_url, folder):
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=chromium(), args=LOOPBACK_ONLY)
         page = browser.new_page(viewport={"width": 1240, "height": 1100})
         page.set_default_timeout(PATIENCE * 1000)
         page.goto(notebook_url)
         yield page
-        page.screenshot(path=tmp_path / "last.png")  # to see why a wait failed
+        page.screenshot(path=folder / "last.png")  # to see why a wait failed
         browser.close()
 
 
@@ -157,7 +162,7 @@ def drag_to_end(page, slider, steps):
     page.mouse.move(track["x"] + track["width"] + 10, track["y"], steps=steps)
 
 
-def test_dragging_a_slider_changes_the_picture(page, tmp_path):
+def test_dragging_a_slider_changes_the_picture(page, folder):
     explorer = run_cell(page, 0)
     picture, code = explorer.locator("img"), explorer.locator("code")
     lobe = explorer.locator("polyline.lobe").first
@@ -167,7 +172,7 @@ def test_dragging_a_slider_changes_the_picture(page, tmp_path):
         return wait_for_picture(picture, eval(code.inner_text(), {"pbrpy": pbrpy}))
 
     before, lobe_before = settled_picture("roughness=0.3"), lobe.get_attribute("points")
-    explorer.screenshot(path=tmp_path / "explorer.png")
+    explorer.screenshot(path=folder / "explorer.png")
 
     drag_to_end(page, explorer.locator(".widget-slider", has_text="roughness"), 25)
     after = settled_picture("roughness=1.0")
@@ -180,14 +185,15 @@ def test_dragging_a_slider_changes_the_picture(page, tmp_path):
     assert abs(settled_picture("masking=None").astype(int) - after).mean() > 3
 
 
-def test_a_drag_skips_the_positions_that_pass_during_a_frame(page, tmp_path):
+def test_a_drag_skips_the_positions_that_pass_during_a_frame(page, folder):
     explorer = run_cell(page, 1)
     slider = explorer.locator(".widget-slider", has_text="gain")
-    (tmp_path / "hold").touch()
+    (folder / "hold").touch()
     drag_to_end(page, slider, 40)
-    (tmp_path / "hold").unlink()
+    (folder / "hold").unlink()
     expect(explorer.locator("code")).to_contain_text("gain=1.0", timeout=PATIENCE * 1000)
     # The start, the frame that was held, and the end.
-    drawn = {round(float(gain), 3) for gain in (tmp_path / "drawn.txt").read_text().split()}
+    page.mouse.up()
+    drawn = {round(float(gain), 3) for gain in (folder / "drawn.txt").read_text().split()}
     assert {0, 1} <= drawn
     assert len(drawn) <= 3

@@ -28,8 +28,7 @@ CAMERAS = {
 }
 
 
-def both(spec, backend, *, size=64, camera=CAMERAS["default"], lights=LIGHTS, **options):
-    """(pbrpy's image, the oracle's picture) of one scene."""
+def rendered(spec, backend, *, size, camera=CAMERAS["default"], lights=LIGHTS, **options):
     image = pbrpy.render(
         spec.build(),
         size=size,
@@ -41,7 +40,13 @@ def both(spec, backend, *, size=64, camera=CAMERAS["default"], lights=LIGHTS, **
     )
     assert image.dtype == np.float32
     assert np.isfinite(image).all()
-    return image, raycast.render(spec, size=size, camera=camera, lights=lights, **options)
+    return image
+
+
+def both(spec, backend, **scene):
+    """(pbrpy's image, the oracle's picture) of one scene."""
+    scene = {"size": 64, "camera": CAMERAS["default"], "lights": LIGHTS, **scene}
+    return rendered(spec, backend, **scene), raycast.render(spec, **scene)
 
 
 def check(spec, backend, **scene):
@@ -185,7 +190,7 @@ SHOWN = (
 
 @pytest.mark.parametrize("spec", SHOWN, ids=str)
 def test_both_backends_match_the_ray_cast_and_each_other(spec):
-    (cpu, picture), (gl, _) = (both(spec, backend, size=96) for backend in ("cpu", "gl"))
+    (cpu, picture), gl = both(spec, "cpu", size=96), rendered(spec, "gl", size=96)
     picture.assert_matches(cpu)
     picture.assert_matches(gl)
     picture.assert_matches(gl, other=cpu)
