@@ -3,6 +3,7 @@
 import json
 import os
 import subprocess
+import sys
 import sysconfig
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -112,6 +113,8 @@ def extensions() -> list[Extension]:
 
 class BuildExtensions(build_ext):
     def run(self) -> None:
+        # An editable install would otherwise discard its objects, which later builds can reuse.
+        self.build_temp = str(Path("build/objects", Path(sys.prefix).name))
         if not WITH_GL:
             # An earlier build's would otherwise be installed.
             package = Path(self.get_ext_fullpath("pbrpy._core")).parent

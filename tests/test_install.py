@@ -110,9 +110,10 @@ def check_cpu_backend_alone(python, folder):
     assert re.search(r"GLError: .*PBRPY_GL=0", result.stderr.splitlines()[-1])
 
 
-# One test, so that parallel workers do not each compile the kernels.
+# An object is reused only if the sdist holds every file that it was compiled from, so a gap in the
+# sdist still fails. One test, so that parallel workers do not each compile what is missing.
 def test_the_wheels(source, python, tmp_path, subtests, no_libepoxy, monkeypatch):
-    output_of(source / "scripts/build-wheel", sys.executable, cwd=tmp_path)
+    output_of(source / "scripts/build-wheel", sys.executable, CHECKOUT / "build", cwd=tmp_path)
     (wheel,) = source.glob("dist/*.whl")
     install(python, wheel)
     with subtests.test("contents"):
@@ -137,7 +138,8 @@ def test_a_failed_gl_compile_names_the_switch(source, python, no_libepoxy, monke
     result = run(python, "setup.py", "build_ext", cwd=source)
     assert result.returncode == 1
     assert re.search("libepoxy-dev.*PBRPY_GL=0", result.stderr.splitlines()[-1])
-    assert not list(source.glob("build/*/csrc_cpu_*.o"))
+    assert list(source.glob("build/objects/*"))
+    assert not list(source.glob("build/objects/*/csrc_cpu_*.o"))
 
 
 def test_an_unbuilt_source_folder_says_how_to_build_it(source, python):
