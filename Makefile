@@ -2,6 +2,7 @@
 #
 #   make demo    evaluate and render on both backends, and write a picture to out/
 #   make test    run the tests
+#   make test-isa  repeat the CPU kernels' tests on this processor's other instruction sets
 #   make lint    check style and types
 #   make bench   time pbrpy beside its peers, which get their own environment
 #   make sweep   time every public call at three sizes
@@ -30,15 +31,24 @@ C_SOURCES := $(shell find csrc -name '*.c')
 C_HEADERS := $(shell find csrc shaders -name '*.h')
 BUILD_INPUTS := setup.py pbrpy/_base/schema.py $(wildcard buildtools/*.py) $(shell find csrc shaders -type f)
 
-.PHONY: sanitize demo test lint bench sweep build tables gallery api clean
+.PHONY: sanitize demo test test-isa lint bench sweep build tables gallery api clean
 .PHONY: wheel check-install aarch64 tsan stress drivers gpu-check
 
 demo: build
 	$(BIN)/pbrpy demo $(ARGS)
 	$(BIN)/python -m examples.preview_library
 
+# The tests start hundreds of interpreters, which should neither compile the same modules again
+# nor each start a pool of BLAS threads.
+test test-isa sanitize: export PYTHONDONTWRITEBYTECODE :=
+test test-isa sanitize: export OPENBLAS_NUM_THREADS := 1
+PARALLEL := --numprocesses=auto --dist=worksteal
+
 test: build
-	$(BIN)/python -m pytest --numprocesses=auto $(ARGS)
+	$(BIN)/python -m pytest $(PARALLEL) $(ARGS)
+
+test-isa: build
+	scripts/test-instruction-sets $(BIN)/python $(PARALLEL) $(ARGS)
 
 lint: build
 	$(BIN)/ruff check .

@@ -1,5 +1,6 @@
 """Fixtures that run a test on each backend, instruction set and precision."""
 
+import gc
 import os
 import subprocess
 import sys
@@ -51,6 +52,45 @@ class Engine:
 
 def pytest_addoption(parser):
     parser.addoption("--full-size", action="store_true", help="run tests/stress at its full size")
+    parser.addoption(
+        "--cpu-kernels",
+        action="store_true",
+        help="run only the tests of CPU kernels that PBRPY_ISA affects",
+    )
+
+
+# These folders are slow, and reach no CPU kernel that the others do not.
+NOT_REPEATED = (
+    "batch",
+    "cli",
+    "export",
+    "gl",
+    "loading",
+    "notebook",
+    "plot",
+    "stress",
+    "testing",
+)
+
+
+def _follows_the_default_set(item):
+    parameters = item.callspec.params if hasattr(item, "callspec") else {}
+    backend = getattr(parameters.get("main_engine"), "backend", parameters.get("backend"))
+    return not (
+        backend == "gl"
+        or parameters.keys() & {"engine", "instruction_set"}
+        or item.get_closest_marker("unsanitized")
+        or item.nodeid.split("/")[1] in NOT_REPEATED
+    )
+
+
+def pytest_collection_modifyitems(config, items):
+    if config.getoption("--cpu-kernels"):
+        items[:] = filter(_follows_the_default_set, items)
+
+
+def pytest_collection_finish():
+    gc.freeze()  # Each full collection would otherwise visit thousands of test items again.
 
 
 def pytest_generate_tests(metafunc):
