@@ -94,6 +94,7 @@ def test_memory_does_not_grow_with_the_number_of_maps(library, out, run_python):
 def quick_dask():
     """Dask would try for half a minute to reach a dead worker."""
     import dask
+    import distributed  # noqa: F401  Its defaults would be dropped if it loaded inside the block.
 
     with dask.config.set({"distributed.comm.timeouts.connect": "5s"}):
         yield
