@@ -70,6 +70,7 @@ NOT_REPEATED = (
     "plot",
     "stress",
     "testing",
+    "user_shaders",
 )
 
 
@@ -91,6 +92,10 @@ def pytest_collection_modifyitems(config, items):
 
 def pytest_collection_finish():
     gc.freeze()  # Each full collection would otherwise visit thousands of test items again.
+
+
+def pytest_sessionfinish():
+    gc.unfreeze()
 
 
 def pytest_generate_tests(metafunc):
