@@ -7,7 +7,7 @@ from contextlib import contextmanager
 @contextmanager
 def prefixed(place: object, *others: type[Exception]) -> Iterator[None]:
     """Raises a ValueError, or one of the `others`, again as a ValueError that names its place."""
-    caught = (ValueError, *others)
+    caught: tuple[type[Exception], ...] = (ValueError, *others)
     try:
         yield
     except caught as error:

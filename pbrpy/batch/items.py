@@ -3,6 +3,8 @@
 from pathlib import Path
 from typing import Literal, NamedTuple
 
+GLTF_SUBJECTS = "scene", "materials"
+
 
 class Item(NamedTuple):
     """What a batch says of one material.

@@ -10,10 +10,7 @@ from pbrpy._base.arguments import flag, integer
 from pbrpy._base.files import PathLike, as_path
 from pbrpy._base.paths import real
 from pbrpy.backends import Backend
-from pbrpy.batch.folder import open_folder
 from pbrpy.batch.items import Report
-from pbrpy.batch.run import run
-from pbrpy.batch.work import make_settings
 from pbrpy.gl import Device
 from pbrpy.rendering.options import SceneOptions
 
@@ -65,6 +62,11 @@ def preview_many(
     progress: whether to show a bar; by default, on a terminal.
     device: renders with GL after `set_device(device)`, in every process that does the work.
     """
+    # `pbrpy preview --help` does not wait for the readers and the renderer.
+    from pbrpy.batch.folder import open_folder
+    from pbrpy.batch.run import run
+    from pbrpy.batch.work import make_settings
+
     settings = make_settings(format, gltf, tonemap, backend, device, normal_convention, dict(scene))
     jobs = None if jobs is None else integer("jobs", jobs, 1, MAX_JOBS)
     listed = [paths] if isinstance(paths, str | os.PathLike) else paths

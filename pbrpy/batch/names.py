@@ -10,6 +10,9 @@ from pbrpy._base.paths import folded
 
 _Key = TypeVar("_Key")
 
+# The formats that a browser shows.
+SUFFIXES = "png", "jpg", "jpeg", "webp"
+
 GALLERY = "index.html"
 SHEET = "contact-sheet-{:03}.png"
 SHEETS = re.compile(r"contact-sheet-\d+\.png")

@@ -12,7 +12,9 @@ from pbrpy._base.cache import passing
 from pbrpy._base.errors import GLError
 from pbrpy.backends import BACKENDS
 from pbrpy.batch.fingerprints import Inputs
+from pbrpy.batch.items import GLTF_SUBJECTS
 from pbrpy.batch.manifest import digest
+from pbrpy.batch.names import SUFFIXES
 from pbrpy.batch.redact import redact
 from pbrpy.environments import Environment
 from pbrpy.gl import Device, set_device
@@ -24,10 +26,6 @@ from pbrpy.rendering.options import MAX_SIDE, check_options
 from pbrpy.rendering.render import preview
 from pbrpy.rendering.shapes import SHAPES
 from pbrpy.scenes.scene import Scene
-
-# The formats that a browser shows.
-SUFFIXES = "png", "jpg", "jpeg", "webp"
-GLTF_SUBJECTS = "scene", "materials"
 
 DARK_GREY = "#22252b"
 

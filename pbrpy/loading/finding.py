@@ -13,7 +13,6 @@ import numpy as np
 from pbrpy._base.arguments import choice, integer
 from pbrpy._base.files import PathLike, as_path, reading, regular_size
 from pbrpy._base.paths import confine, real
-from pbrpy.loading import gltf, materialx, tables, zips
 from pbrpy.loading.found import Found
 from pbrpy.loading.texture_sets import Preferences, Search, is_image
 from pbrpy.loading.walk import walk
@@ -138,14 +137,22 @@ def _in_file(path: Path, search: Search, scenes: bool, *, named: bool = False) -
     try:
         with reading(repr(str(path))):
             regular_size(path)
-        suffix = _suffix(path.name)
+        suffix = _suffix(path.name)  # A reader loads only when a file needs it.
         if suffix == ".zip":
+            from pbrpy.loading import zips
+
             yield from zips.find(path, search)
         elif suffix == ".mtlx":
+            from pbrpy.loading import materialx
+
             yield from materialx.find(path, search.root)
         elif suffix in _GLTF:
+            from pbrpy.loading import gltf
+
             yield from gltf.find(path, search.root, scenes=scenes)
         else:
+            from pbrpy.loading import tables
+
             # A library holds JSON and CSV files of every kind, but one that was named must be ours.
             yield from tables.find(path, search.root, named=named)
     except (ValueError, OSError, ImportError) as error:

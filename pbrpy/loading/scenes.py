@@ -5,7 +5,6 @@ from pathlib import Path
 
 from pbrpy._base.files import PathLike
 from pbrpy._base.paths import confine
-from pbrpy.loading.gltf import read_scene
 from pbrpy.scenes.scene import Scene
 
 _MOST_LISTED = 30
@@ -27,6 +26,8 @@ def load_scene(
     Whatever cannot be shown gives a warning, unless the file requires it: that is a ValueError.
     An illegal value in a material, a light or a camera is replaced, with a warning too.
     """
+    from pbrpy.loading.gltf import read_scene
+
     if root is not None:
         confine(Path(path), Path(root))
     read, unsupported = read_scene(Path(path), scene, variant, None if root is None else Path(root))
