@@ -27,7 +27,8 @@ from pbrpy.export.tree import (
 )
 from pbrpy.export.write import LANGUAGES, WIDTH, Writer
 
-_OVERRIDES = f"#define fetch(table, index) {albedo.LOOKUP}(index)"
+_OVERRIDES = f"""#define fetch(table, index) {albedo.LOOKUP}(index)
+#define refined_inversesqrt(x) inversesqrt(x)"""
 
 # An export returns f as one sum.
 _SCATTERING = """#define Scattering real3

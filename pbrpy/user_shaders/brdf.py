@@ -103,12 +103,12 @@ def eval_program(
     feeds = feeds_of(varying, layout)
     n, v, l, tangent = gl_arrays.operand_expressions(layout)[:4]
     statements = (
-        f"    Frame frame = frame_along(unit({n}), unit({tangent}));\n"
-        f"    vec3 v = unit({v}), l = unit({l});\n"
+        f"    vec3 n = unit({n}), v = unit({v}), l = unit({l}), tangent = unit({tangent});\n"
+        "    Frame frame = frame_along(n, tangent);\n"
         f"    vec3 f = {PREFIX}brdf(l, v, frame.n, frame.t, frame.b);\n"
     )
     f = "geometry_of(OPTIONS, frame, v, l).reflected ? f : vec3(0.0)" if masked else "f"
-    result = f"unless_undefined(is_undefined(OPTIONS, frame, v, l), {f})"
+    result = f"unless_undefined(is_undefined(OPTIONS, n, v, l, tangent), {f})"
     main = (
         '#include "entry/operations.h"\n'
         + gl_arrays.declare_operands(layout)

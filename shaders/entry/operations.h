@@ -4,12 +4,12 @@
 #include "integrators/albedo.h"
 
 // The terms clamp their cosines, which would hide a NaN.
-FUNCTION mask is_undefined(Options o, Frame frame, real3 v, real3 l) {
-    real sum = dot(frame.n, v) + dot(frame.n, l);
+FUNCTION mask is_undefined(Options o, real3 n, real3 v, real3 l, real3 tangent) {
+    mask undefined = either(either_has_nan(n, v), either_has_nan(n, l));
     if (o.uses_tangent != 0) {
-        sum += frame.b.x + frame.b.y;
+        undefined = either(undefined, either_has_nan(n, tangent));
     }
-    return is_nan(sum);
+    return undefined;
 }
 
 FUNCTION real3 unless_undefined(mask undefined, real3 value) {
@@ -21,14 +21,14 @@ FUNCTION real3 run_eval(Options o, Bsdf b, real3 n, real3 v, real3 l, real3 tang
     Frame frame = shading_frame(o, n, tangent);
     Geometry g = geometry_of(o, frame, v, l);
     real3 f = total_scattering(bsdf_eval(o, b, bsdf_view(o, b, g.v), g));
-    return unless_undefined(is_undefined(o, frame, v, l), f);
+    return unless_undefined(is_undefined(o, n, v, l, tangent), f);
 }
 
 FUNCTION real run_pdf(Options o, Bsdf b, real3 n, real3 v, real3 l, real3 tangent) {
     Frame frame = shading_frame(o, n, tangent);
     Geometry g = geometry_of(o, frame, v, l);
     real pdf = bsdf_pdf(o, b, bsdf_probabilities(o, b, bsdf_view(o, b, g.v)), g);
-    return or_nan(is_undefined(o, frame, v, l), pdf);
+    return or_nan(is_undefined(o, n, v, l, tangent), pdf);
 }
 
 STRUCT(Sampled) {
@@ -52,7 +52,7 @@ FUNCTION Sampled weigh_direction(Options o, Bsdf b, real3 n, real3 v, real3 l, r
     View view = bsdf_view(o, b, g.v);
     real pdf = bsdf_pdf(o, b, bsdf_probabilities(o, b, view), g);
     real3 f = total_scattering(bsdf_eval(o, b, view, g));
-    mask undefined = is_undefined(o, frame, v, l);
+    mask undefined = is_undefined(o, n, v, l, tangent);
     Sampled drawn;
     drawn.l = unless_undefined(undefined, l);
     drawn.pdf = or_nan(undefined, pdf);

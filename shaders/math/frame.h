@@ -28,7 +28,7 @@ FUNCTION Frame frame_along(real3 n, real3 tangent) {
     real3 across = cross(n, tangent);
     real length2 = dot(across, across);
     mask missing = length2 < 1e-10;
-    frame.b = select3(missing, frame.b, scaled(across, inversesqrt(max(length2, 1e-10))));
+    frame.b = select3(missing, frame.b, scaled(across, refined_inversesqrt(max(length2, 1e-10))));
     frame.t = cross(frame.b, n);
     return frame;
 }

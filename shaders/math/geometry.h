@@ -60,7 +60,7 @@ FUNCTION Geometry geometry_of(Options o, Frame frame, real3 v, real3 l) {
     real3 across = cross(frame.n, sum);
     real across2 = dot(across, across);
     real length2 = along * along + across2;
-    real inverse_length = inversesqrt(length2);
+    real inverse_length = refined_inversesqrt(length2);
     g.n_dot_h = along * inverse_length;
     g.sin2_h = across2 * square(inverse_length);
     g.v_dot_h = min(0.5 * length2 * inverse_length, 1.0);

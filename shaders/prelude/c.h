@@ -32,6 +32,7 @@ STRUCT(real4) { real x, y, z, w; };
 #define both(a, b) ((a) & (b))
 #define either(a, b) ((a) | (b))
 #define is_nan(x) lanes_is_nan(x)
+#define either_has_nan(a, b) is_nan(dot(a, b))
 #define or_nan(condition, x) ((real)((condition) | (mask)(x)))
 #define select(condition, a, b) lanes_select(condition, real(a), real(b))
 #define min(a, b) lanes_min(real(a), real(b))
@@ -40,6 +41,7 @@ STRUCT(real4) { real x, y, z, w; };
 #define mix(a, b, t) lanes_mix(real(a), real(b), real(t))
 #define abs(x) lanes_abs(x)
 #define sqrt(x) lanes_sqrt(x)
+#define refined_inversesqrt inversesqrt
 #define floor(x) lanes_floor(x)
 #define exp(x) SLEEF(exp, u10)(x)
 #define exp2(x) SLEEF(exp2, u10)(x)

@@ -36,21 +36,34 @@ float magnified(float x) {
     return (bits & 0x7f800000u) == 0u ? denormal * 1.7763568e-15 : x * 1.2676506e30;
 }
 
+// For x > 0. A Newton step removes the 2 ULP that GLSL allows, which a sharp lobe would magnify.
+#define refined_inversesqrt(x) newton_step(x, inversesqrt(x))
+float newton_step(float x, float y) { return y + y * (0.5 - 0.5 * (x * y) * y); }
+
 // Normalises a vector of any finite length. Zero stays zero; NaN and infinity give NaN.
 real3 unit(real3 d) {
+    bool finite = is_finite(d.x) && is_finite(d.y) && is_finite(d.z);
     float length2 = dot(d, d);
     if (length2 < 1e-30) {
         d = real3(magnified(d.x), magnified(d.y), magnified(d.z));
     } else if (length2 > 1e30) {
         d *= 1e-30;
     }
-    return d * inversesqrt(max(dot(d, d), 1e-30));
+    return finite ? d * refined_inversesqrt(max(dot(d, d), 1e-30)) : grey(NAN);
 }
 
-// (cos, sin, 0) of this many revolutions. Drivers' sines are good only near 0.
+// (cos, sin, 0) of this many revolutions. GLSL promises no precision for sin and cos, so this takes
+// their series about the nearest quarter turn.
 real3 unit_circle(float revolutions) {
-    float angle = 6.28318531 * (revolutions - floor(revolutions + 0.5));
-    return real3(cos(angle), sin(angle), 0.0);
+    float quarters = 4.0 * (revolutions - floor(revolutions + 0.5));
+    float nearest = floor(quarters + 0.5);
+    float x = 1.57079633 * (quarters - nearest);
+    float x2 = x * x;
+    float c = 1.0 - x2 * (0.5 - x2 * (1.0 / 24.0 - x2 * (1.0 / 720.0 - x2 / 40320.0)));
+    float s = x - x * x2 * (1.0 / 6.0 - x2 * (1.0 / 120.0 - x2 * (1.0 / 5040.0 - x2 / 362880.0)));
+    float along = 1.0 - abs(nearest);
+    float across = nearest * (2.0 - abs(nearest));
+    return real3(along * c - across * s, along * s + across * c, 0.0);
 }
 
 // log(1 + x). Near 0 it is the series of 2 atanh(x / (2 + x)), which keeps the digits of x.
