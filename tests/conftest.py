@@ -11,6 +11,7 @@ import numpy as np
 import pytest
 
 import pbrpy
+from tests import rounding
 
 collect_ignore = ["drivers"]  # `make drivers` installs what these need, and runs them.
 
@@ -57,6 +58,12 @@ def pytest_addoption(parser):
         action="store_true",
         help="run only the tests of CPU kernels that PBRPY_ISA affects",
     )
+    parser.addoption(
+        "--gl-rounding",
+        type=lambda text: [int(pattern) for pattern in text.split(",")],
+        metavar="0,1,2",
+        help="run each test under these patterns of error, which tests/rounding.py describes",
+    )
 
 
 # These folders are slow, and reach no CPU kernel that the others do not.
@@ -99,6 +106,8 @@ def pytest_sessionfinish():
 
 
 def pytest_generate_tests(metafunc):
+    if patterns := metafunc.config.getoption("--gl-rounding"):
+        metafunc.parametrize("_gl_rounding", patterns, indirect=True, ids="rounding{}".format)
     if "instruction_set" in metafunc.fixturenames:
         metafunc.parametrize("instruction_set", pbrpy.instruction_sets(), indirect=True)
     if "engine" in metafunc.fixturenames:
@@ -108,6 +117,14 @@ def pytest_generate_tests(metafunc):
             for name in pbrpy.instruction_sets()
         ]
         metafunc.parametrize("engine", [*cpu, Engine("gl", np.float32)], indirect=True, ids=str)
+
+
+@pytest.fixture(autouse=True)
+def _gl_rounding(request):
+    with pytest.MonkeyPatch.context() as patch:
+        if hasattr(request, "param"):
+            rounding.inject(patch, request.param)
+        yield
 
 
 def _using(name):

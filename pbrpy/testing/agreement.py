@@ -33,7 +33,9 @@ _CAMERA = Camera(position=(0, 0, 4), fov=30)
 
 # Below this, float32 cosines have too few digits for values to be compared.
 _MIN_COSINE = 0.05
-# Each backend's arithmetic, apart from what it makes of rounded directions.
+# Each backend's arithmetic, apart from what it makes of rounded directions. GLSL allows exp(-x)
+# 3 + 2x ULP, which is 77 where a peak of 1e10 has fallen to the absolute tolerance, and a division
+# or a root 4.5 at most. With twenty of those, that is 167 ULP of 1.2e-7.
 _SAMPLE_RTOL = 2e-5
 _PIXEL_RTOL, _PIXEL_ATOL = 1e-3, 1e-5
 
