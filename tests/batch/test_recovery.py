@@ -26,7 +26,8 @@ def run_apart(add, library, out):
         source += "signal.signal(signal.SIGINT, signal.default_int_handler)\n"
         source += textwrap.dedent(setup)
         source += f"pbrpy.preview_many(*sys.argv[1:], size=16, exposure={exposure})"
-        command = [sys.executable, "-c", source, library, out]
+        # Under a limit on file sizes, Python would leave truncated bytecode files behind.
+        command = [sys.executable, "-B", "-c", source, library, out]
         return subprocess.run(command, capture_output=True, text=True, timeout=60)
 
     return start

@@ -80,11 +80,12 @@ def test_memory_does_not_grow_with_the_number_of_maps(library, out, run_python):
         Image.new("RGB", (512, 512), (index, 0, 0)).save(
             library / f"{index // 25}/s{index}_col.jpg"
         )
+    # Not ru_maxrss, which starts at the parent's peak.
     source = """
-        import resource, sys, pbrpy
+        import sys, pbrpy
         for path in sys.argv[1] + "/0", sys.argv[1]:
             assert not pbrpy.preview_many(path, sys.argv[2], size=400, jobs=2).failed
-            print(resource.getrusage(resource.RUSAGE_SELF).ru_maxrss // 1024)
+            print(int(open("/proc/self/status").read().split("VmHWM:")[1].split()[0]) // 1024)
     """
     few, many = map(int, run_python(source, str(library), str(out)).split())
     assert many - few < 90

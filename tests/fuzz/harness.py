@@ -6,12 +6,12 @@ PBRPY_FUZZ=50 runs fifty times as many cases. PBRPY_FUZZ_CASE=123 runs one, and 
 import os
 import random
 import re
-import resource
 import signal
 import traceback
 import warnings
 from collections import Counter
 from contextlib import contextmanager
+from pathlib import Path
 
 import pytest
 
@@ -24,6 +24,10 @@ class Overdue(BaseException):
     """Not an Exception, which the code under test might catch."""
 
 
+def _peak_kib():
+    return int(Path("/proc/self/status").read_text().split("VmHWM:")[1].split()[0])
+
+
 @contextmanager
 def in_proportion():
     """Fails if the block takes too much processor time or memory."""
@@ -31,7 +35,8 @@ def in_proportion():
     def interrupt(*_):
         raise Overdue(f"it took over {MAX_CPU_SECONDS} s")
 
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+    Path("/proc/self/clear_refs").write_text("5")  # An earlier test's peak would hide this one's.
+    peak = _peak_kib()
     previous = signal.signal(signal.SIGPROF, interrupt)
     signal.setitimer(signal.ITIMER_PROF, MAX_CPU_SECONDS)
     try:
@@ -39,7 +44,7 @@ def in_proportion():
     finally:
         signal.setitimer(signal.ITIMER_PROF, 0)
         signal.signal(signal.SIGPROF, previous)
-    assert resource.getrusage(resource.RUSAGE_SELF).ru_maxrss - peak < MAX_NEW_KIB
+    assert _peak_kib() - peak < MAX_NEW_KIB
 
 
 def fuzz(case, count, refusals=(), naming=""):

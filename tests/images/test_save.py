@@ -168,7 +168,8 @@ def test_hdr_holds_shared_exponents(tmp_path):
 
 @pytest.mark.parametrize("suffix", ["exr", "hdr"])
 @pytest.mark.parametrize("side", [16, 256])
-def test_a_linear_image_that_runs_out_of_room_leaves_no_file(tmp_path, suffix, side):
+def test_a_linear_image_that_runs_out_of_room_leaves_no_file(tmp_path, suffix, side, monkeypatch):
+    monkeypatch.setattr("sys.dont_write_bytecode", True)  # It would be left truncated.
     limits = resource.getrlimit(resource.RLIMIT_FSIZE)
     resource.setrlimit(resource.RLIMIT_FSIZE, (600, limits[1]))
     try:

@@ -99,7 +99,7 @@ def limit_file_sizes(folder):
 
 
 def test_a_limit_on_the_size_of_files(apart, tmp_path):
-    apart(limit_file_sizes, str(tmp_path))
+    apart(limit_file_sizes, str(tmp_path), PYTHONDONTWRITEBYTECODE="1")
 
 
 def write_without_permission(folder):
