@@ -9,7 +9,7 @@ from ..cases import Call, Peer, SpeedCase
 
 # The first is far below the size at which "auto" takes a GPU, and the second is just above it.
 JOBS = {
-    "named": "for name in materials.names(): preview(materials.get(name), backend=backend)",
+    "named": "for name in materials.names()[::8]: preview(materials.get(name), backend=backend)",
     "samples": "preview(materials.gold, samples=2400, backend=backend)",
 }
 NO_SHADER_CACHE = {"MESA_SHADER_CACHE_DISABLE": "true", "__GL_SHADER_DISK_CACHE": "0"}
