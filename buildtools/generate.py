@@ -44,6 +44,8 @@ def _codes() -> str:
             outline_sides=schema.OUTLINE_SIDES,
             samples_across=schema.SAMPLES_ACROSS,
             max_layers=schema.MAX_LAYERS,
+            too_many_layers=_string(schema.TOO_MANY_LAYERS),
+            smooth_cosine2=f"{schema.SMOOTH_COSINE2}F",
             max_parameters=max(map(len, schema.MODELS.values())),
             max_arguments=max(len(op.inputs) for op in operations),
             max_outputs=max(len(op.outputs) for op in operations),

@@ -38,18 +38,7 @@ def shrink(texels: Texels, across: int, down: int, /) -> Planes: ...
 # Fills `out` with the blocks of a mip chain, but for its first levels. Returns the values' range.
 def mipmap(texels: Texels, skipped: int, gathered: bool, out: Rows, /) -> tuple[float, float]: ...
 def render(scene: FlatScene, out: NDArray[Any], /) -> None: ...
-
-# Given GL's `layers` of samples, it calls `shade(binding, fragments)`, which overwrites them with
-# their colours.
-def render_mesh(
-    scene: FlatScene,
-    flags: bytes,
-    window: Window,
-    out: NDArray[Any],
-    layers: tuple[NDArray[np.int32], ...],
-    shade: Callable[[int, Rows], None] | None,
-    /,
-) -> None: ...
+def render_mesh(scene: FlatScene, flags: bytes, window: Window, out: NDArray[Any], /) -> None: ...
 
 # Fills an (H, W, 4) image as `Filtering` in csrc/cpu/kernel.h says.
 def filter_environment(

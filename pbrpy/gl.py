@@ -14,6 +14,7 @@ from pbrpy.backends.gl.runtime.drawing import (
     limits,
     object_counts,
     stream_source,
+    traffic,
 )
 from pbrpy.backends.gl.runtime.program import Run, Triangles, Uniform
 from pbrpy.backends.gl.runtime.session import (
@@ -43,4 +44,5 @@ __all__ = [
     "object_counts",
     "set_device",
     "stream_source",
+    "traffic",
 ]

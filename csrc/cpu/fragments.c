@@ -30,7 +30,7 @@ static Face face_of(const Raster *raster, int triangle) {
         {(a[0] + b[0] + c[0]) * third, (a[1] + b[1] + c[1]) * third, (a[2] + b[2] + c[2]) * third}};
 }
 
-// Faces of one material, under 25 degrees apart and within a pixel of one plane.
+// Faces of one material, nearly parallel and within a pixel of one plane.
 static bool continues(const Raster *raster, const TileView *view, const Face *a, const Face *b) {
     const double *to_w = raster->matrix[3];
     float pixel = (float)(view->pixel_size
@@ -42,7 +42,7 @@ static bool continues(const Raster *raster, const TileView *view, const Face *a,
     float alike = dot(a->normal, b->normal);
     float apart = dot(a->normal, between);
     return a->group == b->group && alike > 0
-           && alike * alike > 0.82F * size2 * dot(b->normal, b->normal)
+           && alike * alike > SMOOTH_COSINE2 * size2 * dot(b->normal, b->normal)
            && apart * apart < pixel * pixel * size2;
 }
 
@@ -62,7 +62,7 @@ static inline Fragment fragment_at(const TileView *view, int x, int y, int sampl
 
 // Returns how many fragments it wrote.
 static __attribute__((noinline)) int split_pixel(const Raster *raster, const TileView *view, int x,
-                                                 int y, const int32_t *corner, ptrdiff_t stride,
+                                                 int y, const int32_t *corner,
                                                  Fragment *fragments) {
     Face faces[MAX_SAMPLES];
     int seen[MAX_SAMPLES];
@@ -71,7 +71,7 @@ static __attribute__((noinline)) int split_pixel(const Raster *raster, const Til
     int count = 0;
     for (int k = 0; k < MAX_SAMPLES; k++) {
         int sample = VISITING_ORDER[k];
-        int triangle = corner[sample / SAMPLES_ACROSS * stride + sample % SAMPLES_ACROSS];
+        int triangle = corner[sample / SAMPLES_ACROSS * TILE_STRIDE + sample % SAMPLES_ACROSS];
         if (triangle < 0 || triangle >= raster->triangle_count) {
             continue;
         }
@@ -97,7 +97,7 @@ static __attribute__((noinline)) int split_pixel(const Raster *raster, const Til
 }
 
 static int add_pixel(const Raster *raster, const TileView *view, int x, int y,
-                     const int32_t *corner, ptrdiff_t stride, Fragment *fragments) {
+                     const int32_t *corner, Fragment *fragments) {
     int triangle = corner[0];
     if (view->across > 1) {
         // Two samples at a time.
@@ -106,11 +106,11 @@ static int add_pixel(const Raster *raster, const TileView *view, int x, int y,
 #pragma GCC unroll 3
         for (ptrdiff_t row = 0; row < SAMPLES_ACROSS; row++) {
             uint64_t pair = 0;
-            memcpy(&pair, corner + row * stride, sizeof pair);
-            differs |= (pair ^ twice) | (uint32_t)(corner[row * stride + 2] ^ triangle);
+            memcpy(&pair, corner + row * TILE_STRIDE, sizeof pair);
+            differs |= (pair ^ twice) | (uint32_t)(corner[row * TILE_STRIDE + 2] ^ triangle);
         }
         if (differs) {
-            return split_pixel(raster, view, x, y, corner, stride, fragments);
+            return split_pixel(raster, view, x, y, corner, fragments);
         }
     }
     if (triangle < 0 || triangle >= raster->triangle_count) {
@@ -136,7 +136,7 @@ static bool make_room(Fragments *fragments, int more) {
 }
 
 bool fragments_add_layer(Fragments *fragments, const Raster *raster, const TileView *view,
-                         const int32_t *triangles, ptrdiff_t stride) {
+                         const int32_t *triangles) {
     // Copies, which the compiler knows that no fragment overwrites.
     const TileView tile = *view;
     view = &tile;
@@ -144,10 +144,10 @@ bool fragments_add_layer(Fragments *fragments, const Raster *raster, const TileV
         if (!make_room(fragments, TILE_PIXELS * MAX_SAMPLES)) {
             return false;
         }
-        const int32_t *corner = triangles + (ptrdiff_t)y * view->across * stride;
+        const int32_t *corner = triangles + (ptrdiff_t)y * view->across * TILE_STRIDE;
         Fragment *next = fragments->items + fragments->count;
         for (int x = 0; x < view->width; x++, corner += view->across) {
-            next += add_pixel(raster, view, x, y, corner, stride, next);
+            next += add_pixel(raster, view, x, y, corner, next);
         }
         fragments->count = (int)(next - fragments->items);
     }

@@ -29,10 +29,10 @@ typedef struct {
     double pixel_size; // in the scene, for a clip w of 1
 } TileView;
 
-// `triangles` holds a layer's samples, `stride` from one row to the next. False means out of
+// `triangles` holds a layer's samples, TILE_STRIDE from one row to the next. False means out of
 // memory.
 bool fragments_add_layer(Fragments *fragments, const Raster *raster, const TileView *view,
-                         const int32_t *triangles, ptrdiff_t stride);
+                         const int32_t *triangles);
 
 // Fills TILE_PIXELS rows of TILE_PIXELS premultiplied RGBA pixels.
 void fragments_resolve(const Fragments *fragments, float *pixels);

@@ -47,14 +47,6 @@ static void fail(const MeshRender *render, RasterStatus status) {
     atomic_store(&((MeshRender *)render)->status, status);
 }
 
-static void add_layer(const MeshRender *render, const Place *place, const int32_t *triangles,
-                      ptrdiff_t stride, Fragments *fragments) {
-    if (!render->status
-        && !fragments_add_layer(fragments, &render->raster, &place->view, triangles, stride)) {
-        fail(render, RASTER_OUT_OF_MEMORY);
-    }
-}
-
 static void rasterise(const MeshRender *render, const Place *place, Fragments *fragments) {
     Layers layers;
     render->raster_kernels->draw(&render->raster, place->x / TILE_PIXELS, place->y / TILE_PIXELS,
@@ -64,7 +56,11 @@ static void rasterise(const MeshRender *render, const Place *place, Fragments *f
     }
     int above = place->y % TILE_PIXELS * place->view.across * TILE_STRIDE;
     for (int k = 0; k < layers.count; k++) {
-        add_layer(render, place, layers.items[k]->triangle + above, TILE_STRIDE, fragments);
+        const int32_t *triangles = layers.items[k]->triangle + above;
+        if (!render->status
+            && !fragments_add_layer(fragments, &render->raster, &place->view, triangles)) {
+            fail(render, RASTER_OUT_OF_MEMORY);
+        }
         if (layers.items[k] != &layers.opaque) {
             free(layers.items[k]);
         }
@@ -94,9 +90,9 @@ static void shade_batch(const MaterialBinding *binding, const RenderParameters *
 // The fragments of a group come in runs. `first` starts the first.
 static void shade_group(const MeshRender *render, const Fragments *fragments, Fragment *first) {
     int group = first->group;
-    const MaterialBinding *binding = &render->bindings[binding_of(render, group)];
-    float material = binding->first.materials.rows[4L * group + 1];
-    RenderParameters parameters = bind_material(binding, index_below(material, binding->materials));
+    const float *row = render->bindings->first.materials.rows + 4L * group;
+    const MaterialBinding *binding = &render->bindings[index_below(row[0], render->binding_count)];
+    RenderParameters parameters = bind_material(binding, index_below(row[1], binding->materials));
     Fragment *batch[RUN_PIXELS];
     const Fragment *end = fragments->items + fragments->count;
     int count = 0;
@@ -178,27 +174,9 @@ static void draw_task(const Job *job, ptrdiff_t strip, int seat) {
     free(fragments.items);
 }
 
-static void collect_task(const Job *job, ptrdiff_t tile, int seat) {
-    (void)seat;
-    const MeshRender *render = (const MeshRender *)job;
-    Place place = place_of(render, tile);
-    ptrdiff_t stride = render->raster.width;
-    ptrdiff_t corner = (place.y * stride + place.x) * place.view.across;
-    for (int k = 0; k < render->given_layers; k++) {
-        add_layer(render, &place, render->layers[k] + corner, stride, &render->tiles[tile]);
-    }
-}
-
-static void resolve_task(const Job *job, ptrdiff_t tile, int seat) {
-    (void)seat;
-    const MeshRender *render = (const MeshRender *)job;
-    Place place = place_of(render, tile);
-    write_tile(render, &place, &render->tiles[tile]);
-}
-
 // Each strip rasterises its whole tile, which is little beside pixels that cost this much.
 static int strip_height(const MeshRender *render) {
-    ptrdiff_t cost = render->given_layers > 0 ? 1 : pixel_cost(&render->bindings->first.settings);
+    ptrdiff_t cost = pixel_cost(&render->bindings->first.settings);
     int height = TILE_PIXELS;
     while (height > 1 && height * cost > (ptrdiff_t)TILE_PIXELS * TILE_COST) {
         height /= 2;
@@ -212,14 +190,8 @@ bool mesh_render_open(MeshRender *render) {
     raster->height = render->window.height * render->window.across;
     raster->tile_samples = TILE_PIXELS * render->window.across;
     render->columns = (int)pieces(render->window.width, TILE_PIXELS);
-    render->rows = (int)pieces(render->window.height, TILE_PIXELS);
     render->strip_pixels = strip_height(render);
     atomic_init(&render->status, RASTER_OK);
-    if (render->given_layers > 0) {
-        render->tiles =
-            calloc((size_t)render->columns * (size_t)render->rows, sizeof *render->tiles);
-        return render->tiles != NULL;
-    }
     size_t chunks = (size_t)pieces(raster->triangle_count, CHUNK_TRIANGLES);
     raster->projected = malloc((size_t)raster->vertex_count * sizeof *raster->projected);
     raster->ranges = malloc((size_t)raster->triangle_count * sizeof *raster->ranges);
@@ -235,19 +207,12 @@ void mesh_render_prepare(MeshRender *render, MeshPhase phase) {
         job_init(&render->job, bound_task,
                  pieces(raster->triangle_count, (ptrdiff_t)TASK_CHUNKS * CHUNK_TRIANGLES));
     } else {
-        job_init(&render->job,
-                 phase == MESH_DRAW      ? draw_task
-                 : phase == MESH_COLLECT ? collect_task
-                                         : resolve_task,
+        job_init(&render->job, draw_task,
                  render->columns * pieces(render->window.height, render->strip_pixels));
     }
 }
 
 void mesh_render_release(MeshRender *render) {
-    for (int tile = 0; render->tiles != NULL && tile < render->columns * render->rows; tile++) {
-        free(render->tiles[tile].items);
-    }
-    free(render->tiles);
     free(render->raster.projected);
     free(render->raster.ranges);
     free(render->raster.chunk_ranges);

@@ -5,10 +5,9 @@
 #include <epoxy/gl.h>
 
 #include "gl/egl.h"
-#include "gl/scratch.h"
 #include "gl/stream.h"
 
-enum { GLR_NAME_SIZE = 256 };
+enum { GLR_NAME_SIZE = 256, GLR_FENCES = 64 };
 
 typedef struct {
     GlrBinding binding;
@@ -19,9 +18,10 @@ typedef struct {
     bool entered;
     bool was_reset; /* a driver may say so only once */
     bool renders_rgb32f;
-    GlrScratch scratch;
-    GlrStaging staging[GLR_MAX_STREAMS];
-    int programs, tables; /* how many are alive */
+    GlrStaging staging[2][GLR_MAX_STREAMS]; /* one set is filled while a draw reads the other */
+    GLsync fences[GLR_FENCES];
+    uint64_t fence_count;
+    int programs; /* how many are alive */
 } GlrContext;
 
 bool glr_open(GlrContext *context, GlrRoute *route, GlrFailure *failure);

@@ -1,16 +1,10 @@
-/* Running a program over every pixel of some arrays. All need an entered context. */
+/* Drawing into images, and waiting for it. All need an entered context. */
 #ifndef PBR_GL_DRAW_H
 #define PBR_GL_DRAW_H
 
 #include "gl/program.h"
 
 enum { GLR_MAX_OUTPUTS = 8 };
-
-typedef struct {
-    void *pixels;
-    GlrLayout layout;
-    int row_pixels; /* from the start of one row to the start of the next */
-} GlrOutput;
 
 typedef struct {
     GLint location;
@@ -21,36 +15,47 @@ typedef struct {
 
 typedef struct {
     GLint location;
+    GLenum target;
     GLuint texture;
-} GlrTable;
+} GlrSampler;
 
-/* Consecutive triangles of a solid draw. */
+/* Consecutive triangles. */
 typedef struct {
     int first, count;
     int double_sided; /* else only those that are clockwise in window coordinates are drawn */
-    int pause;        /* finish the earlier runs first, and ask whether to go on */
 } GlrRun;
 
 typedef struct {
+    int x, y, width, height;
+} GlrRectangle;
+
+typedef struct {
     GLuint program;
-    GLint width_location; /* of an int uniform that gets the outputs' width, or -1 */
-    int triangles;
-    bool clear; /* the shader may leave pixels unwritten */
-    bool solid; /* draw only the runs, and keep the first of the nearest fragments */
-    int output_count, value_count, stream_count, table_count, run_count;
-    GlrOutput outputs[GLR_MAX_OUTPUTS]; /* at least one, all of one width and height */
+    GLint width_location; /* of an int uniform that gets the viewport's width, or -1 */
+    GlrRectangle viewport, scissor;
+    int target_count, value_count, stream_count, sampler_count, run_count;
+    GLuint targets[GLR_MAX_OUTPUTS];
+    GLenum cleared[GLR_MAX_OUTPUTS]; /* the type of each target that is first cleared, or 0 */
+    GLuint depth; /* with one, a pixel keeps the first of its nearest fragments */
+    int clears_depth;
+    int adds;   /* to what the targets hold */
+    int counts; /* waits, to say whether any fragment was kept */
+    int points; /* the runs are of points, whose size the vertex shader sets */
+    int stream_set;
     GlrStream streams[GLR_MAX_STREAMS];
     GlrValue *values;
-    GlrTable *tables;
+    GlrSampler *samplers;
     GlrRun *runs;
-    bool (*interrupted)(void);
 } GlrDraw;
 
-bool glr_draw(GlrContext *context, const GlrDraw *draw, GlrFailure *failure);
+/* Returns when the draw is submitted. */
+bool glr_draw(GlrContext *context, const GlrDraw *draw, GLuint *any_kept, GlrFailure *failure);
 
-/* Copies RGBA float32 texels into a new buffer texture. */
-bool glr_create_table(GlrContext *context, const void *texels, size_t bytes, GLuint *texture,
-                      GlrFailure *failure);
-void glr_delete_table(GlrContext *context, GLuint texture);
+/* Marks the commands so far. */
+bool glr_fence(GlrContext *context, uint64_t *fence, GlrFailure *failure);
+
+/* Whether they have finished, after waiting up to so many nanoseconds. */
+bool glr_wait(GlrContext *context, uint64_t fence, uint64_t timeout, int *finished,
+              GlrFailure *failure);
 
 #endif

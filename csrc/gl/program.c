@@ -22,6 +22,7 @@ static const GlrType TYPES[] = {
     {GL_FLOAT_MAT4x2, "mat4x2", 'f', 4, 2},     {GL_FLOAT_MAT4x3, "mat4x3", 'f', 4, 3},
     {GL_FLOAT_MAT4, "mat4", 'f', 4, 4},
     {GL_SAMPLER_2D, "sampler2D", 0, 1, 1},      {GL_SAMPLER_BUFFER, "samplerBuffer", 0, 1, 1},
+    {GL_INT_SAMPLER_2D, "isampler2D", 0, 1, 1},
 };
 // clang-format on
 

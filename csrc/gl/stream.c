@@ -5,7 +5,6 @@ static const size_t KEPT_BYTES = (size_t)16 << 20;
 
 /* llvmpipe reads a buffer texture faster than a 2D texture or a storage buffer. */
 void glr_stage(GlrStaging *staging, const GlrStream *stream) {
-    static const GLenum formats[] = {GL_R32F, GL_RG32F, GL_RGB32F, GL_RGBA32F};
     const size_t bytes = stream->count * stream->channels * sizeof(float);
     if (!staging->buffer) {
         glGenBuffers(1, &staging->buffer);
@@ -19,7 +18,7 @@ void glr_stage(GlrStaging *staging, const GlrStream *stream) {
         glBufferSubData(GL_TEXTURE_BUFFER, 0, (GLsizeiptr)bytes, stream->items);
     }
     glBindTexture(GL_TEXTURE_BUFFER, staging->texture);
-    glTexBuffer(GL_TEXTURE_BUFFER, formats[stream->channels - 1], staging->buffer);
+    glTexBuffer(GL_TEXTURE_BUFFER, glr_float_format(stream->channels), staging->buffer);
 }
 
 void glr_staging_finish(GlrStaging *staging, bool succeeded) {

@@ -20,6 +20,11 @@ typedef struct {
     size_t capacity;
 } GlrStaging;
 
+static inline GLenum glr_float_format(int channels) {
+    static const GLenum formats[] = {GL_R32F, GL_RG32F, GL_RGB32F, GL_RGBA32F};
+    return formats[(channels - 1) & 3];
+}
+
 /* Copies the items, and binds them to the active unit. */
 void glr_stage(GlrStaging *staging, const GlrStream *stream);
 

@@ -1,4 +1,4 @@
-/* pbrpy._gl.draw: checks the arrays of a draw and hands them to the runtime. */
+/* The functions of pbrpy._gl that draw, and wait for the device. */
 #include "python/gl_module.h"
 
 #include <limits.h>
@@ -6,65 +6,7 @@
 
 #include "gl/draw.h"
 
-static bool has_format(const Py_buffer *view, const char *format) {
-    return view->format && strcmp(view->format, format) == 0;
-}
-
-static bool has_channels(const Py_buffer *view, int ndim) {
-    return view->ndim == ndim && view->shape[ndim - 1] >= 1 && view->shape[ndim - 1] <= 4;
-}
-
-/* 0 for a type that cannot be drawn into. */
-static GLenum output_type(const Py_buffer *view) {
-    if (has_format(view, "f"))
-        return GL_FLOAT;
-    if (has_format(view, "i"))
-        return GL_INT;
-    return has_format(view, "B") ? GL_UNSIGNED_BYTE : 0;
-}
-
-static bool refuse_output(int index, const char *requirement) {
-    PyErr_Format(PyExc_ValueError, "outputs[%d] must %s", index, requirement);
-    return false;
-}
-
-/* Each of these parsers fills `view`, which the caller releases whatever the result. */
-static bool parse_output(PyObject *array, Py_buffer *view, GLint max_size, GlrDraw *draw) {
-    const int index = draw->output_count++;
-    if (PyObject_GetBuffer(array, view, PyBUF_RECORDS_RO) < 0)
-        return false;
-    if (view->readonly)
-        return refuse_output(index, "be writable");
-    const GLenum type = output_type(view);
-    if (!type)
-        return refuse_output(index, "be aligned, native float32 or uint8, or int32 indices");
-    if (!has_channels(view, 3))
-        return refuse_output(index, "have shape (H, W, C) with C from 1 to 4");
-    const Py_ssize_t height = view->shape[0];
-    const Py_ssize_t width = view->shape[1];
-    const Py_ssize_t channels = view->shape[2];
-    if (type == GL_INT && channels != 1)
-        return refuse_output(index, "have one channel, as it holds int32 indices");
-    if (width > max_size || height > max_size) {
-        PyErr_Format(PyExc_ValueError, "outputs[%d] is %zd x %zd, and the device's limit is %d",
-                     index, width, height, max_size);
-        return false;
-    }
-    if (index && (width != draw->outputs->layout.width || height != draw->outputs->layout.height))
-        return refuse_output(index, "have the height and width of outputs[0]");
-    /* The stride of an axis of length 1, or of an empty array, means nothing. */
-    const Py_ssize_t pixel = channels * view->itemsize;
-    const Py_ssize_t row = height > 1 ? view->strides[0] : width * pixel;
-    if (view->len
-        && ((channels > 1 && view->strides[2] != view->itemsize)
-            || (width > 1 && view->strides[1] != pixel) || row < width * pixel || row % pixel
-            || row > INT_MAX))
-        return refuse_output(index, "have contiguous rows, in order, whole pixels apart");
-    draw->outputs[index] =
-        (GlrOutput){view->buf, {(int)width, (int)height, (int)channels, type}, (int)(row / pixel)};
-    return true;
-}
-
+/* These two parsers fill `view`, which the caller releases whatever the result. */
 static bool parse_stream(PyObject *item, Py_buffer *view, GLint max_texels, GlrDraw *draw) {
     GlrStream *stream = &draw->streams[draw->stream_count++];
     PyObject *name = NULL;
@@ -72,11 +14,10 @@ static bool parse_stream(PyObject *item, Py_buffer *view, GLint max_texels, GlrD
     if (!PyArg_Parse(item, "(UiO)", &name, &stream->location, &array)
         || PyObject_GetBuffer(array, view, PyBUF_RECORDS_RO) < 0)
         return false;
-    const Py_ssize_t pixels =
-        (Py_ssize_t)draw->outputs->layout.width * draw->outputs->layout.height;
+    const Py_ssize_t pixels = (Py_ssize_t)draw->viewport.width * draw->viewport.height;
     const Py_ssize_t limit = pixels < max_texels ? pixels : max_texels;
-    if (!has_format(view, "f") || !has_channels(view, 2) || view->shape[0] > limit
-        || !PyBuffer_IsContiguous(view, 'C')) {
+    if (!view->format || strcmp(view->format, "f") != 0 || view->ndim != 2 || view->shape[1] < 1
+        || view->shape[1] > 4 || view->shape[0] > limit || !PyBuffer_IsContiguous(view, 'C')) {
         PyErr_Format(PyExc_ValueError,
                      "stream %R must be C-contiguous float32 of shape (N, C), with N at most %zd "
                      "and C from 1 to 4",
@@ -105,78 +46,105 @@ static bool parse_value(PyObject *item, Py_buffer *view, GlrDraw *draw) {
     return true;
 }
 
-static bool parse_table(PyObject *item, GlrDraw *draw) {
-    GlrTable *table = &draw->tables[draw->table_count++];
-    return PyArg_Parse(item, "(iI)", &table->location, &table->texture);
+static bool parse_sampler(PyObject *item, GlrDraw *draw) {
+    GlrSampler *sampler = &draw->samplers[draw->sampler_count++];
+    int is_buffer = 0;
+    const bool ok = PyArg_Parse(item, "(ipI)", &sampler->location, &is_buffer, &sampler->texture);
+    sampler->target = is_buffer ? GL_TEXTURE_BUFFER : GL_TEXTURE_2D;
+    return ok;
+}
+
+static bool parse_target(PyObject *item, GlrDraw *draw) {
+    const int index = draw->target_count++;
+    int is_integer = 0, clear = 0;
+    const bool ok = PyArg_Parse(item, "(Ipp)", &draw->targets[index], &is_integer, &clear);
+    draw->cleared[index] = !clear ? 0 : is_integer ? GL_INT : GL_FLOAT;
+    return ok;
 }
 
 static bool parse_run(PyObject *item, GlrDraw *draw) {
+    enum { MOST = 1 << 25 };
     GlrRun *run = &draw->runs[draw->run_count++];
-    if (!PyArg_Parse(item, "(iipp)", &run->first, &run->count, &run->double_sided, &run->pause))
+    if (!PyArg_Parse(item, "(iip)", &run->first, &run->count, &run->double_sided))
         return false;
-    if (run->first >= 0 && run->count >= 0 && run->count <= draw->triangles - run->first)
+    if (run->first >= 0 && run->count >= 0 && run->count <= MOST - run->first)
         return true;
-    PyErr_Format(PyExc_ValueError, "%R is not within the %d triangles", item, draw->triangles);
+    PyErr_Format(PyExc_ValueError, "%R is not a run of triangles", item);
     return false;
 }
 
-/* Runs Python's signal handlers, from a thread that has released the GIL. */
-static bool handler_raised(void) {
-    const PyGILState_STATE state = PyGILState_Ensure();
-    const bool raised = PyErr_CheckSignals() < 0;
-    PyGILState_Release(state);
-    return raised;
+static int to_rectangle(PyObject *tuple, void *address) {
+    GlrRectangle *r = address;
+    return PyArg_Parse(tuple, "(iiii)", &r->x, &r->y, &r->width, &r->height);
 }
 
 PyObject *draw_program(PyObject *Py_UNUSED(module), PyObject *args) {
     GlrContext *context = NULL;
-    GlrDraw draw = {.interrupted = handler_raised};
-    int clear = 0, solid = 0;
-    PyObject *outputs = NULL, *values = NULL, *streams = NULL, *tables = NULL, *runs = NULL;
-    if (!PyArg_ParseTuple(args, "O&IiipO!O!O!O!pO!", to_context, &context, &draw.program,
-                          &draw.width_location, &draw.triangles, &clear, &PyTuple_Type, &outputs,
-                          &PyList_Type, &values, &PyList_Type, &streams, &PyList_Type, &tables,
-                          &solid, &PyList_Type, &runs))
+    GlrDraw draw = {0};
+    PyObject *targets = NULL, *values = NULL, *streams = NULL, *samplers = NULL, *runs = NULL;
+    if (!PyArg_ParseTuple(args, "O&IiO&O&O!(Ip)pppO!O!pO!O!", to_context, &context, &draw.program,
+                          &draw.width_location, to_rectangle, &draw.viewport, to_rectangle,
+                          &draw.scissor, &PyList_Type, &targets, &draw.depth, &draw.clears_depth,
+                          &draw.adds, &draw.counts, &draw.points, &PyList_Type, &values,
+                          &PyList_Type, &streams, &draw.stream_set, &PyList_Type, &samplers,
+                          &PyList_Type, &runs))
         return NULL;
-    draw.clear = clear;
-    draw.solid = solid;
-    const Py_ssize_t output_count = PyTuple_Size(outputs), value_count = PyList_Size(values),
-                     stream_count = PyList_Size(streams), table_count = PyList_Size(tables),
+    const Py_ssize_t target_count = PyList_Size(targets), value_count = PyList_Size(values),
+                     stream_count = PyList_Size(streams), sampler_count = PyList_Size(samplers),
                      run_count = PyList_Size(runs);
-    if (output_count < 1 || output_count > GLR_MAX_OUTPUTS || stream_count > GLR_MAX_STREAMS)
+    if (target_count < 1 || target_count > GLR_MAX_OUTPUTS || stream_count > GLR_MAX_STREAMS)
         return PyErr_Format(PyExc_ValueError,
                             "a draw takes 1 to %d outputs and up to %d streams, not %zd and %zd",
-                            GLR_MAX_OUTPUTS, GLR_MAX_STREAMS, output_count, stream_count);
+                            GLR_MAX_OUTPUTS, GLR_MAX_STREAMS, target_count, stream_count);
 
-    Py_buffer *views = PyMem_Calloc(output_count + value_count + stream_count, sizeof *views);
+    Py_buffer *views = PyMem_Calloc(value_count + stream_count, sizeof *views);
     Py_buffer *view = views;
     draw.values = PyMem_Calloc(value_count, sizeof *draw.values);
-    draw.tables = PyMem_Calloc(table_count, sizeof *draw.tables);
+    draw.samplers = PyMem_Calloc(sampler_count, sizeof *draw.samplers);
     draw.runs = PyMem_Calloc(run_count, sizeof *draw.runs);
-    bool ok = views && draw.values && draw.tables && draw.runs;
+    bool ok = views && draw.values && draw.samplers && draw.runs;
     if (!ok)
         PyErr_NoMemory();
-    for (Py_ssize_t i = 0; ok && i < output_count; i++)
-        ok = parse_output(PyTuple_GetItem(outputs, i), view++, context->max_size, &draw);
+    for (Py_ssize_t i = 0; ok && i < target_count; i++)
+        ok = parse_target(PyList_GetItem(targets, i), &draw);
     for (Py_ssize_t i = 0; ok && i < value_count; i++)
         ok = parse_value(PyList_GetItem(values, i), view++, &draw);
     for (Py_ssize_t i = 0; ok && i < stream_count; i++)
         ok = parse_stream(PyList_GetItem(streams, i), view++, context->max_texels, &draw);
-    for (Py_ssize_t i = 0; ok && i < table_count; i++)
-        ok = parse_table(PyList_GetItem(tables, i), &draw);
+    for (Py_ssize_t i = 0; ok && i < sampler_count; i++)
+        ok = parse_sampler(PyList_GetItem(samplers, i), &draw);
     for (Py_ssize_t i = 0; ok && i < run_count; i++)
         ok = parse_run(PyList_GetItem(runs, i), &draw);
-    if (ok && views[0].len) {
+    GLuint any_kept = 0;
+    if (ok) {
         GlrFailure failure;
-        IN_CONTEXT(context, ok, failure, glr_draw(context, &draw, &failure));
-        if (!ok && !PyErr_Occurred())
+        IN_CONTEXT(context, ok, failure, glr_draw(context, &draw, &any_kept, &failure));
+        if (!ok)
             raise_failure(&failure);
     }
     while (view != views)
         PyBuffer_Release(--view);
     PyMem_Free(views);
     PyMem_Free(draw.values);
-    PyMem_Free(draw.tables);
+    PyMem_Free(draw.samplers);
     PyMem_Free(draw.runs);
-    return ok ? Py_NewRef(Py_None) : NULL;
+    return ok ? PyBool_FromLong(any_kept) : NULL;
+}
+
+PyObject *set_fence(PyObject *Py_UNUSED(module), PyObject *args) {
+    GlrContext *context = NULL;
+    uint64_t fence = 0;
+    if (!PyArg_ParseTuple(args, "O&", to_context, &context))
+        return NULL;
+    RETURN_IN_CONTEXT(glr_fence(context, &fence, &failure), "K", (unsigned long long)fence);
+}
+
+PyObject *wait_for_fence(PyObject *Py_UNUSED(module), PyObject *args) {
+    GlrContext *context = NULL;
+    unsigned long long fence = 0, timeout = 0;
+    int finished = 0;
+    if (!PyArg_ParseTuple(args, "O&KK", to_context, &context, &fence, &timeout))
+        return NULL;
+    RETURN_IN_CONTEXT(glr_wait(context, fence, timeout, &finished, &failure), "N",
+                      PyBool_FromLong(finished));
 }

@@ -106,10 +106,9 @@ static PyObject *object_counts(PyObject *Py_UNUSED(module), PyObject *capsule) {
         return NULL;
     size_t staged = 0;
     for (int i = 0; i < GLR_MAX_STREAMS; i++)
-        staged += context->staging[i].capacity;
-    return Py_BuildValue("{sisisisnsn}", "programs", context->programs, "tables", context->tables,
-                         "targets", context->scratch.count, "target_bytes",
-                         (Py_ssize_t)context->scratch.bytes, "stream_bytes", (Py_ssize_t)staged);
+        staged += context->staging[0][i].capacity + context->staging[1][i].capacity;
+    return Py_BuildValue("{sisn}", "programs", context->programs, "stream_bytes",
+                         (Py_ssize_t)staged);
 }
 
 static PyObject *build_uniform(const GlrUniform *uniform) {
@@ -161,37 +160,12 @@ static PyObject *link_program(PyObject *Py_UNUSED(module), PyObject *args) {
     return uniforms ? Py_BuildValue("IN", program.id, uniforms) : NULL;
 }
 
-static PyObject *create_table(PyObject *Py_UNUSED(module), PyObject *args) {
-    GlrContext *context = NULL;
-    Py_buffer view;
-    if (!PyArg_ParseTuple(args, "O&y*", to_context, &context, &view))
-        return NULL;
-    GlrFailure failure;
-    GLuint texture = 0;
-    bool ok = false;
-    IN_CONTEXT(context, ok, failure,
-               glr_create_table(context, view.buf, view.len, &texture, &failure));
-    PyBuffer_Release(&view);
-    return ok ? PyLong_FromUnsignedLong(texture) : raise_failure(&failure);
-}
-
-static PyObject *delete_object(PyObject *args, void (*destroy)(GlrContext *, GLuint)) {
+static PyObject *delete_program(PyObject *Py_UNUSED(module), PyObject *args) {
     GlrContext *context = NULL;
     GLuint id = 0;
     if (!PyArg_ParseTuple(args, "O&I", to_context, &context, &id))
         return NULL;
-    GlrFailure failure;
-    bool ok = false;
-    IN_CONTEXT(context, ok, failure, (destroy(context, id), glr_check(&failure, "deleting")));
-    return ok ? Py_NewRef(Py_None) : raise_failure(&failure);
-}
-
-static PyObject *delete_program(PyObject *Py_UNUSED(module), PyObject *args) {
-    return delete_object(args, glr_delete_program);
-}
-
-static PyObject *delete_table(PyObject *Py_UNUSED(module), PyObject *args) {
-    return delete_object(args, glr_delete_table);
+    RETURN_IN_CONTEXT((glr_delete_program(context, id), glr_check(&failure, "deleting")), "");
 }
 
 static PyMethodDef methods[] = {
@@ -201,8 +175,15 @@ static PyMethodDef methods[] = {
     {"object_counts", object_counts, METH_O, NULL},
     {"link_program", link_program, METH_VARARGS, NULL},
     {"delete_program", delete_program, METH_VARARGS, NULL},
-    {"create_table", create_table, METH_VARARGS, NULL},
-    {"delete_table", delete_table, METH_VARARGS, NULL},
+    {"layout_of", layout_of, METH_VARARGS, NULL},
+    {"create_image", create_image, METH_VARARGS, NULL},
+    {"create_buffer", create_buffer, METH_VARARGS, NULL},
+    {"delete_storage", delete_storage, METH_VARARGS, NULL},
+    {"read_image", read_image, METH_VARARGS, NULL},
+    {"copy_image", copy_image, METH_VARARGS, NULL},
+    {"read_buffer", read_buffer, METH_VARARGS, NULL},
+    {"set_fence", set_fence, METH_VARARGS, NULL},
+    {"wait_for_fence", wait_for_fence, METH_VARARGS, NULL},
     {"draw", draw_program, METH_VARARGS, NULL},
     {NULL, NULL, 0, NULL},
 };

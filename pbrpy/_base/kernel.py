@@ -4,7 +4,7 @@ The build gives C the position of each member of these tuples.
 """
 
 import struct
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -72,6 +72,7 @@ class MeshTables(NamedTuple):
     triangles: Rows = NO_TABLE
     scales: Rows = NO_TABLE
     materials: Rows = NO_TABLE  # for each group of triangles: a binding, and a material in it
+    bounds: Rows = NO_TABLE  # for each binding: the low corner of its box, then the high one
     opaque_pass: Rows = NO_TABLE  # the opaque part of a scene, for glass to show
 
 
@@ -93,6 +94,32 @@ class Window(NamedTuple):
     left: float
     top: float
     pixel_size: float
+
+
+class MeshFrame(NamedTuple):
+    """A picture of a mesh. `flags` holds each group's `schema.GROUP_FLAGS`.
+
+    `window_at` takes a rectangle's left, top, width and height. A backend first draws
+    `opaque_pass`, if there is one, and puts its mip chain among the scene's tables.
+    """
+
+    scene: FlatScene
+    flags: bytes
+    width: int
+    height: int
+    window_at: Callable[[int, int, int, int], Window]
+    opaque_pass: "MeshFrame | None" = None
+
+    def windows(self, side: int) -> Iterator[tuple[tuple[slice, slice], Window]]:
+        """The rows and the columns of each part of the picture, and its window."""
+        for top in range(0, self.height, side):
+            for left in range(0, self.width, side):
+                width, height = min(side, self.width - left), min(side, self.height - top)
+                part = slice(top, top + height), slice(left, left + width)
+                yield part, self.window_at(left, top, width, height)
+
+    def with_tables(self, **tables: Any) -> "MeshFrame":
+        return self._replace(scene=self.scene._replace(mesh=self.scene.mesh._replace(**tables)))
 
 
 def encode(table: Mapping[str, tuple[str, ...]], values: Mapping[str, object]) -> bytes:

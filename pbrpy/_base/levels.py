@@ -17,8 +17,8 @@ _BASE = 4096
 FillBorder = Callable[[NDArray[np.float32]], object]
 
 
-def empty_levels(shapes: Sequence[tuple[int, ...]]) -> tuple[Rows, Rows]:
-    """An (N, 4) table for images of these heights and widths, and its rows that they are to fill.
+def level_header(shapes: Sequence[tuple[int, ...]]) -> tuple[Rows, int]:
+    """The first rows of a table for images of these heights and widths, and its length.
 
     Row k is (w, h, start // 4096, start % 4096), where level k's (h + 2) x (w + 2) texels, with a
     border, begin at row `start`. The last of these rows comes twice, so level k + 1 always exists.
@@ -31,9 +31,17 @@ def empty_levels(shapes: Sequence[tuple[int, ...]]) -> tuple[Rows, Rows]:
             f"texels, and the limit is {MAX_ROWS:,}"
         )
     header = [(w, h, *divmod(start, _BASE)) for (h, w), start in zip(shapes, starts, strict=True)]
+    first_rows = np.array([*header, header[-1]], np.float32)
+    first_rows.flags.writeable = False
+    return first_rows, rows
+
+
+def empty_levels(shapes: Sequence[tuple[int, ...]]) -> tuple[Rows, Rows]:
+    """Such a table, and its rows that the images are to fill."""
+    header, rows = level_header(shapes)
     table = np.empty((rows, 4), np.float32)
-    table[: starts[0]] = [*header, header[-1]]
-    return table, table[starts[0] :]
+    table[: len(header)] = header
+    return table, table[len(header) :]
 
 
 def pack_levels(levels: Sequence[NDArray[Any]], border: FillBorder) -> Rows:

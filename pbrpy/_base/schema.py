@@ -278,6 +278,9 @@ VERTEX = ("position_u", "normal_v", "tangent", "color", "second_uv")
 GROUP_FLAGS = {"drawn": 1, "double_sided": 2, "blended": 4}
 SAMPLES_ACROSS = 3  # in an antialiased pixel of a mesh
 MAX_LAYERS = 1024  # of surfaces at one sample
+TOO_MANY_LAYERS = f"more than {MAX_LAYERS} transparent or cut-out surfaces lie behind one another"
+# Samples of one material are shaded together if their faces' normals are within 25 degrees.
+SMOOTH_COSINE2 = 0.82
 OUTLINE_SIDES = 16  # a power of two
 ROUGHNESS_LEVELS = 16
 

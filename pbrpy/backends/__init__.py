@@ -5,7 +5,7 @@ from typing import Any, Literal, Protocol
 
 from numpy.typing import NDArray
 
-from pbrpy._base.kernel import FlatScene, Kernel, Window
+from pbrpy._base.kernel import FlatScene, Kernel, MeshFrame
 from pbrpy.backends import cpu, gl
 
 Backend = Literal["auto", "cpu", "gl"]
@@ -13,19 +13,14 @@ BACKENDS = ("auto", "cpu", "gl")
 
 
 class Implementation(Protocol):
-    MAX_WINDOW: int
-    """The most pixels on a side that `render_mesh` takes."""
-
     def run(self, operation: int, kernel: Kernel, inputs: tuple[object, ...], out: Any, /) -> Any:
         """Runs one of `schema.OPERATIONS`, by its position. Several results come as a tuple."""
 
     def render_shape(self, scene: FlatScene, out: NDArray[Any], /) -> None:
         """Fills (images, height, width, 4) with a built-in shape."""
 
-    def render_mesh(
-        self, scene: FlatScene, flags: bytes, window: Window, out: NDArray[Any], /
-    ) -> None:
-        """Fills (height, width, 4). `flags` holds each group's `schema.GROUP_FLAGS`."""
+    def render_mesh(self, frame: MeshFrame, out: NDArray[Any], /) -> None:
+        """Fills (images, height, width, 4). A stack has one binding, and an image per material."""
 
 
 _IMPLEMENTATIONS: dict[str, Implementation] = {"cpu": cpu, "gl": gl}

@@ -3,20 +3,28 @@
 import os
 from typing import Any
 
+import numpy as np
 from numpy.typing import NDArray
 
 from pbrpy import _core
 from pbrpy._base.arguments import choice, integer
-from pbrpy._base.kernel import FlatScene, Window
-
-MAX_WINDOW = _core.MAX_WINDOW_PIXELS
+from pbrpy._base.kernel import MeshFrame
+from pbrpy._base.mips import Texels, mipmap
 
 run = _core.run
 render_shape = _core.render
 
 
-def render_mesh(scene: FlatScene, flags: bytes, window: Window, out: NDArray[Any]) -> None:
-    _core.render_mesh(scene, flags, window, out, (), None)
+def render_mesh(frame: MeshFrame, out: NDArray[Any]) -> None:
+    if behind := frame.opaque_pass:
+        picture = np.empty((behind.height, behind.width, 4), np.float32)
+        render_mesh(behind, picture[None])
+        frame = frame.with_tables(opaque_pass=mipmap(Texels(picture)).table)
+    for index, image in enumerate(out):
+        if index > 0:
+            frame = frame.with_tables(materials=np.array([(0, index, 0, 0)], np.float32))
+        for part, window in frame.windows(_core.MAX_WINDOW_PIXELS):
+            _core.render_mesh(frame.scene, frame.flags, window, image[part])
 
 
 def get_threads() -> int:

@@ -48,6 +48,7 @@ class FlatGeometry:
     vertices: the rows of `schema.VERTEX` for each.
     triangles: three vertices, anticlockwise from the front, and a group; sorted by group.
     scales: for each triangle, how its instance is scaled along its normal, if any solid's is.
+    group_bounds: (groups, 2, 3), the corners of a box around each.
     low, high, hull: the bounding box and points to frame, both in the unit ball's space.
     """
 
@@ -55,6 +56,7 @@ class FlatGeometry:
     triangles: Rows
     scales: Rows
     groups: tuple[Group, ...]
+    group_bounds: NDArray[np.float32]
     centre: Vector
     radius: float
     low: Vector
@@ -181,9 +183,11 @@ def flatten(batches: Sequence[Instances]) -> FlatGeometry:
     triangles = np.empty((triangle_count, 4), np.float32)
     scales = NO_TABLE
     groups: list[Group] = []
+    starts = []
     vertex = triangle = 0
     for (_, double_sided, has_colors), members in alike.items():
         first, material = triangle, members[0].material
+        starts.append(vertex)
         for surface, transforms, _, _ in members:
             linear, copies = transforms[:, :3, :3], len(transforms)
             signs = mirror_signs(linear)
@@ -204,7 +208,8 @@ def flatten(batches: Sequence[Instances]) -> FlatGeometry:
         has_alpha = any(c is not None and (c[:, 3:] < 1).any() for c in colors)
         groups.append(Group(material, first, triangle - first, double_sided, has_colors, has_alpha))
 
-    low, high = points.min(1), points.max(1)
+    bounds = np.stack([end.reduceat(points, starts, 1).T for end in (np.minimum, np.maximum)], 1)
+    low, high = bounds[:, 0].min(0), bounds[:, 1].max(0)
     hull = framing_hull(points, low, high)
     for array in (vertices, triangles, scales, hull):
         array.flags.writeable = False
@@ -213,6 +218,7 @@ def flatten(batches: Sequence[Instances]) -> FlatGeometry:
         triangles,
         scales,
         tuple(groups),
+        bounds,
         triple("centre", centre),
         radius,
         triple("low", low),

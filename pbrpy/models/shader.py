@@ -23,7 +23,7 @@ from pbrpy.user_shaders.source import Source, folders, load
 from pbrpy.user_shaders.uniforms import Value
 from pbrpy.user_shaders.unit import Unit, compiled
 
-_EVAL = OPERATION_NAMES.index("eval")
+_EVAL, _SAMPLE = map(OPERATION_NAMES.index, ("eval", "sample"))
 _FIELDS = schema.OPERATIONS["eval"]
 _DEFAULTS: dict[str, object] = {
     "call": None,
@@ -146,10 +146,25 @@ class Shader(External):
         return self._flatten(0.0, 0.0, np.zeros(3), np.broadcast_to(np.float32(0), self.shape))
 
     def _run(self, operation: int, inputs: tuple[object, ...], out: object, backend: str) -> Any:
-        if operation != _EVAL:
+        if operation not in (_EVAL, _SAMPLE):
             return super()._run(operation, inputs, out, backend)
         self._check_backend(backend)
+        if operation == _SAMPLE:
+            return self._sample(inputs, out)
         return self._eval(inputs, out, masked=True)
+
+    def _sample(self, inputs: tuple[object, ...], out: object) -> tuple[FloatArray, ...]:
+        # Only the sampler's parameters are read, so only they may take up streams.
+        kernel, sample = self._kernel, schema.OPERATIONS["sample"]
+        planned = _core.plan(_SAMPLE, kernel, inputs, out)
+        unread = {field: np.zeros(field.width).squeeze() for field in kernel.fields}
+        unread = {f: v for f, v in unread.items() if f.name not in ("roughness", "specular_share")}
+        fields = (*sample.inputs, *kernel.fields, *sample.outputs)
+        operands = [(unread.get(f, a), f) for a, f in zip(planned, fields, strict=True)]
+        split = -len(sample.outputs)
+        program = partial(brdf.sample_program, self._entry, kernel.model, kernel.options)
+        glsl_uniforms.run(program, operands[:split], operands[split:], self._in_glsl({}))
+        return planned[split:]
 
     def _eval(self, inputs: tuple[object, ...], out: object, *, masked: bool) -> FloatArray:
         arrays = _core.plan(_EVAL, self._blank_kernel, inputs, out)

@@ -81,6 +81,7 @@ class MaterialTable:
     """The batches of a mesh that has a model for each of its groups.
 
     rows: for each group, its batch and its place in that.
+    bounds: for each batch, two corners of a box around it.
     flags: for each group, its `schema.GROUP_FLAGS`.
     opaque_flags: the same with glass left out, if there is both glass and something else.
     """
@@ -105,13 +106,16 @@ class MaterialTable:
         self.flags = bytes(flags)
         self.opaque_flags = bytes(opaque) if opaque != flags and any(opaque) else None
         self.rows = np.zeros((len(models), 4), np.float32)
+        self.bounds = np.ones((2 * len(alike), 4), np.float32)
         self.batches: list[Batch] = []
         for (tinted, *_), groups in alike.items():
             model = models[groups[0]]
             self.rows[groups, :2] = [(len(self.batches), place) for place in range(len(groups))]
+            corners = flat.group_bounds[groups].reshape(-1, 3)
+            self.bounds[2 * len(self.batches) :][:2, :3] = corners.min(0), corners.max(0)
             parameters = np.concatenate([models[index]._parameter_rows for index in groups])
             parameters.flags.writeable = False
             is_scaled = model._is_solid and flat.scales is not NO_TABLE
             length = _tile_length(flat, groups, model)
             self.batches.append(Batch(model, parameters, True, str(tinted), is_scaled, length, {}))
-        self.rows.flags.writeable = False
+        self.rows.flags.writeable = self.bounds.flags.writeable = False

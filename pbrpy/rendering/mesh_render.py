@@ -7,8 +7,7 @@ from weakref import WeakKeyDictionary
 import numpy as np
 from numpy.typing import NDArray
 
-from pbrpy._base.kernel import MeshTables, Rows, Window
-from pbrpy._base.mips import Texels, mipmap
+from pbrpy._base.kernel import MeshFrame, MeshTables, Window
 from pbrpy.meshes.flat import FlatGeometry
 from pbrpy.models.model import Model, choose_backend
 from pbrpy.rendering.materials import MaterialTable
@@ -48,6 +47,15 @@ def _shape_of(flat: FlatGeometry) -> Shape:
     )
 
 
+def _opaque_setup(setup: Setup) -> Setup:
+    # Shrunk by a common factor of both sides, if any, which keeps its proportions exact.
+    common = math.gcd(setup.width, setup.height)
+    wanted = -(-max(setup.width, setup.height) // _LARGEST_OPAQUE_PASS)
+    shrink = max(k for k in range(1, wanted + 1) if common % k == 0)
+    width, height = setup.width // shrink, setup.height // shrink
+    return setup._replace(width=width, height=height, background=None, gain=1.0, display=False)
+
+
 class MeshRenderer:
     """Draws geometry with `model` on it, or else with its groups' own materials."""
 
@@ -67,41 +75,26 @@ class MeshRenderer:
             triangles=flat.triangles,
             scales=flat.scales,
             materials=self._materials.rows,
+            bounds=self._materials.bounds,
         )
 
     def draw(self, setup: Setup, out: NDArray[Any]) -> None:
         """Fills (images, height, width, 4), with an image for each model of a stack."""
         if self._is_python and (setup.samples or 0) > _MOST_PYTHON_SAMPLES:
             raise ValueError(f"a Function on a mesh takes at most {_MOST_PYTHON_SAMPLES} samples")
-        setup, tables = setup._replace(shape=self._shape), self._tables
+        setup, behind = setup._replace(shape=self._shape), None
         if self._materials.opaque_flags and setup.output is None:
-            opaque_pass = self._opaque_pass(setup, self._materials.opaque_flags)
-            tables = tables._replace(opaque_pass=opaque_pass)
-        for index, image in enumerate(out):
-            if index > 0:
-                rows = np.array([(0, index, 0, 0)], np.float32)
-                rows.flags.writeable = False
-                tables = tables._replace(materials=rows)
-            self._draw(setup, tables, self._materials.flags, image)
+            behind = self._frame(_opaque_setup(setup), self._materials.opaque_flags, None)
+        self._backend.render_mesh(self._frame(setup, self._materials.flags, behind), out)
 
-    def _opaque_pass(self, setup: Setup, flags: bytes) -> Rows:
-        # Shrunk by a common factor of both sides, if any, which keeps its proportions exact.
-        common = math.gcd(setup.width, setup.height)
-        wanted = -(-max(setup.width, setup.height) // _LARGEST_OPAQUE_PASS)
-        shrink = max(k for k in range(1, wanted + 1) if common % k == 0)
-        width, height = setup.width // shrink, setup.height // shrink
-        bare = setup._replace(width=width, height=height, background=None, gain=1.0, display=False)
-        picture = np.empty((height, width, 4), np.float32)
-        self._draw(bare, self._tables, flags, picture)
-        return mipmap(Texels(picture)).table
+    def _frame(self, setup: Setup, flags: bytes, behind: MeshFrame | None) -> MeshFrame:
+        levels = max(behind.width, behind.height).bit_length() if behind else 0
+        scene = flatten_scene(setup, self._materials.batches, self._tables, levels)
+        camera = placed_camera(setup)
 
-    def _draw(self, setup: Setup, tables: MeshTables, flags: bytes, out: NDArray[Any]) -> None:
-        scene = flatten_scene(setup, self._materials.batches, tables)
-        camera, side = placed_camera(setup), self._backend.MAX_WINDOW
-        for top in range(0, setup.height, side):
-            for left in range(0, setup.width, side):
-                tile = out[top : top + side, left : left + side]
-                corner = (left - setup.width / 2, top - setup.height / 2)
-                matrix = clip_matrix(camera, setup.height, corner, (tile.shape[1], tile.shape[0]))
-                window = Window(matrix, *corner, pixel_size(camera, setup.height))
-                self._backend.render_mesh(scene, flags, window, tile)
+        def window_at(left: int, top: int, width: int, height: int) -> Window:
+            corner = left - setup.width / 2, top - setup.height / 2
+            matrix = clip_matrix(camera, setup.height, corner, (width, height))
+            return Window(matrix, *corner, pixel_size(camera, setup.height))
+
+        return MeshFrame(scene, flags, setup.width, setup.height, window_at, behind)

@@ -187,7 +187,9 @@ def unlit_frame(setup: Setup) -> Frame:
     return _frame(setup, _Prepared())
 
 
-def flatten_scene(setup: Setup, batches: Sequence[Batch], mesh: MeshTables = _NO_MESH) -> FlatScene:
+def flatten_scene(
+    setup: Setup, batches: Sequence[Batch], mesh: MeshTables = _NO_MESH, opaque_pass_levels: int = 0
+) -> FlatScene:
     if not is_light(setup.output):
         setup = setup._replace(background=None)  # it would pass for data
     prefiltered = panorama = samples = background = NO_TABLE
@@ -203,9 +205,8 @@ def flatten_scene(setup: Setup, batches: Sequence[Batch], mesh: MeshTables = _NO
         is_sunny = bool(suns)
     if isinstance(setup.background, Environment):
         background = prepared.panorama(setup.background, setup.background_blur)
-    has_opaque_pass = mesh.opaque_pass is not NO_TABLE
-    levels = int(mesh.opaque_pass[0, :2].max()).bit_length() if has_opaque_pass else 0
-    frame = _frame(_without_images(setup), _Prepared(pairs, pdf_scale, suns, is_sunny, levels))
-    bindings = [batch.bind(setup, frame.pixels_per_uv, has_opaque_pass) for batch in batches]
+    extra = _Prepared(pairs, pdf_scale, suns, is_sunny, opaque_pass_levels)
+    frame = _frame(_without_images(setup), extra)
+    bindings = [batch.bind(setup, frame.pixels_per_uv, opaque_pass_levels > 0) for batch in batches]
     lighting = EnvironmentTables(prefiltered, panorama, samples, background)
     return FlatScene(frame.settings, frame.constants, frame.outline, (*bindings,), lighting, mesh)

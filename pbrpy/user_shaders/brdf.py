@@ -5,7 +5,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from pbrpy import gl
-from pbrpy.backends.gl import arrays as gl_arrays, sources
+from pbrpy.backends.gl import arrays as gl_arrays, operations, sources
 from pbrpy.user_shaders import declarations
 from pbrpy.user_shaders.declarations import Edit, Variable
 from pbrpy.user_shaders.lines import Line, made_lines
@@ -117,3 +117,13 @@ def eval_program(
     )
     mine = sources.with_prefixed_names(sources.program(model, options, main))
     return mine, entry.text(feeds) if masked else entry.watched_text(feeds)
+
+
+@lru_cache(maxsize=128)
+def sample_program(
+    entry: Entry, model: int, options: bytes, varying: Varying, layout: gl_arrays.Layout
+) -> tuple[str, str]:
+    """For the operands of `sample` and the sampler's parameters, then those of `varying`."""
+    feeds = feeds_of(varying, layout)
+    mine = operations.program("sample", model, options, layout, define_feeds(feeds))
+    return sources.with_prefixed_names(mine), entry.text(feeds)

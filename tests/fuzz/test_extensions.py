@@ -15,6 +15,7 @@ EXTREMES = [0, -0.0, 1, -1, 1e-45, 1e-30, 1e-7, 1e6, -1e6, 2**31, 1e12, 1e30, -3
 EXTREMES += [np.inf, -np.inf, np.nan]
 FUNCTIONS = dict.fromkeys(["run", "plan", "convert", "shrink", "render", "render_mesh"], _core)
 FUNCTIONS |= {"mipmap": _core, "filter_environment": _core, "tone_map": _core, "draw": _gl}
+FUNCTIONS |= dict.fromkeys(["read_image", "copy_image"], _gl)
 NOISE = np.random.default_rng(0).random((4, 8, 3), np.float32)
 LIGHT = pbrpy.PointLight((1, 2, 3), 9)
 

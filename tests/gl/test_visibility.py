@@ -3,7 +3,8 @@ import pytest
 
 from pbrpy import gl
 from pbrpy.backends.gl import visibility
-from pbrpy.backends.gl.visibility import layers
+from pbrpy.backends.gl.runtime import context
+from pbrpy.backends.gl.runtime.drawing import new_queue
 
 WIDTH, HEIGHT = 61, 47
 NEAR, FAR = 0.5, 4.5
@@ -29,6 +30,15 @@ def tables(corners, groups=0):
     triangles[:, 3] = groups
     vertices.flags.writeable = triangles.flags.writeable = False
     return vertices, triangles
+
+
+def layers(*arguments):
+    found = []
+    with new_queue() as queue:
+        for image in visibility.layers(queue, *arguments):
+            found.append(np.empty((image.height, image.width, 1), np.float32))
+            queue.read([image], found[-1:])
+    return [ids[..., 0].astype(np.int32) - 1 for ids in found]
 
 
 def sheets(heights):
@@ -61,9 +71,10 @@ def ray_cast(corners, ranges, opens):
 
 
 @pytest.mark.parametrize("blended", [[0] * 5, [1, 1, 0, 0, 1], [1] * 5])
-@pytest.mark.parametrize("samples_per_pause", [1000, 1 << 27])
-def test_layers_match_a_ray_cast(monkeypatch, blended, samples_per_pause):
-    monkeypatch.setattr(visibility, "_SAMPLES_PER_PAUSE", samples_per_pause)
+@pytest.mark.parametrize("work_per_draw", [1000, 1 << 23])
+def test_layers_match_a_ray_cast(monkeypatch, blended, work_per_draw):
+    monkeypatch.setattr(context, "FIRST_WORK_PER_DRAW", work_per_draw)
+    gl.set_device(None)
     rng = np.random.default_rng(1)
     # Some cross the near and far planes, and some pass behind the eye.
     corners = rng.uniform((-2, -2, -5), (2, 2, 0), (120, 1, 3)) + rng.uniform(-1, 1, (120, 3, 3))
@@ -75,8 +86,6 @@ def test_layers_match_a_ray_cast(monkeypatch, blended, samples_per_pause):
     assert clear.mean() > 0.8
     assert len(found) >= 3 if any(blended) else len(found) == 1
     for layer, reference in zip(found, expected, strict=False):
-        assert layer.dtype == np.int32
-        assert layer.flags.c_contiguous
         np.testing.assert_array_equal(layer[clear], reference[clear])
     assert (expected[len(found) :, clear] == -1).all()
 
@@ -114,7 +123,7 @@ def test_a_signal_ends_a_long_pass(run_script):
     output = run_script(
         """
         import signal, time
-        from pbrpy.backends.gl.visibility import layers
+        from tests.gl.test_visibility import layers
         vertices = np.zeros((15, 4), np.float32)
         vertices[::5, :2] = (-1, -1), (3, -1), (-1, 3)
         triangles = np.tile(np.float32([0, 1, 2, 0]), (4_000_000, 1))
@@ -136,4 +145,4 @@ def test_a_signal_ends_a_long_pass(run_script):
             attempt()
         """
     )
-    assert output == "GLError: a signal handler cannot use GL during a draw\ndrew\n"
+    assert output == "drew\ndrew\n"

@@ -1,7 +1,8 @@
 """Runs a GLSL function over every element of broadcast arrays, a chunk at a time."""
 
 import math
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -10,10 +11,9 @@ from numpy.typing import NDArray
 from pbrpy._base.conversions import convert, packed
 from pbrpy._base.schema import Field
 from pbrpy.backends.gl.runtime import drawing
+from pbrpy.backends.gl.runtime.queue import NOTHING
 from pbrpy.backends.gl.runtime.session import current_device
-
-# Costly work goes in shorter chunks, but long enough to keep every core busy.
-_MOST_PIECES = 16
+from pbrpy.backends.gl.runtime.storage import Image
 
 _SWIZZLES = {1: "x", 2: "xy", 3: "xyz", 4: "xyzw"}
 
@@ -122,7 +122,8 @@ def run_map(
     outputs: Sequence[tuple[NDArray[Any], Field]],
     *,
     cost: int = 1,
-    **resources: Any,
+    uniforms: Mapping[str, Any] = NOTHING,
+    tables: Mapping[str, NDArray[Any]] = NOTHING,
 ) -> None:
     """Fills `outputs` from `inputs`. A field of width 1 has no channel axis."""
     results = [np.atleast_2d(_items(array, field)) for array, field in outputs]
@@ -133,6 +134,7 @@ def run_map(
     operands = [_items(array, field) for array, field in inputs]
     layout = _lay_out(operands)
     fragment = program_for(layout)
+    discards = not isinstance(fragment, str) and any("discard" in text for text in fragment[1:])
 
     constants = np.zeros((len(operands), 4), np.float32)
     streams: dict[str, list[tuple[NDArray[Any], Field]]] = {}
@@ -143,21 +145,35 @@ def run_map(
         else:
             spread = np.broadcast_to(items, (*shape, source.width))
             streams.setdefault(f"pbr_stream{source.stream}", []).append((spread, field))
-    uniforms = {**resources.pop("uniforms", {}), "pbr_constant_rows": constants}
+    uniforms = {**uniforms, "pbr_constant_rows": constants}
 
     rows, columns = drawing.chunk_shape()
-    for slab in _slabs(shape, rows * columns // min(cost, _MOST_PIECES)):
-        pieces = [result[slab] for result in results]
-        count = math.prod(pieces[0].shape[:-1])
-        # Fragments run in blocks of four rows, so one long row would waste most of each block.
-        width = min(-(-count // 4), columns)
-        size = (-(-count // width), width)
-        targets = [_target(piece, size) for piece in pieces]
-        chunk = {name: _stream(parts, slab) for name, parts in streams.items()}
-        drawing.draw(fragment, targets, uniforms=uniforms, streams=chunk, **resources)
-        for piece, target in zip(pieces, targets, strict=True):
-            if target.base is None:
-                piece[...] = target.reshape(-1, piece.shape[-1])[:count].reshape(piece.shape)
+    with drawing.new_queue() as queue:
+        for slab in _slabs(shape, rows * columns):
+            pieces = [result[slab] for result in results]
+            count = math.prod(pieces[0].shape[:-1])
+            # Fragments run in blocks of four rows, so one long row would waste most of each block.
+            width = min(-(-count // 4), columns)
+            size = (-(-count // width), width)
+            images = [Image(*size, piece.shape[-1]) for piece in pieces]
+            chunk = {name: _stream(parts, slab) for name, parts in streams.items()}
+            queue.draw(
+                fragment,
+                images,
+                cost=cost,
+                uniforms=uniforms,
+                inputs=tables,
+                streams=chunk,
+                clears=discards,
+            )
+            targets = [_target(piece, size) for piece in pieces]
+            queue.read(images, targets, partial(_scatter, targets, pieces))
+
+
+def _scatter(targets: list[NDArray[Any]], pieces: list[NDArray[Any]]) -> None:
+    for target, piece in zip(targets, pieces, strict=True):
+        if target.base is None:
+            piece[...] = target.ravel()[: piece.size].reshape(piece.shape)
 
 
 def _target(piece: NDArray[Any], size: tuple[int, int]) -> NDArray[Any]:

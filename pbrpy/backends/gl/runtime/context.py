@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import weakref
-from collections import OrderedDict
-from collections.abc import Mapping, Sequence
+from collections import Counter, OrderedDict
+from functools import partial
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
@@ -12,19 +12,25 @@ import numpy as np
 from pbrpy import _gl
 from pbrpy._base.errors import DeviceLimitError
 from pbrpy.backends.gl.runtime.device import Limits, Route
-from pbrpy.backends.gl.runtime.program import FULL_SCREEN, Program, Triangles
+from pbrpy.backends.gl.runtime.loop_limit import BOUNDED
+from pbrpy.backends.gl.runtime.program import FULL_SCREEN, Draw, Program
+from pbrpy.backends.gl.runtime.storage import Buffer, Image, Pool, Resource
 
 if TYPE_CHECKING:
-    from numpy.typing import ArrayLike, NDArray
+    from numpy.typing import NDArray
+
+    from pbrpy._gl import Storage
 
 MAX_PROGRAMS = 128
 MAX_TABLES = 256
 MAX_TABLE_BYTES = 512 << 20
+# In evaluations of a BRDF, until the device has been timed. A user's may be far slower than ours.
+FIRST_WORK_PER_DRAW, FIRST_USER_WORK_PER_DRAW = 1 << 23, 1 << 19
 
 
 class _Table(NamedTuple):
     array: weakref.ref[NDArray[Any]]
-    texture: int
+    storage: Storage
     nbytes: int
 
 
@@ -39,12 +45,16 @@ class Context:
         self.limits = Limits(*limits)
         self._programs: OrderedDict[tuple[str, str | tuple[str, ...]], Program] = OrderedDict()
         self._tables: OrderedDict[int, _Table] = OrderedDict()
+        self.pool = Pool(self._create, partial(_gl.delete_storage, self._handle))
+        self.traffic: Counter[str] = Counter()
 
     def close(self) -> None:
         _gl.close_context(self._handle)
 
     def object_counts(self) -> dict[str, int]:
-        return {**_gl.object_counts(self._handle), "table_bytes": self._table_bytes()}
+        tables = {"tables": len(self._tables), "table_bytes": self._table_bytes()}
+        targets = {"targets": len(self.pool), "target_bytes": self.pool.nbytes}
+        return _gl.object_counts(self._handle) | tables | targets
 
     def program(self, fragment: str | tuple[str, ...], vertex: str = FULL_SCREEN.shader) -> Program:
         key = vertex, fragment
@@ -56,58 +66,103 @@ class Context:
             raise TypeError("fragment must be GLSL text, or a tuple of one or more texts")
         program = self._programs[key] = Program(
             *_gl.link_program(self._handle, (vertex, *texts)),
-            discards=any("discard" in text for text in texts),
+            FIRST_WORK_PER_DRAW if all(BOUNDED in t for t in texts) else FIRST_USER_WORK_PER_DRAW,
         )
         if len(self._programs) > MAX_PROGRAMS:
             _gl.delete_program(self._handle, self._programs.popitem(last=False)[1].id)
         return program
 
-    def draw(
-        self,
-        fragment: str | tuple[str, ...],
-        outputs: Sequence[NDArray[Any]],
-        triangles: Triangles,
-        uniforms: Mapping[str, ArrayLike],
-        streams: Mapping[str, NDArray[Any]],
-        tables: Mapping[str, NDArray[Any]],
-    ) -> None:
-        program = self.program(fragment, triangles.shader)
-        values = program.pack(uniforms)
-        bound_streams = []
-        bound_tables: list[tuple[int, int]] = []
+    def submit(self, program: Program, draw: Draw) -> bool:
+        """With `draw.counts`, it waits and returns whether any fragment was kept."""
+        streams = []
+        samplers: list[tuple[int, bool, int]] = []
+        tables = 0
         for sampler in program.samplers:
-            name = sampler.name
-            if name in streams and sampler.type == "samplerBuffer":
-                self._check_rows("stream", name, streams[name])
-                bound_streams.append((name, sampler.location, streams[name]))
-            elif name in tables and sampler.type == "samplerBuffer":
-                texture = self._table(name, tables[name], in_use=len(bound_tables))
-                bound_tables.append((sampler.location, texture))
+            name, is_buffer = sampler.name, sampler.type == "samplerBuffer"
+            given = draw.inputs.get(name)
+            if name in draw.streams and is_buffer:
+                self._check_rows("stream", name, len(np.atleast_1d(draw.streams[name])))
+                streams.append((name, sampler.location, draw.streams[name]))
+            elif isinstance(given, Resource):
+                self._check_rows("buffer", name, given.texels if isinstance(given, Buffer) else 0)
+                samplers.append((sampler.location, is_buffer, self.pool.storage_of(given)[0]))
+            elif given is not None and is_buffer:
+                samplers.append((sampler.location, True, self._table(name, given, in_use=tables)))
+                tables += 1
             else:
                 raise ValueError(
                     f"the shader reads uniform {name!r} ({sampler.type}), "
                     "and no stream or table of that name and type was given"
                 )
-        _gl.draw(
+
+        def attached(image: Image | None) -> tuple[int, bool, bool]:
+            if image is None:
+                return 0, False, False
+            clear = draw.clears and not image.is_written
+            return self.pool.storage_of(image)[0], image.format == "i", clear
+
+        any_kept = _gl.draw(
             self._handle,
             program.id,
             program.width_location,
-            triangles.total,
-            program.discards or triangles is not FULL_SCREEN,
-            tuple(outputs),
-            values,
-            bound_streams,
-            bound_tables,
-            triangles.runs is not None,
-            list(triangles.runs or ()),
+            draw.viewport,
+            draw.scissor,
+            list(map(attached, draw.targets)),
+            attached(draw.depth)[::2],
+            draw.adds,
+            draw.counts,
+            draw.points,
+            program.pack(draw.uniforms),
+            streams,
+            draw.stream_set,
+            samplers,
+            list(draw.runs),
         )
+        for image in filter(None, (*draw.targets, draw.depth)):
+            image.is_written = True
+        self.traffic["draws"] += 1
+        self.traffic["synchronizations"] += draw.counts
+        self.traffic["bytes_uploaded"] += sum(items.nbytes for *_, items in streams)
+        return any_kept
+
+    def copy(self, image: Image, buffer: Buffer, offset: int = 0) -> None:
+        """Starts a copy that stays on the device."""
+        texture, target = self.pool.storage_of(image)[0], self.pool.storage_of(buffer)[1]
+        _gl.copy_image(self._handle, texture, image.layout, target, offset)
+        buffer.is_written = True
+
+    def read(self, source: Image | Buffer, out: NDArray[Any]) -> None:
+        texture, buffer = self.pool.storage_of(source)
+        (_gl.read_buffer if buffer else _gl.read_image)(self._handle, buffer or texture, out)
+        self.traffic["bytes_read"] += out.nbytes
+
+    layout_of = staticmethod(_gl.layout_of)
+
+    def set_fence(self) -> int:
+        return _gl.set_fence(self._handle)
+
+    def wait(self, fence: int, nanoseconds: int) -> bool:
+        finished = _gl.wait_for_fence(self._handle, fence, nanoseconds)
+        self.traffic["synchronizations"] += finished
+        return finished
+
+    def _create(self, resource: Resource) -> Storage:
+        if isinstance(resource, Buffer):
+            return _gl.create_buffer(self._handle, resource.nbytes, resource.channels, None)
+        assert isinstance(resource, Image)
+        if max(resource.height, resource.width) > self.limits.max_size:
+            raise DeviceLimitError(
+                f"an output is {resource.width} x {resource.height}, "
+                f"and the device's limit is {self.limits.max_size}"
+            )
+        return _gl.create_image(self._handle, resource.layout)
 
     def _table(self, name: str, array: NDArray[Any], *, in_use: int) -> int:
         """The texture that holds `array`. The `in_use` most recent tables are not evicted."""
         table = self._tables.get(id(array))
         if table and table.array() is array and not array.flags.writeable:
             self._tables.move_to_end(id(array))
-            return table.texture
+            return table.storage[0]
         self._check_table(name, array)
         # A dead array's id may be this one's, so these go before it is added.
         for key in [key for key, table in self._tables.items() if table.array() is None]:
@@ -116,26 +171,28 @@ class Context:
             len(self._tables) >= MAX_TABLES or self._table_bytes() + array.nbytes > MAX_TABLE_BYTES
         ):
             self._drop_table(next(iter(self._tables)))
-        texture = _gl.create_table(self._handle, array)
-        self._tables[id(array)] = _Table(weakref.ref(array), texture, array.nbytes)
-        return texture
+        storage = _gl.create_buffer(self._handle, 0, 4, array)
+        self.traffic["bytes_uploaded"] += array.nbytes
+        self._tables[id(array)] = _Table(weakref.ref(array), storage, array.nbytes)
+        return storage[0]
 
     def _check_table(self, name: str, array: NDArray[Any]) -> None:
         if not (
             isinstance(array, np.ndarray)
             and array.dtype == np.float32
-            and array.shape[1:] == (4,)
+            and array.ndim > 1
+            and array.shape[-1] == 4
             and array.flags.c_contiguous
         ):
             raise ValueError(f"table {name!r} must be C-contiguous float32 of shape (N, 4)")
         if array.flags.writeable:
             raise ValueError(f"table {name!r} must be read-only, because it is uploaded only once")
-        self._check_rows("table", name, array)
+        self._check_rows("table", name, array.size // 4)
 
-    def _check_rows(self, kind: str, name: str, array: NDArray[Any]) -> None:
-        if np.ndim(array) and len(array) > self.limits.max_texels:
+    def _check_rows(self, kind: str, name: str, rows: int) -> None:
+        if rows > self.limits.max_texels:
             raise DeviceLimitError(
-                f"{kind} {name!r} has {len(array)} rows, "
+                f"{kind} {name!r} has {rows} rows, "
                 f"and the device's limit is {self.limits.max_texels}"
             )
 
@@ -143,4 +200,4 @@ class Context:
         return sum(table.nbytes for table in self._tables.values())
 
     def _drop_table(self, key: int) -> None:
-        _gl.delete_table(self._handle, self._tables.pop(key).texture)
+        _gl.delete_storage(self._handle, self._tables.pop(key).storage)

@@ -3,25 +3,19 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from types import MappingProxyType
 from typing import TYPE_CHECKING, Any
 
-import numpy as np
-
-from pbrpy.backends.gl.runtime import loop_limit
 from pbrpy.backends.gl.runtime.device import Limits
 from pbrpy.backends.gl.runtime.program import FULL_SCREEN, WIDTH_UNIFORM, Triangles, Uniform
+from pbrpy.backends.gl.runtime.queue import MAX_OUTPUTS, NOTHING, Queue
 from pbrpy.backends.gl.runtime.session import current_device, with_context
+from pbrpy.backends.gl.runtime.storage import Image
 
 if TYPE_CHECKING:
     from numpy.typing import ArrayLike, NDArray
 
-    from pbrpy.backends.gl.runtime.context import Context
 
 MAX_STREAMS = 12
-_MAX_OUTPUTS = 8
-
-_NOTHING: Mapping[str, Any] = MappingProxyType({})
 
 
 def draw(
@@ -29,9 +23,9 @@ def draw(
     outputs: Sequence[NDArray[Any]],
     *,
     triangles: Triangles = FULL_SCREEN,
-    uniforms: Mapping[str, ArrayLike] = _NOTHING,
-    streams: Mapping[str, NDArray[Any]] = _NOTHING,
-    tables: Mapping[str, NDArray[Any]] = _NOTHING,
+    uniforms: Mapping[str, ArrayLike] = NOTHING,
+    streams: Mapping[str, NDArray[Any]] = NOTHING,
+    tables: Mapping[str, NDArray[Any]] = NOTHING,
 ) -> None:
     """Run a fragment shader once for each pixel of `outputs`, and fill them.
 
@@ -50,20 +44,38 @@ def draw(
         tables: read-only C-contiguous (N, 4) float32 arrays, each a `uniform samplerBuffer`.
             An array is uploaded once and then recognised by identity, so it must never change.
     """
-
-    def run(context: Context) -> None:
-        checked = loop_limit.with_check(fragment, len(outputs))
-        if checked is None or context.device.hardware or not outputs:
-            context.draw(fragment, outputs, triangles, uniforms, streams, tables)
+    with new_queue() as queue:
+        images = images_for(outputs)
+        if not outputs[0].size:
+            queue.work_per_draw(fragment, triangles.shader)  # It must still compile.
             return
-        if len(outputs) == _MAX_OUTPUTS:
-            raise ValueError(f"a shader with a loop can have {_MAX_OUTPUTS - 1} outputs at most")
-        flag = np.empty((*outputs[0].shape[:2], 1), np.uint8)
-        context.draw(checked, [*outputs, flag], triangles, uniforms, streams, tables)
-        if flag.any():
-            raise loop_limit.error()
+        depth = None if triangles.runs is None else Image(*images[0].layout[:2], 1, "depth")
+        queue.draw(
+            fragment,
+            images,
+            triangles=triangles,
+            uniforms=uniforms,
+            inputs=tables,
+            streams=streams,
+            depth=depth,
+        )
+        queue.read(images, outputs)
+        del images, depth  # so that the pool can let go of large ones
 
-    with_context(run)
+
+def new_queue() -> Queue:
+    return Queue(with_context)
+
+
+def images_for(outputs: Sequence[NDArray[Any]]) -> list[Image]:
+    if not 1 <= len(outputs) <= MAX_OUTPUTS:
+        raise ValueError(f"a draw takes 1 to {MAX_OUTPUTS} outputs, not {len(outputs)}")
+    named = [(out, f"outputs[{index}]") for index, out in enumerate(outputs)]
+    layouts = with_context(lambda context: [context.layout_of(*pair) for pair in named])
+    for (_, name), layout in zip(named, layouts, strict=True):
+        if layout[:2] != layouts[0][:2]:
+            raise ValueError(f"{name} must have the height and width of outputs[0]")
+    return [Image(*layout) for layout in layouts]
 
 
 def stream_source(name: str, channels: int) -> str:
@@ -109,3 +121,8 @@ def limits() -> Limits:
 def object_counts() -> dict[str, int]:
     """How many programs, tables and targets the context holds, and the bytes that it keeps."""
     return with_context(lambda context: context.object_counts())
+
+
+def traffic() -> dict[str, int]:
+    """The context's totals so far: draws, synchronizations, bytes_uploaded and bytes_read."""
+    return with_context(lambda context: dict(context.traffic))

@@ -2,15 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
-from typing import TYPE_CHECKING, NamedTuple
+from collections.abc import Iterable, Mapping, Sequence
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
 if TYPE_CHECKING:
-    from numpy.typing import ArrayLike
+    from numpy.typing import ArrayLike, NDArray
 
-    from pbrpy._gl import UniformInfo
+    from pbrpy._gl import Rectangle, UniformInfo
+    from pbrpy.backends.gl.runtime.storage import Image, Resource
 
 WIDTH_UNIFORM = "pbr_stream_width"  # set by the runtime, for a pixel to find its item
 
@@ -23,7 +24,6 @@ class Run(NamedTuple):
     first: int
     total: int
     double_sided: bool
-    pause: bool = False  # finish the earlier runs first, and let Ctrl-C in
 
 
 class Triangles(NamedTuple):
@@ -45,6 +45,24 @@ void main() {
 """,
     1,
 )
+
+
+class Draw(NamedTuple):
+    """One draw call. `inputs` holds tables, images and buffers by the names of their samplers."""
+
+    targets: Sequence[Image | None]
+    viewport: Rectangle
+    scissor: Rectangle
+    runs: Sequence[Run]
+    uniforms: Mapping[str, ArrayLike]
+    inputs: Mapping[str, NDArray[Any] | Resource]
+    streams: Mapping[str, NDArray[Any]]
+    stream_set: bool  # which of two sets of staging buffers they go through
+    depth: Image | None  # with one, a pixel keeps the first of its nearest fragments
+    clears: bool  # the targets that nothing has written yet
+    adds: bool  # to what the targets hold
+    points: bool  # in place of triangles
+    counts: bool  # waits, to say whether any fragment was kept
 
 
 class Uniform:
@@ -85,11 +103,12 @@ class Uniform:
 
 
 class Program:
-    """A program's id and its active uniforms."""
+    """A program's id, its active uniforms, and how much work one draw with it may hold."""
 
-    def __init__(self, id: int, infos: Iterable[UniformInfo], *, discards: bool) -> None:
+    def __init__(self, id: int, infos: Iterable[UniformInfo], work_per_draw: int) -> None:
         self.id = id
-        self.discards = discards
+        self.work_per_draw = work_per_draw
+        self.has_drawn = False
         by_name = {uniform.name: uniform for uniform in map(Uniform, infos)}
         width = by_name.pop(WIDTH_UNIFORM, None)
         self.width_location = width.location if width else -1

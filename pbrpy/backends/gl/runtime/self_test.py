@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from pbrpy._base.errors import GLError
-from pbrpy.backends.gl.runtime.program import FULL_SCREEN
+from pbrpy.backends.gl.runtime.queue import Queue
+from pbrpy.backends.gl.runtime.storage import Image
 
 if TYPE_CHECKING:
     from pbrpy.backends.gl.runtime.context import Context
@@ -34,7 +35,10 @@ def check(context: Context) -> None:
     table = np.linspace(0.1, 0.9, 4 * _SIDE**2, dtype=np.float32).reshape(-1, 4)
     table.flags.writeable = False
     result = np.zeros((_SIDE, _SIDE, 4), np.float32)
-    context.draw(_SHADER, [result], FULL_SCREEN, {"scale": 3}, {"stream": stream}, {"table": table})
+    with Queue(lambda action: action(context)) as queue:
+        image, inputs, streams = Image(*result.shape), {"table": table}, {"stream": stream}
+        queue.draw(_SHADER, [image], uniforms={"scale": 3}, inputs=inputs, streams=streams)
+        queue.read([image], [result])
     (x, y, z), w = stream.T, table[:, 3]
     expected = np.stack([3 * x + w, y**-0.5, 2**z, np.log2(w + 2)], -1).reshape(result.shape)
     wrong = np.count_nonzero(~(np.abs(result - expected) <= _TOLERANCE * expected))

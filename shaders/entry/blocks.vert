@@ -1,0 +1,18 @@
+// A point over each block of pixels in which a binding may have fragments. Branches and discards
+// would not do, because llvmpipe runs all of a shader for every pixel that it is given.
+uniform isampler2D pbr_blocks;
+uniform ivec3 pbr_block_range; // the first column, the first row, and the number of columns
+uniform int pbr_binding;
+flat out vec3 pbr_relayed_rows[RELAYED_ROWS];
+
+void main() {
+    ivec2 block = pbr_block_range.xy;
+    block += ivec2(gl_VertexID % pbr_block_range.z, gl_VertexID / pbr_block_range.z);
+    bool shows = (texelFetch(pbr_blocks, block, 0).x >> (pbr_binding & 31) & 1) != 0;
+    vec2 place = (2.0 * vec2(block) + 1.0) / vec2(textureSize(pbr_blocks, 0)) - 1.0;
+    gl_Position = vec4(place, shows ? 0.0 : 2.0, 1.0);
+    gl_PointSize = float(BLOCK);
+    for (int row = 0; row < RELAYED_ROWS; row++) {
+        pbr_relayed_rows[row] = stored_row(row);
+    }
+}
