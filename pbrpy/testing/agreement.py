@@ -17,7 +17,7 @@ from pbrpy.rendering.options import SceneOptions
 from pbrpy.rendering.render import preview, render
 from pbrpy.scenes.camera import Camera
 from pbrpy.scenes.lights import DirectionalLight, PointLight, SpotLight
-from pbrpy.testing.probes import Probes, dot, unit
+from pbrpy.testing.inputs import Directions, dot, unit
 from pbrpy.testing.results import device, numbers, table, title
 from pbrpy.testing.stacks import shape_of, subscript
 from pbrpy.testing.tolerance import DEFAULT_ATOL, float32_spread, measure, ratio, table_rounding
@@ -72,17 +72,17 @@ def _disagreement(what: str, evidence: str) -> AssertionError:
 def _compare_samples(model: Model, seed: int) -> float:
     __tracebackhide__ = True
     trial = Trial.draw(model.shape, [{}], seed, _MIN_COSINE, most=_SAMPLES)
-    on_cpu, on_gl = (trial.bind(model, name)(trial.probes) for name in ("cpu", "gl"))
+    on_cpu, on_gl = (trial.bind(model, name)(trial.directions) for name in ("cpu", "gl"))
     # Only the few samples that differ by more than arithmetic does need their conditioning.
     allowed = DEFAULT_ATOL + 2 * _SAMPLE_RTOL * np.abs(on_cpu)
     suspect = ratio(on_cpu - on_gl, allowed).max(-1) > 1
     if suspect.any():
         suspects = trial.take(suspect)
-        allowed[suspect] += 2 * measure(suspects.bind(model), suspects.probes).rounding
+        allowed[suspect] += 2 * measure(suspects.bind(model), suspects.directions).rounding
     if isinstance(model, Measured):
         run = partial(evaluate, model)
         allowed += table_rounding(
-            on_cpu - on_gl, allowed, lambda rows: float32_spread(run, trial.probes.take(rows))
+            on_cpu - on_gl, allowed, lambda rows: float32_spread(run, trial.directions.take(rows))
         )
     excess = ratio(on_cpu - on_gl, allowed)
     if excess.max() > 1:
@@ -99,13 +99,13 @@ def _views(size: int) -> tuple[FloatArray, FloatArray]:
     return v, 1 - _CAMERA.position[2] ** 2 * (1 - v[..., 2:] ** 2)
 
 
-def _pixel_probes(v: FloatArray, cosine2: FloatArray) -> list[Probes]:
+def _pixel_probes(v: FloatArray, cosine2: FloatArray) -> list[Directions]:
     """For each light. A lamp's `l` is as long as the lamp is far."""
     eye = np.array(_CAMERA.position)
     n = unit(eye - (dot(v, eye) - np.sqrt(np.abs(cosine2))) * v)
     tangent = unit(np.cross((0, 1, 0), n))
     sun = unit(np.broadcast_to(_SUN.toward, n.shape))
-    return [Probes(n, v, l, tangent) for l in (sun, *(lamp.position - n for lamp in _LAMPS))]
+    return [Directions(n, v, l, tangent) for l in (sun, *(lamp.position - n for lamp in _LAMPS))]
 
 
 def _pixel_conditioning(model: Model, v: FloatArray, cosine2: FloatArray) -> FloatArray:

@@ -49,14 +49,14 @@ class Comparison:
         shape = shape_of(model=model, reference=reference)
         lowest = number("min_cosine", min_cosine, 1e-4, 0.9)
         trial = Trial.draw(shape, variations([model, reference], vary), seed, lowest)
-        actual = trial.bind(model, backend)(trial.probes)
-        expected = measure(trial.bind(reference), trial.probes)
+        actual = trial.bind(model, backend)(trial.directions)
+        expected = measure(trial.bind(reference), trial.directions)
         if isinstance(reference, Measured):
             run = partial(evaluate, reference)
             rounding = table_rounding(
                 actual - expected.values,
                 expected.allowed(*limits),
-                lambda rows: float32_spread(run, trial.probes.take(rows)),
+                lambda rows: float32_spread(run, trial.directions.take(rows)),
             )
             expected = expected._replace(rounding=expected.rounding + rounding)
         return cls(model, reference, backend, trial, actual, expected, *limits)

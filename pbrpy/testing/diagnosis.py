@@ -10,7 +10,7 @@ from pbrpy._base.kernel import MIN_ALPHA
 from pbrpy.models.model import Model
 from pbrpy.testing.comparison import LOST_PRECISION_ADVICE, Comparison
 from pbrpy.testing.finite import check_opposite
-from pbrpy.testing.parts import Site, alpha_of
+from pbrpy.testing.parts import Geometry, alpha_of
 from pbrpy.testing.results import paragraphs
 from pbrpy.testing.search import search
 from pbrpy.testing.tolerance import DEFAULT_ATOL, DEFAULT_RTOL
@@ -38,13 +38,13 @@ class Diagnosis:
 def _clues(found: Comparison) -> Iterator[str]:
     """What the samples that differ have in common."""
     wrong = found.wrong
-    site = Site.at(found.trial.probes.take(wrong).exact())
+    geometry = Geometry.at(found.trial.directions.take(wrong).exact())
     roughness = getattr(found.trial.take(wrong).flatten(found.reference), "roughness", 1.0)
     if np.all(alpha_of(roughness) < MIN_ALPHA):
         yield "It differs only below roughness 0.01, where pbrpy holds α at 1e-4."
-    if (cosine := np.minimum(site.n_dot_v, site.n_dot_l).max()) < 0.3:
+    if (cosine := np.minimum(geometry.n_dot_v, geometry.n_dot_l).max()) < 0.3:
         yield f"It differs only at grazing angles, with n·v or n·l under {cosine * 1.05:.2g}."
-    if (tilt := np.degrees(np.arccos(min(site.n_dot_h.min(), 1)))) < 20:
+    if (tilt := np.degrees(np.arccos(min(geometry.n_dot_h.min(), 1)))) < 20:
         yield f"It differs only in the highlight, with h within {tilt * 1.05:.2g}° of n."
     channels = np.flatnonzero((found.excess > 1).any(0))
     if len(channels) < 3:

@@ -7,7 +7,7 @@ import numpy as np
 
 from pbrpy._base.arguments import FloatArray
 from pbrpy.models.model import Model
-from pbrpy.testing.probes import Probes, around_z, dot, half_vector, in_frames
+from pbrpy.testing.inputs import Directions, around_z, dot, half_vector, in_frames
 from pbrpy.testing.results import CheckResult, Status, numbers, paragraphs, require
 from pbrpy.testing.stacks import shape_of
 from pbrpy.testing.tolerance import DEFAULT_ATOL
@@ -19,12 +19,12 @@ _MIRRORS = ({"roughness": 0.02}, {"roughness": 0.0})
 _RETURN_EARLY = "Return vec3(0) first, unless dot(N, L) > 0 and dot(N, V) > 0."
 
 
-def _opposite(count: int, lowest: float, rng: np.random.Generator) -> Probes:
+def _opposite(count: int, lowest: float, rng: np.random.Generator) -> Directions:
     v = around_z(rng.uniform(lowest, 1, count), rng)
     return in_frames(v, -v, rng)
 
 
-def _unlit(count: int, lowest: float, rng: np.random.Generator) -> Probes:
+def _unlit(count: int, lowest: float, rng: np.random.Generator) -> Directions:
     """One direction or both are on the horizon or under it."""
     heights = np.array([(1, 0), (0, 1), (0, 0), (1, -1), (-1, 1), (-1, -1)])[np.arange(count) % 6]
     v, l = (around_z(height * rng.uniform(lowest, 1, count), rng) for height in heights.T)
@@ -35,9 +35,9 @@ def _kind(values: FloatArray) -> str:
     return "NaN" if np.isnan(values).any() else "infinite" if np.isinf(values).any() else "negative"
 
 
-def _advice(probes: Probes, values: FloatArray) -> str:
+def _advice(directions: Directions, values: FloatArray) -> str:
     """What the bad samples have in common."""
-    exact = probes.exact()
+    exact = directions.exact()
     n, v, l, _ = exact
     if np.isfinite(values).all():
         return "Look for a cosine that is not clamped, or a weight such as 1 − F that passes 0."
@@ -60,7 +60,7 @@ def _search(
     model: Model, trial: Trial, backend: str, method: str, status: Status, where: str, advice: str
 ) -> CheckResult | None:
     """Only `eval` is held to a sign: off the lit side, the caller multiplies by a cosine of 0."""
-    values = trial.bind(model, backend, method)(trial.probes)
+    values = trial.bind(model, backend, method)(trial.directions)
     negative = np.maximum(-values / DEFAULT_ATOL, 0) if method == "eval" else 0
     badness = np.where(np.isfinite(values), negative, np.inf)
     bad = badness.max(-1) > 1
@@ -68,7 +68,7 @@ def _search(
         return None
     row, _ = trial.worst(badness)
     details = paragraphs(
-        advice or _advice(trial.probes.take(bad), values[bad]),
+        advice or _advice(trial.directions.take(bad), values[bad]),
         trial.only_when_varied(model, bad) if status == "fail" else "",
         trial.evidence(model, row, {"value": numbers(values[row])}, backend, method=method),
     )
@@ -83,7 +83,7 @@ def _unmasked(model: Model) -> str:
 
 
 def check_opposite(model: Model, seed: int, backend: str) -> CheckResult | None:
-    trial = Trial.draw(model.shape, [{}], seed, probes=_opposite, most=256)
+    trial = Trial.draw(model.shape, [{}], seed, sampler=_opposite, most=256)
     advice = (
         "There normalize(V + L) divides by zero, and a NaN survives being multiplied by a cosine "
         f"of 0. {_RETURN_EARLY}"
@@ -99,7 +99,7 @@ def _findings(model: Model, vary: bool, seed: int, backend: str) -> Iterator[Che
     yield check_opposite(model, seed, backend)
 
     # The rest is legal input that a caller may well keep away from the shader.
-    unlit = Trial.draw(shape, [{}], seed, probes=_unlit, most=256)
+    unlit = Trial.draw(shape, [{}], seed, sampler=_unlit, most=256)
     advice = f"That is harmless only if the caller never asks there. {_RETURN_EARLY}"
     yield _search(
         model, unlit, backend, _unmasked(model), "note", "on or below the horizon", advice

@@ -15,8 +15,8 @@ from pbrpy.models.cook_torrance import PRESETS, CookTorrance
 from pbrpy.models.model import Model, literal
 from pbrpy.models.phong import BlinnPhong, Phong
 from pbrpy.models.stacks import name_of, values_of
-from pbrpy.testing.parts import Parts, Site, alpha_of, distribution, take_apart, visibility
-from pbrpy.testing.probes import reflect
+from pbrpy.testing.inputs import reflect
+from pbrpy.testing.parts import Geometry, Parts, alpha_of, distribution, take_apart, visibility
 from pbrpy.testing.results import brightness, numbers
 from pbrpy.testing.trial import assignments
 
@@ -125,8 +125,8 @@ def _with_alpha(function: Callable[[Any], Any], in_d: bool, in_v: bool, parts: A
     roughness = function(parts.model.roughness)
     if in_d:
         alpha = alpha_of(roughness)
-        parts = parts._replace(alpha=alpha, d=distribution(parts.model, alpha, parts.site))
-    return parts._replace(v=visibility(parts.model, roughness, parts.site)) if in_v else parts
+        parts = parts._replace(alpha=alpha, d=distribution(parts.model, alpha, parts.geometry))
+    return parts._replace(v=visibility(parts.model, roughness, parts.geometry)) if in_v else parts
 
 
 def _guarded_d(guard: Callable[[Any, float], Any], size: float, parts: Parts) -> Parts:
@@ -135,7 +135,7 @@ def _guarded_d(guard: Callable[[Any, float], Any], size: float, parts: Parts) ->
 
 
 def _guarded_g(guard: Callable[[Any, float], Any], size: float, parts: Parts) -> Parts:
-    cosines = parts.site.foreshortening
+    cosines = parts.geometry.foreshortening
     return parts._replace(v=parts.v * cosines / guard(cosines, size))
 
 
@@ -169,8 +169,8 @@ def _guards() -> Iterator[Change]:
 
 def _fresnel_at_n_dot_v(parts: Parts) -> Parts:
     """For the view's mirror direction, v·h is n·v."""
-    n, v, l, _ = probes = parts.site.probes
-    mirror = take_apart(parts.model, Site.at(probes._replace(l=reflect(v, n))))
+    n, v, l, _ = directions = parts.geometry.directions
+    mirror = take_apart(parts.model, Geometry.at(directions._replace(l=reflect(v, n))))
     lit = np.sum(n * l, -1, keepdims=True) > 0
     return parts._replace(f=mirror.f * lit, diffuse=mirror.diffuse * lit)
 
@@ -197,7 +197,9 @@ def _microfacets() -> Iterator[Change]:
         "diffuse weight",
         "metals keep their diffuse lobe",
         "Multiply it by 1 − metallic.",
-        edit=lambda p: p._replace(diffuse=take_apart(p.model.replace(metallic=0), p.site).diffuse),
+        edit=lambda p: p._replace(
+            diffuse=take_apart(p.model.replace(metallic=0), p.geometry).diffuse
+        ),
     )
     advice = "The visibility term V is G / (4 n·l n·v): the lobe is D V F, or D G F / (4 n·l n·v)."
     for cause, power in (
@@ -209,7 +211,7 @@ def _microfacets() -> Iterator[Change]:
 
 
 def _foreshortened(power: int, parts: Parts) -> Parts:
-    return parts._replace(v=parts.v * parts.site.foreshortening**power)
+    return parts._replace(v=parts.v * parts.geometry.foreshortening**power)
 
 
 def _scaled(lobe: str, by: Any, parts: Parts) -> Parts:
@@ -236,7 +238,7 @@ def _cosine(lobe: str) -> Change:
     if lobe == "both":
         advice += " If it is meant to be inside, give Shader includes_cosine=True."
     cause = f"{subject}includes the cosine n·l"
-    return Change("cosine", cause, advice, edit=lambda p: _scaled(lobe, p.site.n_dot_l, p))
+    return Change("cosine", cause, advice, edit=lambda p: _scaled(lobe, p.geometry.n_dot_l, p))
 
 
 def _lobes(reference: Model) -> tuple[str, ...]:
@@ -256,7 +258,7 @@ def known_changes(model: Model, reference: Model) -> list[Change]:
             "cosine",
             "it is divided by the cosine n·l",
             "If the shader has no cosine inside, leave out includes_cosine=True.",
-            edit=lambda p: _scaled("both", 1 / p.site.n_dot_l, p),
+            edit=lambda p: _scaled("both", 1 / p.geometry.n_dot_l, p),
         )
     )
     return changes

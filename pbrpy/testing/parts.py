@@ -9,14 +9,14 @@ from pbrpy._base.arguments import FloatArray
 from pbrpy.models.cook_torrance import CookTorrance
 from pbrpy.models.model import Model
 from pbrpy.models.phong import BlinnPhong, Phong
-from pbrpy.testing.probes import Probes, dot, half_vector
+from pbrpy.testing.inputs import Directions, dot, half_vector
 from pbrpy.testing.trial import evaluate
 
 
-class Site(NamedTuple):
-    """float64 probes, and their cosines as `(N, 1)`. Those of an unlit probe are positive too."""
+class Geometry(NamedTuple):
+    """float64 directions, and their cosines as `(N, 1)`. All are positive, even if unlit."""
 
-    probes: Probes
+    directions: Directions
     n_dot_v: FloatArray
     n_dot_l: FloatArray
     n_dot_h: FloatArray
@@ -24,17 +24,19 @@ class Site(NamedTuple):
     """4 n·l n·v."""
 
     @classmethod
-    def at(cls, probes: Probes) -> "Site":
-        n, v, l, _ = probes
+    def at(cls, directions: Directions) -> "Geometry":
+        n, v, l, _ = directions
         n_dot_v, n_dot_l = dot(n, v), np.abs(dot(n, l))
-        return cls(probes, n_dot_v, n_dot_l, dot(n, half_vector(probes)), 4 * n_dot_v * n_dot_l)
+        return cls(
+            directions, n_dot_v, n_dot_l, dot(n, half_vector(directions)), 4 * n_dot_v * n_dot_l
+        )
 
 
 class Parts(NamedTuple):
     """f = d v f + diffuse. A model that does not come apart is all in `f`."""
 
     model: Model
-    site: Site
+    geometry: Geometry
     alpha: FloatArray
     d: FloatArray
     v: FloatArray
@@ -50,33 +52,33 @@ def alpha_of(roughness: object) -> FloatArray:
     return np.square(np.asarray(roughness, np.float64))[..., None]
 
 
-def distribution(model: CookTorrance, alpha: FloatArray, site: Site) -> FloatArray:
+def distribution(model: CookTorrance, alpha: FloatArray, geometry: Geometry) -> FloatArray:
     if model.distribution is None:
         return np.ones(1)
-    return np.asarray(getattr(terms, f"d_{model.distribution}")(site.n_dot_h, alpha))
+    return np.asarray(getattr(terms, f"d_{model.distribution}")(geometry.n_dot_h, alpha))
 
 
-def visibility(model: CookTorrance, roughness: object, site: Site) -> FloatArray:
+def visibility(model: CookTorrance, roughness: object, geometry: Geometry) -> FloatArray:
     masking = model.masking
     if masking and masking.startswith("smith"):
         slopes = "ggx" if model.distribution in ("ggx", None) else "beckmann"
         term = getattr(terms, f"v_{masking}_{slopes}")
-        return np.asarray(term(site.n_dot_v, site.n_dot_l, alpha_of(roughness)))
+        return np.asarray(term(geometry.n_dot_v, geometry.n_dot_l, alpha_of(roughness)))
     bare = CookTorrance(
         roughness=np.asarray(roughness), distribution=None, masking=masking, fresnel=None
     )
-    return evaluate(bare, site.probes)
+    return evaluate(bare, geometry.directions)
 
 
-def take_apart(model: Model, site: Site) -> Parts:
-    whole, one = evaluate(model, site.probes), np.ones(1)
+def take_apart(model: Model, geometry: Geometry) -> Parts:
+    total, one = evaluate(model, geometry.directions), np.ones(1)
     if isinstance(model, CookTorrance):
         alpha = alpha_of(model.roughness)
-        d, v = distribution(model, alpha, site), visibility(model, model.roughness, site)
+        d, v = distribution(model, alpha, geometry), visibility(model, model.roughness, geometry)
         bare = model.replace(distribution=None, masking=None, diffuse=None)
-        f = evaluate(bare, site.probes) * site.foreshortening
-        return Parts(model, site, alpha, d, v, f, whole - d * v * f)
-    specular = whole
+        f = evaluate(bare, geometry.directions) * geometry.foreshortening
+        return Parts(model, geometry, alpha, d, v, f, total - d * v * f)
+    specular = total
     if isinstance(model, Phong | BlinnPhong):
-        specular = evaluate(model.replace(base_color=0), site.probes)
-    return Parts(model, site, one, one, one, specular, whole - specular)
+        specular = evaluate(model.replace(base_color=0), geometry.directions)
+    return Parts(model, geometry, one, one, one, specular, total - specular)

@@ -5,18 +5,18 @@ import numpy as np
 from pbrpy._base.arguments import number
 from pbrpy.models.material import Material
 from pbrpy.models.model import Model
-from pbrpy.testing.probes import Probes, dot
+from pbrpy.testing.inputs import Directions, dot
 from pbrpy.testing.results import CheckResult, numbers, paragraphs, percent, require
 from pbrpy.testing.stacks import shape_of
 from pbrpy.testing.tolerance import DEFAULT_RTOL, measure
 from pbrpy.testing.trial import Trial, variations
 
 
-def _swapped(probes: Probes) -> Probes:
+def _swapped(directions: Directions) -> Directions:
     """Light that passes through is seen from the other side."""
-    n, v, l, tangent = probes
+    n, v, l, tangent = directions
     side = np.sign(dot(n, l))
-    return Probes(n * side, l, v, tangent)
+    return Directions(n * side, l, v, tangent)
 
 
 @np.errstate(all="ignore")
@@ -26,9 +26,9 @@ def check_reciprocal(
     rtol = number("rtol", rtol, 0, 1)
     trial = Trial.draw(shape_of(model=model), variations([model], vary), seed, most=2048)
     run = trial.bind(model, backend)
-    forward, backward = run(trial.probes), run(_swapped(trial.probes))
+    forward, backward = run(trial.directions), run(_swapped(trial.directions))
     # Each of the two values is rounded.
-    expected = measure(trial.bind(model), trial.probes)
+    expected = measure(trial.bind(model), trial.directions)
     expected = expected._replace(values=backward, rounding=2 * expected.rounding)
     excess = expected.excess(forward, rtol)
     bad = excess.max(-1) > 1
@@ -36,7 +36,7 @@ def check_reciprocal(
         summary = f"swapping v and l changes none of {bad.size:,} samples"
         return CheckResult("reciprocal", "pass", summary)
 
-    n, v, l, _ = trial.probes.exact()
+    n, v, l, _ = trial.directions.exact()
     if expected.excess(forward * np.abs(dot(n, v) / dot(n, l)), rtol).max() <= 1:
         cause = (
             "Likely cause: it includes the cosine, since f / n·l is reciprocal. "

@@ -11,8 +11,8 @@ from pbrpy._base.arguments import FloatArray, integer, number
 from pbrpy.directions import from_spherical, sobol
 from pbrpy.models.model import Model, Sample
 from pbrpy.models.stacks import pick, picked_values
+from pbrpy.testing.inputs import Directions, generator
 from pbrpy.testing.pearson import chi_square
-from pbrpy.testing.probes import Probes, generator
 from pbrpy.testing.results import (
     CheckResult,
     backend_of,
@@ -67,7 +67,7 @@ def _disagreements(view: _View, u: FloatArray, drawn: Sample) -> Iterator[Fault]
     if not kept.size:
         return
     l, pdf, weight = drawn.l[kept], drawn.pdf[kept, None], drawn.weight[kept]
-    probes = Probes(*np.broadcast_arrays(_N, view.v, l, _TANGENT))
+    directions = Directions(*np.broadcast_arrays(_N, view.v, l, _TANGENT))
     claims = {
         "pdf": ("the pdf that sample returns", pdf),
         "eval": ("weight × pdf / |n·l|", weight * pdf / np.abs(l[:, 2:])),
@@ -75,11 +75,11 @@ def _disagreements(view: _View, u: FloatArray, drawn: Sample) -> Iterator[Fault]
     for name, (claim, claimed) in claims.items():
         method = getattr(view.model, name)
 
-        def run(p: Probes, method: Any = method) -> FloatArray:
+        def run(p: Directions, method: Any = method) -> FloatArray:
             result = method(p.n, p.v, p.l, tangent=p.tangent, backend=view.backend)
             return np.reshape(result, (len(p.n), -1))
 
-        expected = measure(run, probes)
+        expected = measure(run, directions)
         excess = expected._replace(rounding=2 * expected.rounding).excess(claimed).max(-1)
         if excess.max() > 1:
             row = np.argmax(excess)

@@ -14,9 +14,9 @@ from pbrpy._base.arguments import FloatArray
 from pbrpy._base.kernel import MIN_ALPHA
 from pbrpy.models.model import Model
 from pbrpy.testing.comparison import Comparison
+from pbrpy.testing.inputs import Directions
 from pbrpy.testing.mistakes import Change, Unknown, known_changes, unknowns
-from pbrpy.testing.parts import Parts, Site, take_apart
-from pbrpy.testing.probes import Probes
+from pbrpy.testing.parts import Geometry, Parts, take_apart
 from pbrpy.testing.tolerance import measure
 
 Hypothesis = tuple[Change, ...]
@@ -57,7 +57,7 @@ class _Samples:
         self.found = found
         self.actual = found.actual[rows]
         self.reference = trial.flatten(found.reference)
-        self.site = Site.at(trial.probes.exact())
+        self.geometry = Geometry.at(trial.directions.exact())
         values, rounding, cancellation = (part[rows] for part in found.expected)
         slack = np.minimum((rounding + cancellation) / (np.abs(values) + 1e-30), 1)
         self.allowed = 1e-30 + found.atol + (found.rtol + 1e-6 + slack) * np.abs(self.actual)
@@ -66,7 +66,7 @@ class _Samples:
     def predict(self, hypothesis: Hypothesis) -> FloatArray:
         key = tuple(change for change in hypothesis if change.arguments)
         if key not in self._parts:
-            self._parts[key] = take_apart(_apply(key, self.reference), self.site)
+            self._parts[key] = take_apart(_apply(key, self.reference), self.geometry)
         return _edit(hypothesis, self._parts[key]).total
 
     def score(self, hypothesis: Hypothesis) -> float:
@@ -94,13 +94,13 @@ class _Samples:
     def confirm(self, hypothesis: Hypothesis) -> bool:
         model = _apply(hypothesis, self.reference)
 
-        def parts_at(probes: Probes) -> Parts:
-            return _edit(hypothesis, take_apart(model, Site.at(probes)))
+        def parts_at(directions: Directions) -> Parts:
+            return _edit(hypothesis, take_apart(model, Geometry.at(directions)))
 
-        expected = measure(lambda probes: parts_at(probes).total, self.site.probes)
+        expected = measure(lambda directions: parts_at(directions).total, self.geometry.directions)
         fits = expected.excess(self.actual, self.found.rtol, self.found.atol) <= 1
         # There pbrpy's floor on α sets its models apart from a shader that has none.
-        floored = np.broadcast_to(parts_at(self.site.probes).alpha < MIN_ALPHA, fits.shape)
+        floored = np.broadcast_to(parts_at(self.geometry.directions).alpha < MIN_ALPHA, fits.shape)
         return bool(np.all(fits | floored) and floored.mean() < 0.7)
 
 

@@ -6,9 +6,9 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from pbrpy._base.arguments import FloatArray
-from pbrpy.testing.probes import Probes, dot, half_vector, reflect, unit
+from pbrpy.testing.inputs import Directions, dot, half_vector, reflect, unit
 
-Evaluate = Callable[[Probes], FloatArray]
+Evaluate = Callable[[Directions], FloatArray]
 
 # What normalising a float32 vector and taking a few products with it can rotate it by, in radians.
 _ROUNDING_ANGLE = 4 * float(np.finfo(np.float32).eps)
@@ -48,13 +48,13 @@ def ratio(error: FloatArray, allowed: FloatArray) -> FloatArray:
     return np.where(np.isnan(excess), np.inf, excess)
 
 
-def _with_normal(probes: Probes, n: FloatArray) -> Probes:
+def _with_normal(probes: Directions, n: FloatArray) -> Directions:
     """Keeps h as it is, so a light below the surface moves with the mirror that it is seen in."""
     through = reflect(reflect(probes.l, probes.n), n)
     return probes._replace(n=n, l=np.where(dot(probes.n, probes.l) < 0, through, probes.l))
 
 
-def _perturbed(probes: Probes, angle: float) -> Iterator[Probes]:
+def _perturbed(probes: Directions, angle: float) -> Iterator[Directions]:
     n, v, l, tangent = probes
     bitangent = np.cross(n, tangent)
     # v + l is short at grazing angles, so its rounding rotates h further. Tilting n does the same.
@@ -66,7 +66,7 @@ def _perturbed(probes: Probes, angle: float) -> Iterator[Probes]:
     yield probes._replace(tangent=unit(tangent + angle * bitangent))
 
 
-def _with_other_n_dot_h(probes: Probes) -> Iterator[Probes]:
+def _with_other_n_dot_h(probes: Directions) -> Iterator[Directions]:
     h = half_vector(probes)
     aside = probes.n - dot(probes.n, h) * h
     toward = unit(aside + 1e-12 * np.cross(probes.n, probes.tangent))
@@ -75,12 +75,12 @@ def _with_other_n_dot_h(probes: Probes) -> Iterator[Probes]:
         yield _with_normal(probes, np.sqrt(1 - sine2) * h + np.sqrt(sine2) * toward)
 
 
-def measure(evaluate: Evaluate, probes: Probes) -> Expected:
+def measure(evaluate: Evaluate, probes: Directions) -> Expected:
     """Evaluates in float64 at the probes, and again wherever float32 rounding could move them."""
     probes = probes.exact()
     values = evaluate(probes)
 
-    def changes(moved: Iterator[Probes]) -> FloatArray:
+    def changes(moved: Iterator[Directions]) -> FloatArray:
         return np.nan_to_num(np.abs([evaluate(each) - values for each in moved]), nan=np.inf)
 
     change = changes(_with_other_n_dot_h(probes)).max(0)
@@ -94,7 +94,7 @@ def measure(evaluate: Evaluate, probes: Probes) -> Expected:
 
 
 def float32_spread(
-    evaluate: Evaluate, probes: Probes, gain: FloatArray | float = 1.0
+    evaluate: Evaluate, probes: Directions, gain: FloatArray | float = 1.0
 ) -> FloatArray:
     """The range of float32 results over random roundings of the directions, each `gain` as large.
 
@@ -110,7 +110,7 @@ def float32_spread(
         * gain
     )
     moved = (np.float32(d + shift) for d, shift in zip(exact, noise, strict=True))
-    return np.asarray(np.ptp(evaluate(Probes(*map(np.asarray, moved))), axis=0))
+    return np.asarray(np.ptp(evaluate(Directions(*map(np.asarray, moved))), axis=0))
 
 
 def table_rounding(

@@ -1,4 +1,4 @@
-"""The inputs of one check: probes, each with a member of the stack and a set of parameters."""
+"""The inputs of one check: directions, each with a member of the stack and a set of parameters."""
 
 import math
 from collections.abc import Callable, Iterator, Sequence
@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from pbrpy._base.arguments import FloatArray, flag
 from pbrpy.models.model import Model
 from pbrpy.models.stacks import name_of, pick, values_of
-from pbrpy.testing.probes import Probes, dot, generator, half_vector, lit_probes
+from pbrpy.testing.inputs import Directions, dot, generator, half_vector, lit_directions
 from pbrpy.testing.results import backend_of, device, table, title
 from pbrpy.testing.stacks import subscript
 from pbrpy.testing.tolerance import Evaluate
@@ -27,8 +27,8 @@ VARIATIONS: tuple[Variation, ...] = (
 )
 DEFAULT_MIN_COSINE = 0.01
 
-_PROBES, _FEWEST_PROBES = 4096, 32
-_STACK_PROBES = 1 << 15
+_SAMPLES, _FEWEST_SAMPLES = 4096, 32
+_STACK_SAMPLES = 1 << 15
 
 
 def keywords(model: Model, variation: Variation) -> dict[str, float]:
@@ -63,8 +63,8 @@ def assignments(values: dict[str, Any]) -> str:
     )
 
 
-def evaluate(model: Model, probes: Probes, backend: str = "auto") -> FloatArray:
-    return model.eval(*probes[:3], tangent=probes.tangent, backend=backend)  # type: ignore[arg-type]
+def evaluate(model: Model, directions: Directions, backend: str = "auto") -> FloatArray:
+    return model.eval(*directions[:3], tangent=directions.tangent, backend=backend)  # type: ignore[arg-type]
 
 
 def _vector(direction: FloatArray) -> str:
@@ -74,9 +74,9 @@ def _vector(direction: FloatArray) -> str:
 
 @dataclass(frozen=True)
 class Trial:
-    """Row i takes `probes[i]`, model `members[i]` of the stack, and `variations[cases[i]]`."""
+    """Row i takes `directions[i]`, model `members[i]` of the stack, and `variations[cases[i]]`."""
 
-    probes: Probes
+    directions: Directions
     shape: tuple[int, ...]
     members: NDArray[np.intp]
     variations: list[Variation]
@@ -89,18 +89,20 @@ class Trial:
         variations: list[Variation],
         seed: int,
         min_cosine: float = DEFAULT_MIN_COSINE,
-        probes: Callable[[int, float, np.random.Generator], Probes] = lit_probes,
-        most: int = _PROBES,
+        sampler: Callable[[int, float, np.random.Generator], Directions] = lit_directions,
+        most: int = _SAMPLES,
     ) -> Self:
         size = math.prod(shape)
-        each = min(max(max(most, _STACK_PROBES) // size, _FEWEST_PROBES), most)
+        each = min(max(max(most, _STACK_SAMPLES) // size, _FEWEST_SAMPLES), most)
         cases, members = np.divmod(np.arange(len(variations) * size * each) // each, size)
-        drawn = probes(len(cases), min_cosine, generator(seed))
+        drawn = sampler(len(cases), min_cosine, generator(seed))
         return cls(drawn, shape, members, variations, cases)
 
     def take(self, rows: NDArray[Any]) -> Self:
-        probes = self.probes.take(rows)
-        return replace(self, probes=probes, members=self.members[rows], cases=self.cases[rows])
+        directions = self.directions.take(rows)
+        return replace(
+            self, directions=directions, members=self.members[rows], cases=self.cases[rows]
+        )
 
     def _by_case(self, model: Model) -> Iterator[tuple[Model, NDArray[np.intp]]]:
         for case, variation in enumerate(self.variations):
@@ -114,10 +116,10 @@ class Trial:
         cases = list(self._by_case(model))
         options = {"backend": backend} if method == "eval" else {}
 
-        def run(probes: Probes) -> FloatArray:
-            values = np.empty(probes.n.shape)
+        def run(directions: Directions) -> FloatArray:
+            values = np.empty(directions.n.shape)
             for varied, rows in cases:
-                n, v, l, tangent = probes.take(rows)
+                n, v, l, tangent = directions.take(rows)
                 values[rows] = getattr(varied, method)(n, v, l, tangent=tangent, **options)
             return values
 
@@ -157,11 +159,11 @@ class Trial:
         self, model: Model, row: int, values: dict[str, str], *backends: str, method: str = "eval"
     ) -> str:
         """The input of one row, `values`, the device, and a line that evaluates it again."""
-        probe = self.probes.take(row)
-        exact = probe.exact()
+        given = self.directions.take(row)
+        exact = given.exact()
         n_dot_v, n_dot_l = (dot(exact.n, d).item() for d in (exact.v, exact.l))
         where = f"n·v = {n_dot_v:.3g}, n·l = {n_dot_l:.3g}"
-        if np.any(probe.v + probe.l):
+        if np.any(given.v + given.l):
             tilt = math.hypot(*np.cross(exact.n, half_vector(exact)))
             where += f", h is {math.degrees(math.asin(min(tilt, 1))):.3g}° from n"
         changes = assignments(keywords(model, self.variations[self.cases[row]]))
@@ -170,9 +172,9 @@ class Trial:
 
         backends = tuple(backend_of(model, backend) for backend in backends)
         call = "model" + f".replace({changes})" * bool(changes) + f".{method}"
-        directions = f"*np.float32([{', '.join(map(_vector, probe[:3]))}])"
+        arrays = f"*np.float32([{', '.join(map(_vector, given[:3]))}])"
         chosen = f", backend={backends[-1]!r}" * (len(model.backends) > 1)
-        line = f"{call}({directions}, tangent={_vector(probe.tangent)}{chosen}){index}"
+        line = f"{call}({arrays}, tangent={_vector(given.tangent)}{chosen}){index}"
         devices = " and ".join(map(device, backends))
         rows = {"checked": title(model), "worst input": where, **values, "device": devices}
         return table({**rows, "reproduce": line})

@@ -7,7 +7,7 @@ import numpy as np
 from pbrpy._base.arguments import FloatArray, integer
 
 
-class Probes(NamedTuple):
+class Directions(NamedTuple):
     """`(N, 3)` directions."""
 
     n: FloatArray
@@ -15,12 +15,12 @@ class Probes(NamedTuple):
     l: FloatArray
     tangent: FloatArray
 
-    def take(self, index: Any) -> "Probes":
-        return Probes(*(d[index] for d in self))
+    def take(self, index: Any) -> "Directions":
+        return Directions(*(d[index] for d in self))
 
-    def exact(self) -> "Probes":
+    def exact(self) -> "Directions":
         """The same directions in float64, and of unit length there."""
-        return Probes(*(unit(d.astype(np.float64)) for d in self))
+        return Directions(*(unit(d.astype(np.float64)) for d in self))
 
 
 def dot(a: FloatArray, b: FloatArray) -> FloatArray:
@@ -36,9 +36,9 @@ def reflect(v: FloatArray, h: FloatArray) -> FloatArray:
     return 2 * dot(v, h) * h - v
 
 
-def half_vector(probes: Probes) -> FloatArray:
+def half_vector(directions: Directions) -> FloatArray:
     """A light below the surface is first mirrored to above it, as a thin wall does."""
-    n, v, l, _ = probes
+    n, v, l, _ = directions
     return unit(v + l - 2 * np.minimum(dot(n, l), 0) * n)
 
 
@@ -52,17 +52,17 @@ def around_z(cosine: FloatArray, rng: np.random.Generator) -> FloatArray:
     return np.stack([sine * np.cos(azimuth), sine * np.sin(azimuth), cosine], -1)
 
 
-def in_frames(v: FloatArray, l: FloatArray, rng: np.random.Generator) -> Probes:
+def in_frames(v: FloatArray, l: FloatArray, rng: np.random.Generator) -> Directions:
     """Local directions as float32, in random frames. One in seven stays in the axes' own."""
     n = unit(rng.normal(size=v.shape))
     tangent = unit(np.cross(n, rng.normal(size=v.shape)))
     n[::7], tangent[::7] = (0, 0, 1), (1, 0, 0)
     frames = np.stack([tangent, np.cross(n, tangent), n], -2)
     v, l = (np.einsum("ni,nij->nj", local, frames) for local in (v, l))
-    return Probes(*(vectors.astype(np.float32) for vectors in (n, v, l, tangent)))
+    return Directions(*(vectors.astype(np.float32) for vectors in (n, v, l, tangent)))
 
 
-def lit_probes(count: int, min_cosine: float, rng: np.random.Generator) -> Probes:
+def lit_directions(count: int, min_cosine: float, rng: np.random.Generator) -> Directions:
     """Every run of 16 has each kind of pair. No cosine is nearer 0 than `min_cosine`."""
 
     def spread() -> FloatArray:
