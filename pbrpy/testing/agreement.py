@@ -10,6 +10,7 @@ import numpy as np
 
 from pbrpy import gl
 from pbrpy._base.arguments import FloatArray
+from pbrpy.models.material import Material
 from pbrpy.models.measured import Measured
 from pbrpy.models.model import Model
 from pbrpy.models.stacks import pick
@@ -38,6 +39,9 @@ _MIN_COSINE = 0.05
 # or a root 4.5 at most. With twenty of those, that is 167 ULP of 1.2e-7.
 _SAMPLE_RTOL = 2e-5
 _PIXEL_RTOL, _PIXEL_ATOL = 1e-3, 1e-5
+# A thin film's fringes can cancel its reflectance, so that error is absolute: 3 ULP from exp and 9
+# from the phase, in fringes of up to 0.5, times the 5.3 of the matrix from XYZ to RGB.
+_FILM_ATOL = 4e-6
 
 # For a whole stack of models, however many it holds.
 _SAMPLES = 1 << 16
@@ -69,12 +73,21 @@ def _disagreement(what: str, evidence: str) -> AssertionError:
     return AssertionError(f"CPU and GL disagree about a {what}\n{textwrap.indent(evidence, '  ')}")
 
 
+def _lobe_under_film(model: Model) -> Model | None:
+    """The same material with a reflectance of 1, if it has a thin film."""
+    if isinstance(model, Material) and np.any(model.parameters["iridescence"]):
+        return model.replace(base_color=1.0, metallic=np.ones(model.shape), iridescence=0.0)
+    return None
+
+
 def _compare_samples(model: Model, seed: int) -> float:
     __tracebackhide__ = True
     trial = Trial.draw(model.shape, [{}], seed, _MIN_COSINE, most=_SAMPLES)
     on_cpu, on_gl = (trial.bind(model, name)(trial.directions) for name in ("cpu", "gl"))
     # Only the few samples that differ by more than arithmetic does need their conditioning.
     allowed = DEFAULT_ATOL + 2 * _SAMPLE_RTOL * np.abs(on_cpu)
+    if (lobe := _lobe_under_film(model)) is not None:
+        allowed += _FILM_ATOL * trial.bind(lobe, "cpu")(trial.directions)
     suspect = ratio(on_cpu - on_gl, allowed).max(-1) > 1
     if suspect.any():
         suspects = trial.take(suspect)
@@ -161,6 +174,8 @@ def _compare_pixels(model: Model) -> tuple[float, int]:
 
     on_cpu, on_gl = both(render)
     allowed = _PIXEL_ATOL + _PIXEL_RTOL * np.abs(on_cpu)
+    if (lobe := _lobe_under_film(model)) is not None:
+        allowed += _FILM_ATOL * render(lobe, backend="cpu", **scene).reshape(allowed.shape)
     members, rows, columns = np.nonzero(ratio(on_cpu - on_gl, allowed).max(-1) > 1)
     if members.size:
         suspects = pick(model, model.shape, members)
@@ -187,8 +202,8 @@ def assert_backends_agree(model: Model, *, seed: int = 0) -> Agreement:
 
     Where both cosines are at least 0.05, samples may differ by 0.004% and pixels by 0.1%, plus
     twice what rounding their directions does to the model in float64. 8-bit pixels may differ by
-    one level. Measured data may also differ as much as rounding makes its lookup vary. A failure
-    shows the worst input, both values and the device.
+    one level. A thin film's reflectance may also differ by 4e-6, and measured data as much as
+    rounding makes its lookup vary. A failure shows the worst input, both values and the device.
     """
     __tracebackhide__ = True
     shape_of(_MAX_MODELS, model=model)

@@ -102,7 +102,8 @@ FUNCTION real3 unwarped(Options o, real3 grid, Between slice, real u, real revol
             marginal += pair.slice_weight * node.z * far_y;
         }
     }
-    return real3(clamp01(partial / max(total, TINY)), clamp01(marginal), 0.0);
+    // A lobe's whole tail lies within the last few digits below 1.
+    return real3(clamp01(refined_quotient(partial, max(total, TINY))), clamp01(marginal), 0.0);
 }
 
 FUNCTION real3 warped_color(Options o, real3 grid, Between slice, real3 point) {

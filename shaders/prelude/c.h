@@ -42,6 +42,7 @@ STRUCT(real4) { real x, y, z, w; };
 #define abs(x) lanes_abs(x)
 #define sqrt(x) lanes_sqrt(x)
 #define refined_inversesqrt inversesqrt
+#define refined_quotient(a, b) ((a) / (b))
 #define floor(x) lanes_floor(x)
 #define exp(x) SLEEF(exp, u10)(x)
 #define exp2(x) SLEEF(exp2, u10)(x)

@@ -32,24 +32,32 @@
 // x times 2^100. A denormal is read from its bits, because arithmetic would flush it.
 float magnified(float x) {
     uint bits = floatBitsToUint(x);
-    float denormal = float(int(bits & 0x7fffffu)) * (bits >= 0x80000000u ? -1.0 : 1.0);
-    return (bits & 0x7f800000u) == 0u ? denormal * 1.7763568e-15 : x * 1.2676506e30;
+    uint raised = bits | 0x32800000u; // its digits, after a leading 2^-26
+    float denormal = uintBitsToFloat(raised) - uintBitsToFloat(raised & 0xff800000u);
+    return (bits & 0x7f800000u) == 0u ? denormal : x * 1.2676506e30;
 }
 
 // For x > 0. A Newton step removes the 2 ULP that GLSL allows, which a sharp lobe would magnify.
 #define refined_inversesqrt(x) newton_step(x, inversesqrt(x))
 float newton_step(float x, float y) { return y + y * (0.5 - 0.5 * (x * y) * y); }
 
+// Likewise for the 2.5 ULP of a division.
+float refined_quotient(float a, float b) {
+    float inverse = 1.0 / b;
+    float quotient = a * inverse;
+    return quotient + (a - quotient * b) * inverse;
+}
+
 // Normalises a vector of any finite length. Zero stays zero; NaN and infinity give NaN.
 real3 unit(real3 d) {
-    bool finite = is_finite(d.x) && is_finite(d.y) && is_finite(d.z);
     float length2 = dot(d, d);
     if (length2 < 1e-30) {
         d = real3(magnified(d.x), magnified(d.y), magnified(d.z));
     } else if (length2 > 1e30) {
         d *= 1e-30;
     }
-    return finite ? d * refined_inversesqrt(max(dot(d, d), 1e-30)) : grey(NAN);
+    length2 = dot(d, d);
+    return d * or_nan(!is_finite(length2), refined_inversesqrt(max(length2, 1e-30)));
 }
 
 // (cos, sin, 0) of this many revolutions. GLSL promises no precision for sin and cos, so this takes

@@ -42,12 +42,14 @@ STRUCT(Film) {
 };
 
 FUNCTION Film film_at(real cosine, real ior, real thickness) {
-    real inside = sqrt((ior - 1.0) * (ior + 1.0) + cosine * cosine) / ior;
+    // The index times the cosine inside. The phase, of many radians, magnifies its error.
+    real root2 = (ior - 1.0) * (ior + 1.0) + cosine * cosine;
+    real root = root2 * refined_inversesqrt(max(root2, TINY));
     Film film;
     film.ior = ior;
     film.upper = mix(f0_from_ior(ior), 1.0, schlick_weight(cosine));
-    film.lower_weight = schlick_weight(min(inside, 1.0));
-    film.path = 2.0 * ior * thickness * inside;
+    film.lower_weight = schlick_weight(min(root / ior, 1.0));
+    film.path = 2.0 * thickness * root;
     return film;
 }
 

@@ -96,11 +96,14 @@ def test_the_errors_reach_the_driver(errors, rng):
     assert (np.std(varied - low, 0) > ULP).all()
 
 
-def test_the_preludes_sine_and_inverse_root_do_not_depend_on_them(errors, rng):
+def test_the_preludes_own_functions_do_not_depend_on_them(errors, rng):
     x = np.append(rng.uniform(-3, 3, 4000), np.arange(-15, 16, 2) / 8).astype(np.float32)
     angle = 2 * np.pi * x.astype(float)
     for _ in each_pattern(errors):
-        cosine, sine, _, root = evaluate("vec4(unit_circle(x), refined_inversesqrt(abs(x)))", x).T
+        cosine, sine, root, quotient = evaluate(
+            "vec4(unit_circle(x).xy, refined_inversesqrt(abs(x)), refined_quotient(3.0, x))", x
+        ).T
+        np.testing.assert_allclose(quotient, 3 / x.astype(float), 1.5 * ULP)  # three roundings
         np.testing.assert_allclose([cosine, sine], [np.cos(angle), np.sin(angle)], 0, ULP)
         np.testing.assert_allclose(root, np.abs(x.astype(float)) ** -0.5, 1.25 * ULP)
 
@@ -117,7 +120,7 @@ def test_values_keep_the_cpus_bound(errors, variant):
 
 
 def test_the_backends_agree_on_a_thin_film(errors):
-    model = pbrpy.Material(0.5, 0.5, 0.1, iridescence=1, iridescence_thickness=1100)
+    model = pbrpy.Material(roughness=0, iridescence=1)  # whose red all but cancels
     for errors["inexact_pattern"] in range(3):
         agreement.assert_backends_agree(model)
 
