@@ -29,7 +29,8 @@ BIN := .venv/bin
 
 C_SOURCES := $(shell find csrc -name '*.c')
 C_HEADERS := $(shell find csrc shaders -name '*.h')
-BUILD_INPUTS := setup.py pbrpy/_base/schema.py $(wildcard buildtools/*.py) $(shell find csrc shaders -type f)
+BUILD_INPUTS := setup.py $(addprefix pbrpy/_base/,schema.py declarations.py kernel.py)
+BUILD_INPUTS += $(wildcard buildtools/*.py) $(shell find csrc shaders -type f)
 
 .PHONY: sanitize demo test test-isa lint bench sweep build tables gallery api clean
 .PHONY: wheel check-install aarch64 tsan stress drivers gpu-check
