@@ -38,6 +38,7 @@ if TYPE_CHECKING:
     from pbrpy.environments import Environment
     from pbrpy.fitting import Fit
     from pbrpy.fitting.fit import fit
+    from pbrpy.glsl.function import glsl_function
     from pbrpy.images.display import to_display
     from pbrpy.images.grid import grid
     from pbrpy.images.save import save
@@ -59,7 +60,6 @@ if TYPE_CHECKING:
     from pbrpy.scenes.lights import DirectionalLight, PointLight, SpotLight
     from pbrpy.scenes.scene import Part, Scene
     from pbrpy.textures.texture import Texture
-    from pbrpy.user_shaders.function import glsl_function
 
 del pbrpy
 
@@ -145,7 +145,7 @@ _HOMES = {
     "scenes.lights": ("DirectionalLight", "PointLight", "SpotLight"),
     "scenes.scene": ("Part", "Scene"),
     "textures.texture": ("Texture",),
-    "user_shaders.function": ("glsl_function",),
+    "glsl.function": ("glsl_function",),
 }
 
 

@@ -77,7 +77,7 @@ NOT_REPEATED = (
     "plot",
     "stress",
     "testing",
-    "user_shaders",
+    "glsl",
 )
 
 

@@ -15,13 +15,13 @@ from pbrpy._base.arguments import FloatArray, flag, real_array
 from pbrpy._base.files import PathLike
 from pbrpy._base.kernel import OPERATION_NAMES, Kernel, LinkedShader
 from pbrpy._base.masks import unmasked
+from pbrpy.glsl import brdf, uniforms as glsl_uniforms
+from pbrpy.glsl.source import Source, folders, load
+from pbrpy.glsl.uniforms import Value
+from pbrpy.glsl.unit import Unit, compiled
 from pbrpy.models.external import External, color_names
 from pbrpy.models.labels import labels_of
 from pbrpy.models.model import literal, rebuild
-from pbrpy.user_shaders import brdf, uniforms as glsl_uniforms
-from pbrpy.user_shaders.source import Source, folders, load
-from pbrpy.user_shaders.uniforms import Value
-from pbrpy.user_shaders.unit import Unit, compiled
 
 _EVAL, _SAMPLE = map(OPERATION_NAMES.index, ("eval", "sample"))
 _FIELDS = schema.OPERATIONS["eval"]

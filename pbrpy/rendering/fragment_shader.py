@@ -14,13 +14,13 @@ from pbrpy._base.arguments import choice, suggestion
 from pbrpy._base.files import PathLike
 from pbrpy._base.kernel import encode
 from pbrpy.backends.gl import sources
+from pbrpy.glsl import uniforms as glsl_uniforms
+from pbrpy.glsl.lines import Line, made_lines
+from pbrpy.glsl.source import Source, load
+from pbrpy.glsl.unit import PREFIX, Feed, Unit, compiled, define_feeds, root_of
 from pbrpy.rendering.options import Size, check_options
 from pbrpy.rendering.scene import unlit_frame
 from pbrpy.scenes.camera import Camera
-from pbrpy.user_shaders import uniforms as glsl_uniforms
-from pbrpy.user_shaders.lines import Line, made_lines
-from pbrpy.user_shaders.source import Source, load
-from pbrpy.user_shaders.unit import PREFIX, Feed, Unit, compiled, define_feeds, root_of
 
 # A draw this small is short enough for Ctrl-C. It is even, so derivatives see the same pixel pairs.
 _TILE = 512

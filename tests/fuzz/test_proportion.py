@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 
 import pbrpy
+from pbrpy.glsl import declarations, source
 from pbrpy.rendering.fragment_shader import _with_shadertoy_uniforms
-from pbrpy.user_shaders import declarations, source
 from tests.fuzz.harness import in_proportion
 from tests.loading.gltf.material_files import colored, data_uri, document, encoded, glb, in_a_view
 from tests.loading.gltf.scene_files import File

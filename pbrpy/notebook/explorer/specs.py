@@ -7,11 +7,11 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from pbrpy._base import schema
+from pbrpy.glsl.uniforms import split_type
 from pbrpy.models.cook_torrance import CookTorrance
 from pbrpy.models.external import External
 from pbrpy.models.model import Model
 from pbrpy.models.shader import Shader
-from pbrpy.user_shaders.uniforms import split_type
 
 TERMS = {"distribution": "D", "masking": "G", "fresnel": "F"}
 

@@ -10,10 +10,10 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from pbrpy import gl
-from pbrpy.user_shaders import declarations
-from pbrpy.user_shaders.declarations import Edit, Signature, Variable
-from pbrpy.user_shaders.lines import Line, located, made_lines
-from pbrpy.user_shaders.source import Source
+from pbrpy.glsl import declarations
+from pbrpy.glsl.declarations import Edit, Signature, Variable
+from pbrpy.glsl.lines import Line, located, made_lines
+from pbrpy.glsl.source import Source
 
 PREFIX = "pbr_user_"
 GIVEN = f"{PREFIX}given_"

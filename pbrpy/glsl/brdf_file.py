@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from pbrpy.user_shaders.lines import Line
+from pbrpy.glsl.lines import Line
 
 Default = float | tuple[float, ...]
 Range = tuple[float, float]

@@ -9,8 +9,8 @@ from typing import NamedTuple
 import numpy as np
 
 from pbrpy._base.files import PathLike, as_text, read_within, reading
-from pbrpy.user_shaders.brdf_file import Default, Range, is_brdf_file, read_brdf
-from pbrpy.user_shaders.lines import Line, made_lines, numbered_lines, without_comments
+from pbrpy.glsl.brdf_file import Default, Range, is_brdf_file, read_brdf
+from pbrpy.glsl.lines import Line, made_lines, numbered_lines, without_comments
 
 MAX_INCLUDE_DEPTH = 32
 MAX_LINES = 200_000

@@ -12,12 +12,12 @@ from pbrpy._base.arguments import broadcast_shape, real_array, suggestion
 from pbrpy._base.files import PathLike
 from pbrpy._base.schema import Field
 from pbrpy.backends.gl import arrays as gl_arrays, sources
-from pbrpy.user_shaders import declarations, uniforms as glsl_uniforms
-from pbrpy.user_shaders.declarations import Parameter, Signature
-from pbrpy.user_shaders.lines import Line, made_lines
-from pbrpy.user_shaders.source import load
-from pbrpy.user_shaders.uniforms import Operand, Varying, split_type
-from pbrpy.user_shaders.unit import PREFIX, Unit, compiled, define_feeds
+from pbrpy.glsl import declarations, uniforms as glsl_uniforms
+from pbrpy.glsl.declarations import Parameter, Signature
+from pbrpy.glsl.lines import Line, made_lines
+from pbrpy.glsl.source import load
+from pbrpy.glsl.uniforms import Operand, Varying, split_type
+from pbrpy.glsl.unit import PREFIX, Unit, compiled, define_feeds
 
 # What GL 3.3 promises.
 _MAX_RESULTS = 8

@@ -6,11 +6,11 @@ from typing import NamedTuple
 
 from pbrpy import gl
 from pbrpy.backends.gl import arrays as gl_arrays, operations, sources
-from pbrpy.user_shaders import declarations
-from pbrpy.user_shaders.declarations import Edit, Variable
-from pbrpy.user_shaders.lines import Line, made_lines
-from pbrpy.user_shaders.uniforms import Varying, feeds_of
-from pbrpy.user_shaders.unit import PREFIX, Feed, Unit, declare, define_feeds
+from pbrpy.glsl import declarations
+from pbrpy.glsl.declarations import Edit, Variable
+from pbrpy.glsl.lines import Line, made_lines
+from pbrpy.glsl.uniforms import Varying, feeds_of
+from pbrpy.glsl.unit import PREFIX, Feed, Unit, declare, define_feeds
 
 DIRECTIONS = ("L", "V", "N", "X", "Y")
 DEFAULT_CALL = f"BRDF({', '.join(DIRECTIONS)})"

@@ -12,7 +12,7 @@ from pbrpy._base.arguments import FloatArray, bounded_array, real_array, suggest
 from pbrpy._base.colors import as_color, refuse_srgb_levels
 from pbrpy._base.schema import Field
 from pbrpy.backends.gl import arrays as gl_arrays
-from pbrpy.user_shaders.unit import GIVEN, Feed, Unit, root_of
+from pbrpy.glsl.unit import GIVEN, Feed, Unit, root_of
 
 _LARGEST = float(np.finfo(np.float32).max)
 _EXACT_BELOW = 1 << 24
