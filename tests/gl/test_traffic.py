@@ -90,6 +90,16 @@ def test_a_chunk_is_read_while_the_next_is_drawn(monkeypatch, calls, rng, hardwa
     np.testing.assert_allclose(out, pbrpy.CookTorrance().eval(UP, UP, l), rtol=1e-4)
 
 
+@pytest.mark.usefixtures("fresh_context")
+def test_a_chunk_fits_in_the_shortest_buffer_texture_that_gl_allows():
+    def shrink(current):
+        current.device = dataclasses.replace(current.device, hardware=True)
+        current.limits = current.limits._replace(max_texels=65536)
+
+    with_context(shrink)
+    assert np.prod(gl.chunk_shape()) == 65536
+
+
 def draw_sizes(calls):
     return [a[1].scissor[2] * a[1].scissor[3] for name, a in calls if name == "submit"]
 

@@ -99,7 +99,8 @@ def stream_source(name: str, channels: int) -> str:
 
 def chunk_shape() -> tuple[int, int]:
     """The (H, W) at which to draw a long run of items on the current device."""
-    return (1024, 1024) if current_device().hardware else (128, 512)
+    rows, columns = (1024, 1024) if current_device().hardware else (128, 512)
+    return min(rows, limits().max_texels // columns), columns
 
 
 def describe_uniforms(fragment: str | tuple[str, ...]) -> dict[str, Uniform]:
