@@ -66,6 +66,20 @@ def prepare_first(file: MeshFile, backend: str) -> Call:
     return lambda: prepare_frame(file, backend)()
 
 
+def prepare_balls(textured: bool, backend: str, distinct: bool) -> Call:
+    """700 small balls, which share a material or each have their own."""
+    import trimesh
+
+    rng = np.random.default_rng(0)
+    ball = pbrpy.Mesh.from_trimesh(trimesh.creation.icosphere(2, 0.45))
+    poses = np.tile(np.eye(4), (700, 1, 1))
+    poses[:, 0, 3], poses[:, 1, 3] = np.divmod(np.arange(700), 26)
+    colors = (pbrpy.Texture(rng.random((16, 16, 3))) if textured else rng.random(3) for _ in poses)
+    materials = [pbrpy.Material(color, *rng.random(2)) for color in colors]
+    parts = [(ball, materials[index * distinct], pose) for index, pose in enumerate(poses)]
+    return partial(pbrpy.preview, pbrpy.Scene(parts), backend=backend)
+
+
 CASES = [
     SpeedCase(
         f"mesh {kind} {triangles:,} {backend}",
@@ -77,4 +91,13 @@ CASES = [
     for kind, prepare in (("frame", prepare_frame), ("first", prepare_first))
     for backend in ("cpu", "gl")
     for triangles in (1000, 30_000, 1_000_000)
+] + [
+    SpeedCase(
+        f"700 {kind} materials {backend}",
+        partial(bool, kind == "textured"),
+        partial(prepare_balls, backend=backend, distinct=True),
+        [Peer("one material", partial(prepare_balls, backend=backend, distinct=False), None)],
+    )
+    for kind in ("plain", "textured")
+    for backend in ("cpu", "gl")
 ]
