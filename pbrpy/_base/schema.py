@@ -155,7 +155,7 @@ MODELS: dict[str, tuple[Field, ...]] = {
         Field("transmission"),
         EMISSIVE,
         Field("emissive_strength", high=MAX_INTENSITY),
-        # The rest matter only to renders.
+        # The rest matter only to renders. Material finds where they start by this one's name.
         Field("occlusion"),
         Field("opacity"),
         Field("opacity_cutoff"),

@@ -4,9 +4,9 @@
 //   x_eval     f without the cosine, and 0 for light on a side that the lobe does not serve
 //   x_sample   a LobeSample, for a view on either side
 //   x_pdf      the pdf of that sample's direction, per solid angle
-//   x_albedo   the integral of f |n.l|, from a table
+//   x_albedo   the integral of f |n.l|, from a formula or a table
 //
-// A lobe that is close to a cosine is sampled by cosine_sample and cosine_pdf.
+// A lobe that is close to a cosine needs no x_sample or x_pdf: cosine_sample and cosine_pdf serve.
 #pragma once
 
 #include "math/sampling.h"
