@@ -30,6 +30,7 @@ SET = Material(
     grain("g", factor=0.6, bias=0.2),
     normal=Texture(_BUMPS, convention="dx", scale=0.4),
     height=grain("b", factor=0.004),
+    specular=Texture(_GRAIN[:40, :24, 0]),  # placed like the next two, but of another size
     occlusion=grain("a", invert=True),
     opacity=grain("a", factor=0.5, bias=0.5),
     emissive=grain(factor=0.1, scale=0.05, filter="nearest"),

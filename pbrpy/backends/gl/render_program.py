@@ -23,6 +23,7 @@ class ProgramKey(NamedTuple):
     settings: bytes
     material_settings: bytes
     textures: tuple[bytes, ...]
+    taps_of: tuple[int, ...]  # for each texture, the first whose texels lie in the same places
     rows: int  # of constants: the scene, the parameters, the samplers, then the lights
     is_mesh: bool = False
     is_layered: bool = False
@@ -45,6 +46,7 @@ def _texture_bindings(key: ProgramKey) -> str:
         f"const TextureSettings TEXTURE{field} = "
         f"{sources.struct_value('TextureSettings', codes)};\n"
         f"const int SAMPLER{field} = {index};\n"
+        f"#define TAPS{field}(hit) texture_taps(TEXTURE_OF({fields[key.taps_of[index]]}), hit)\n"
         for index, (field, codes) in enumerate(zip(fields, key.textures, strict=True))
     )
     bindings = declarations.declare_bindings(MODEL_NAMES[key.model], fields)

@@ -7,7 +7,7 @@ import numpy as np
 
 from pbrpy._base import schema
 from pbrpy._base.errors import LoopLimitError
-from pbrpy._base.kernel import FlatScene, MaterialBinding, decode_named
+from pbrpy._base.kernel import BoundTexture, FlatScene, MaterialBinding, decode_named
 from pbrpy.backends.gl.render_program import (
     MAX_UNIFORM_ROWS,
     RELAYED_PARAMETERS,
@@ -24,6 +24,11 @@ TILE = 1024  # pixels on a side of a target
 # llvmpipe ends a shader's loops after 65535 rounds in all. A user's BRDF may have loops of its own.
 _PAIRS_PER_PASS, _USER_PAIRS_PER_PASS = 256, 32
 _SAMPLED = schema.MATERIAL_SETTINGS["environment"].index("sampled")
+_PLACING_ROWS = [
+    row
+    for row, field in enumerate(schema.RECORDS["Sampler"])
+    if field.name in ("to_u", "to_v", "size")
+]
 _PIXEL_COST = 8  # in evaluations, without its lights
 
 
@@ -36,6 +41,13 @@ def within_loop_limit(render: Callable[[int], None]) -> None:
         except LoopLimitError:
             pairs //= 2
     return render(1)
+
+
+def _placement(texture: BoundTexture) -> tuple[object, ...]:
+    """What decides which texels a pixel reads. A material's maps usually have it in common."""
+    settings = decode_named(schema.TEXTURE_SETTINGS, texture.settings)
+    lookup = [code for name, code in settings.items() if name not in ("field", "content")]
+    return *lookup, texture.sampler[_PLACING_ROWS].tobytes()
 
 
 class Shading:
@@ -52,12 +64,14 @@ class Shading:
         self.passes = [pairs[first : first + step] for first in pairs[::step]]
         self._cost = _PIXEL_COST + settings["lights"]
         self._samplers = [texture.sampler for texture in binding.textures]
+        places = list(map(_placement, binding.textures))
         self._key = ProgramKey(
             binding.kernel.model,
             binding.kernel.options,
             scene.settings,
             binding.settings,
             tuple(texture.settings for texture in binding.textures),
+            tuple(map(places.index, places)),
             len(binding.kernel.fields) + sum(map(len, [scene.constants, *self._samplers])),
             **flags,
         )
