@@ -13,6 +13,10 @@ static GLenum pixel_format(GlrLayout layout) {
     return (layout.type == GL_INT ? integers : formats)[layout.channels - 1];
 }
 
+static size_t pixel_bytes(GlrLayout layout) {
+    return layout.channels * (layout.type == GL_UNSIGNED_BYTE ? 1 : sizeof(GLint));
+}
+
 static GLint internal_format(const GlrContext *context, GlrLayout layout) {
     const GLint floats[] = {GL_R32F, GL_RG32F, context->renders_rgb32f ? GL_RGB32F : GL_RGBA32F,
                             GL_RGBA32F};
@@ -100,13 +104,20 @@ bool glr_copy_image(GLuint image, GlrLayout layout, GLuint buffer, size_t offset
                     GlrFailure *failure) {
     if (!glIsBuffer(buffer)) /* GL would take the offset for an address */
         return glr_fail(failure, GLR_FAILED, "there is no buffer %u", buffer);
+    /* Mesa 22.3's own check lets a copy that is wider than the image write past the buffer. */
+    GLint64 size = 0;
+    glBindBuffer(GL_COPY_WRITE_BUFFER, buffer);
+    glGetBufferParameteri64v(GL_COPY_WRITE_BUFFER, GL_BUFFER_SIZE, &size);
+    const double bytes = (double)pixel_bytes(layout) * layout.width * layout.height;
+    if ((double)offset + bytes > (double)size)
+        return glr_fail(failure, GLR_FAILED, "the image does not fit in buffer %u", buffer);
     // NOLINTNEXTLINE(performance-no-int-to-ptr): GL takes an offset as a pointer.
     return read_pixels(image, (GlrPixels){(char *)offset, layout, 0}, buffer, failure);
 }
 
 bool glr_read_buffer(GLuint buffer, const GlrPixels *pixels, GlrFailure *failure) {
     const GlrLayout layout = pixels->layout;
-    const size_t pixel = layout.channels * (layout.type == GL_UNSIGNED_BYTE ? 1 : sizeof(GLint));
+    const size_t pixel = pixel_bytes(layout);
     const size_t row = pixel * layout.width;
     glBindBuffer(GL_COPY_READ_BUFFER, buffer);
     const char *rows = glMapBufferRange(GL_COPY_READ_BUFFER, 0, (GLsizeiptr)(row * layout.height),

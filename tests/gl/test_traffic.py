@@ -9,7 +9,9 @@ import pytest
 import pbrpy
 from pbrpy import gl
 from pbrpy.backends.gl.runtime import context, queue
+from pbrpy.backends.gl.runtime.drawing import new_queue
 from pbrpy.backends.gl.runtime.session import with_context
+from pbrpy.backends.gl.runtime.storage import Buffer, Image
 from tests.rendering.triangles import quad
 
 UP = np.float32([0, 0, 1])
@@ -98,6 +100,15 @@ def test_a_chunk_fits_in_the_shortest_buffer_texture_that_gl_allows():
 
     with_context(shrink)
     assert np.prod(gl.chunk_shape()) == 65536
+
+
+def test_a_copy_that_would_overrun_its_buffer_is_refused():
+    image, buffer = Image(15, 15, 1), Buffer(15 * 15 * 4, 1)
+    with new_queue() as steps:
+        steps.clear([image])
+        image.layout = 15, 1000, 1, "f"
+        with pytest.raises(gl.GLError, match="does not fit"):
+            steps.copy(image, buffer, 0)
 
 
 def draw_sizes(calls):
