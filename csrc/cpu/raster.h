@@ -8,7 +8,7 @@
 #include "codes.h"
 
 #define TILE_PIXELS 32
-#define TILE_STRIDE (TILE_PIXELS * SAMPLES_ACROSS)
+enum { TILE_STRIDE = TILE_PIXELS * SAMPLES_ACROSS };
 #define TILE_SAMPLES (TILE_STRIDE * TILE_STRIDE)
 #define MAX_WINDOW_PIXELS 4096 // so that a tile's place fits in a byte, and edges stay exact
 
