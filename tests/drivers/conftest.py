@@ -15,10 +15,12 @@ import os
 import numpy as np
 import pbrpy
 from pbrpy import gl
-from pbrpy.backends.gl.runtime import self_test
+from pbrpy.backends.gl.runtime import queue, self_test
 """
 # A shim would fail it.
 WITHOUT_SELF_TEST = "self_test.check = lambda context: None\n"
+# r600's shim lacks the ioctl that polls a fence, so only a wait without a limit ever ends.
+WITHOUT_POLLING = "queue._WAIT_NANOSECONDS = 2**64 - 1\n"
 
 
 @pytest.fixture
@@ -26,7 +28,8 @@ def run_on():
     """Run code in a new interpreter on a driver, and return its lines. A missing driver fails."""
 
     def run(driver, code, *, self_test=False, **environment):
-        source = PRELUDE + ("" if self_test else WITHOUT_SELF_TEST) + textwrap.dedent(code)
+        source = PRELUDE + ("" if self_test else WITHOUT_SELF_TEST)
+        source += (WITHOUT_POLLING if driver == "r600" else "") + textwrap.dedent(code)
         result = subprocess.run(
             [WITH_DRIVER, driver, sys.executable, "-c", source],
             env=os.environ | environment,
