@@ -10,7 +10,8 @@ static GLenum pixel_format(GlrLayout layout) {
                                       GL_RGBA_INTEGER};
     if (layout.type == GL_DEPTH_COMPONENT32F)
         return GL_DEPTH_COMPONENT;
-    return (layout.type == GL_INT ? integers : formats)[layout.channels - 1];
+    const int index = layout.channels - 1;
+    return layout.type == GL_INT ? integers[index] : formats[index];
 }
 
 static size_t pixel_bytes(GlrLayout layout) {
@@ -24,9 +25,10 @@ static GLint internal_format(const GlrContext *context, GlrLayout layout) {
     static const GLint integers[] = {GL_R32I, GL_RG32I, GL_RGBA32I, GL_RGBA32I};
     if (layout.type == GL_DEPTH_COMPONENT32F)
         return GL_DEPTH_COMPONENT32F;
-    return (layout.type == GL_FLOAT ? floats
-            : layout.type == GL_INT ? integers
-                                    : bytes)[layout.channels - 1];
+    const int index = layout.channels - 1;
+    return layout.type == GL_FLOAT ? floats[index]
+           : layout.type == GL_INT ? integers[index]
+                                   : bytes[index];
 }
 
 static bool keep_if_sound(GlrStorage storage, GlrFailure *failure, const char *activity) {
