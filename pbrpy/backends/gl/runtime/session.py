@@ -83,14 +83,10 @@ class _Session:
             self.lock = threading.RLock()
 
     def before_exit(self) -> None:
-        """The driver's exit handlers would crash a draw in progress, or its own compiler's thread.
-
-        Taking the lock waits for the first, and closing the context for the second.
-        """
+        """Wait for the draw in progress: the driver's exit handlers would crash it."""
         if not self.inherited_driver:
             with self.lock:
                 self.exiting_thread = threading.get_ident()
-                self.replace_context(None)
 
     def find_routes(self) -> list[Route]:
         if self.routes is None:
