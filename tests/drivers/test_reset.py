@@ -22,8 +22,10 @@ def injector(tmp_path_factory):
     return str(library)
 
 
-@pytest.mark.parametrize("call", CALLS.values(), ids=CALLS)
-def test_a_reset_raises_and_the_next_call_works(run_on, injector, call):
+@pytest.mark.parametrize("name", CALLS)
+def test_a_reset_raises_and_the_next_call_works(run_on, injector, name):
+    # Only some resets come while the driver still compiles, so the quickest call has many.
+    positions = "list(range(total)) * 12" if name == "arrays" else "{0, total // 2, total - 1}"
     code = f"""
         import ctypes
         count, hanging = (
@@ -34,7 +36,7 @@ def test_a_reset_raises_and_the_next_call_works(run_on, injector, call):
         def attempt():
             before = count.value
             try:
-                {call}
+                {CALLS[name]}
             except pbrpy.GLError as error:
                 return str(error)
             return count.value - before
@@ -50,7 +52,7 @@ def test_a_reset_raises_and_the_next_call_works(run_on, injector, call):
         print(reset_after(0))
         attempt()
         total = attempt()
-        for position in {{0, total // 2, total - 1}}:
+        for position in {positions}:
             print(reset_after(position))
             assert attempt() > 0
             assert gl.current_device().hardware

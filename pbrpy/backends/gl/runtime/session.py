@@ -48,6 +48,7 @@ class _Session:
     def __init__(self) -> None:
         self.lock = threading.RLock()
         self.context: Context | None = None
+        self.reset_context: Context | None = None
         self.choice: int | str | None = None
         self.routes: list[Route] | None = None
         self.devices: list[Device] | None = None
@@ -199,6 +200,9 @@ class _Session:
                 self.replace_context(None)
                 return action(self.current())
         except DeviceResetError:
+            # radeonsi crashes if a context is destroyed while its last shaders are still compiling,
+            # so the lost context is kept, and the one that an earlier reset lost is closed.
+            self.context, self.reset_context = self.reset_context, self.context
             self.replace_context(None)
             raise
         finally:
