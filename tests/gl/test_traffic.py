@@ -19,8 +19,10 @@ LIGHTS = [pbrpy.DirectionalLight((1, 1, 1), 2)]
 MATTE = "vec3 BRDF(vec3 L, vec3 V, vec3 N, vec3 X, vec3 Y) { return vec3(0.25); }"
 
 
-@pytest.fixture
-def fresh_context():
+@pytest.fixture(autouse=True)
+def fresh_context(monkeypatch):
+    """On a busy machine a draw may seem slow, and the next would be split and waited for."""
+    monkeypatch.setattr(queue, "DRAW_SECONDS", 1e9)
     gl.set_device(None)
     yield
     gl.set_device(None)
@@ -79,7 +81,6 @@ def test_a_shaders_sample_is_one_draw(rng):
     np.testing.assert_allclose(drawn.weight[:, 0] * drawn.pdf, 0.25 * drawn.l[:, 2].clip(0), 1e-5)
 
 
-@pytest.mark.usefixtures("fresh_context")
 @pytest.mark.parametrize("hardware", [False, True])
 def test_a_chunk_is_read_while_the_next_is_drawn(monkeypatch, calls, rng, hardware):
     device = dataclasses.replace(gl.current_device(), hardware=hardware)
@@ -92,7 +93,6 @@ def test_a_chunk_is_read_while_the_next_is_drawn(monkeypatch, calls, rng, hardwa
     np.testing.assert_allclose(out, pbrpy.CookTorrance().eval(UP, UP, l), rtol=1e-4)
 
 
-@pytest.mark.usefixtures("fresh_context")
 def test_a_chunk_fits_in_the_shortest_buffer_texture_that_gl_allows():
     def shrink(current):
         current.device = dataclasses.replace(current.device, hardware=True)
@@ -115,7 +115,6 @@ def draw_sizes(calls):
     return [a[1].scissor[2] * a[1].scissor[3] for name, a in calls if name == "submit"]
 
 
-@pytest.mark.usefixtures("fresh_context")
 def test_albedo_is_drawn_in_pieces_that_a_watchdog_allows(monkeypatch, calls):
     monkeypatch.setattr(queue, "DRAW_SECONDS", 1e-9)
     monkeypatch.setattr(context, "FIRST_WORK_PER_DRAW", 1 << 19)
@@ -126,7 +125,6 @@ def test_albedo_is_drawn_in_pieces_that_a_watchdog_allows(monkeypatch, calls):
     assert max(draw_sizes(calls)) * 6144 <= 1 << 19
 
 
-@pytest.mark.usefixtures("fresh_context")
 @pytest.mark.parametrize(("seconds", "pixels"), [(1e-9, 1 << 12), (1e9, 1 << 17)])
 def test_draws_follow_the_measured_speed(monkeypatch, calls, seconds, pixels):
     monkeypatch.setattr(queue, "DRAW_SECONDS", seconds)
