@@ -29,6 +29,16 @@ def create_image(context: Context, layout: Layout, /) -> Storage: ...
 def create_buffer(
     context: Context, nbytes: int, channels: int, data: NDArray[Any] | None, /
 ) -> Storage: ...
+def create_texture(
+    context: Context,
+    target: int,
+    levels: tuple[NDArray[Any], ...],
+    wrap_s: int,
+    wrap_t: int,
+    linear: bool,
+    generates_mipmaps: bool,
+    /,
+) -> Storage: ...
 def delete_storage(context: Context, storage: Storage, /) -> None: ...
 def read_image(context: Context, texture: int, out: NDArray[Any], /) -> None: ...
 def copy_image(
@@ -51,7 +61,7 @@ def draw(
     values: list[tuple[int, int, bytes]],  # location, GL type, value
     streams: list[tuple[str, int, NDArray[Any]]],  # name, location, items
     stream_set: bool,
-    samplers: list[tuple[int, bool, int]],  # location, is a buffer, texture
+    samplers: list[tuple[int, int, int]],  # location, target, texture
     runs: list[tuple[int, int, bool]],  # first, count, double-sided
     /,
 ) -> bool: ...

@@ -23,6 +23,8 @@ static const GlrType TYPES[] = {
     {GL_FLOAT_MAT4, "mat4", 'f', 4, 4},
     {GL_SAMPLER_2D, "sampler2D", 0, 1, 1},      {GL_SAMPLER_BUFFER, "samplerBuffer", 0, 1, 1},
     {GL_INT_SAMPLER_2D, "isampler2D", 0, 1, 1},
+    {GL_SAMPLER_1D, "sampler1D", 0, 1, 1},      {GL_SAMPLER_3D, "sampler3D", 0, 1, 1},
+    {GL_SAMPLER_CUBE, "samplerCube", 0, 1, 1},  {GL_SAMPLER_2D_ARRAY, "sampler2DArray", 0, 1, 1},
 };
 // clang-format on
 
@@ -82,7 +84,7 @@ static bool describe_uniform(GLuint program, GLuint index, GLint name_size, GlrU
     GLenum code = 0;
     glGetActiveUniform(program, index, name_size, NULL, &uniform->length, &code, uniform->name);
     uniform->location = glGetUniformLocation(program, uniform->name);
-    uniform->type = uniform->location < 0 ? NULL : glr_find_type(code);
+    uniform->type = glr_find_type(code);
     if (!uniform->type)
         return true;
     const size_t scalars = (size_t)uniform->type->rows * uniform->type->columns;

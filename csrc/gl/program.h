@@ -18,8 +18,9 @@ typedef struct {
 
 typedef struct {
     char *name;          /* an array's ends in "[0]" */
-    const GlrType *type; /* NULL if it cannot be set */
-    GLint location, length;
+    const GlrType *type; /* NULL for one that is not listed in program.c */
+    GLint location;      /* -1 for a member of a block */
+    GLint length;
     uint32_t *initial; /* the value after linking; matrices row by row */
 } GlrUniform;
 

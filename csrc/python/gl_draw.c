@@ -48,10 +48,7 @@ static bool parse_value(PyObject *item, Py_buffer *view, GlrDraw *draw) {
 
 static bool parse_sampler(PyObject *item, GlrDraw *draw) {
     GlrSampler *sampler = &draw->samplers[draw->sampler_count++];
-    int is_buffer = 0;
-    const bool ok = PyArg_Parse(item, "(ipI)", &sampler->location, &is_buffer, &sampler->texture);
-    sampler->target = is_buffer ? GL_TEXTURE_BUFFER : GL_TEXTURE_2D;
-    return ok;
+    return PyArg_Parse(item, "(iII)", &sampler->location, &sampler->target, &sampler->texture);
 }
 
 static bool parse_target(PyObject *item, GlrDraw *draw) {

@@ -35,6 +35,7 @@ int to_context(PyObject *capsule, void *address);
 PyObject *layout_of(PyObject *module, PyObject *args);
 PyObject *create_image(PyObject *module, PyObject *args);
 PyObject *create_buffer(PyObject *module, PyObject *args);
+PyObject *create_texture(PyObject *module, PyObject *args);
 PyObject *delete_storage(PyObject *module, PyObject *args);
 PyObject *read_image(PyObject *module, PyObject *args);
 PyObject *copy_image(PyObject *module, PyObject *args);

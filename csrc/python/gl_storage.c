@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "gl/storage.h"
+#include "gl/texture.h"
 
 /* An array's format, or "depth". 0 for one that cannot be drawn into. */
 static GLenum type_of(const char *format) {
@@ -101,6 +102,46 @@ PyObject *create_buffer(PyObject *Py_UNUSED(module), PyObject *args) {
     PyObject *buffer = new_buffer(context, view.buf, view.buf ? view.len : bytes, channels);
     PyBuffer_Release(&view);
     return buffer;
+}
+
+/* Fills `view`, which the caller releases whatever the result. */
+static bool parse_level(PyObject *array, Py_buffer *view, GlrLevel *level) {
+    if (PyObject_GetBuffer(array, view, PyBUF_RECORDS_RO) < 0)
+        return false;
+    if (type_of(view->format) != GL_FLOAT || view->ndim != 4 || view->shape[3] != 4 || !view->len
+        || view->len / 16 > INT_MAX || !PyBuffer_IsContiguous(view, 'C')) {
+        PyErr_SetString(PyExc_ValueError,
+                        "a level must be C-contiguous float32 of shape (layers, H, W, 4)");
+        return false;
+    }
+    *level = (GlrLevel){view->buf, (int)view->shape[2], (int)view->shape[1], (int)view->shape[0]};
+    return true;
+}
+
+static PyObject *new_texture(GlrContext *context, const GlrTexture *texture) {
+    GlrStorage made;
+    RETURN_IN_CONTEXT(glr_create_texture(texture, &made, &failure), "II", made.texture, 0U);
+}
+
+PyObject *create_texture(PyObject *Py_UNUSED(module), PyObject *args) {
+    GlrContext *context = NULL;
+    GlrTexture texture = {0};
+    PyObject *levels = NULL;
+    if (!PyArg_ParseTuple(args, "O&IO!IIpp", to_context, &context, &texture.target, &PyTuple_Type,
+                          &levels, &texture.wrap_s, &texture.wrap_t, &texture.linear,
+                          &texture.generates_mipmaps))
+        return NULL;
+    if (PyTuple_Size(levels) < 1 || PyTuple_Size(levels) > GLR_MAX_LEVELS)
+        return PyErr_Format(PyExc_ValueError, "a texture has 1 to %d levels", GLR_MAX_LEVELS);
+    texture.level_count = (int)PyTuple_Size(levels);
+    Py_buffer views[GLR_MAX_LEVELS] = {0};
+    bool ok = true;
+    for (int i = 0; ok && i < texture.level_count; i++)
+        ok = parse_level(PyTuple_GetItem(levels, i), &views[i], &texture.levels[i]);
+    PyObject *made = ok ? new_texture(context, &texture) : NULL;
+    for (int i = 0; i < texture.level_count; i++)
+        PyBuffer_Release(&views[i]);
+    return made;
 }
 
 PyObject *delete_storage(PyObject *Py_UNUSED(module), PyObject *args) {

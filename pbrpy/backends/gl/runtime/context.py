@@ -15,6 +15,7 @@ from pbrpy.backends.gl.runtime.device import Limits, Route
 from pbrpy.backends.gl.runtime.loop_limit import BOUNDED
 from pbrpy.backends.gl.runtime.program import FULL_SCREEN, Draw, Program
 from pbrpy.backends.gl.runtime.storage import Buffer, Image, Pool, Resource
+from pbrpy.backends.gl.runtime.texture import TARGETS, WRAPS, FilteredTexture, textures_for
 
 if TYPE_CHECKING:
     from numpy.typing import NDArray
@@ -29,7 +30,7 @@ FIRST_WORK_PER_DRAW, FIRST_USER_WORK_PER_DRAW = 1 << 23, 1 << 19
 
 
 class _Table(NamedTuple):
-    array: weakref.ref[NDArray[Any]]
+    array: weakref.ref[NDArray[Any] | FilteredTexture]
     storage: Storage
     nbytes: int
 
@@ -75,25 +76,35 @@ class Context:
     def submit(self, program: Program, draw: Draw) -> bool:
         """With `draw.counts`, it waits and returns whether any fragment was kept."""
         streams = []
-        samplers: list[tuple[int, bool, int]] = []
+        samplers: list[tuple[int, int, int]] = []
+        values = program.pack(draw.uniforms)
+        arrays = []  # of samplers, each with the place of its first element among `samplers`
         tables = 0
         for sampler in program.samplers:
             name, is_buffer = sampler.name, sampler.type == "samplerBuffer"
-            given = draw.inputs.get(name)
+            given, target = draw.inputs.get(name), TARGETS.get(sampler.type, 0)
             if name in draw.streams and is_buffer:
                 self._check_rows("stream", name, len(np.atleast_1d(draw.streams[name])))
                 streams.append((name, sampler.location, draw.streams[name]))
             elif isinstance(given, Resource):
                 self._check_rows("buffer", name, given.texels if isinstance(given, Buffer) else 0)
-                samplers.append((sampler.location, is_buffer, self.pool.storage_of(given)[0]))
+                samplers.append((sampler.location, target, self.pool.storage_of(given)[0]))
             elif given is not None and is_buffer:
-                samplers.append((sampler.location, True, self._table(name, given, in_use=tables)))
+                samplers.append((sampler.location, target, self._table(name, given, in_use=tables)))
                 tables += 1
+            elif textures := textures_for(sampler, draw.uniforms.get(name)):
+                arrays.append((sampler, len(samplers)))
+                for texture in textures:
+                    samplers.append((-1, target, self._table(name, texture, in_use=tables)))
+                    tables += 1
             else:
                 raise ValueError(
                     f"the shader reads uniform {name!r} ({sampler.type}), "
                     "and no stream or table of that name and type was given"
                 )
+        for sampler, first in arrays:
+            units = len(streams) + first + np.arange(sampler.length, dtype=np.int32)
+            values.append((sampler.location, sampler.code, units.tobytes()))
 
         def attached(image: Image | None) -> tuple[int, bool, bool]:
             if image is None:
@@ -112,7 +123,7 @@ class Context:
             draw.adds,
             draw.counts,
             draw.points,
-            program.pack(draw.uniforms),
+            values,
             streams,
             draw.stream_set,
             samplers,
@@ -157,10 +168,11 @@ class Context:
             )
         return _gl.create_image(self._handle, resource.layout)
 
-    def _table(self, name: str, array: NDArray[Any], *, in_use: int) -> int:
+    def _table(self, name: str, array: NDArray[Any] | FilteredTexture, *, in_use: int) -> int:
         """The texture that holds `array`. The `in_use` most recent tables are not evicted."""
         table = self._tables.get(id(array))
-        if table and table.array() is array and not array.flags.writeable:
+        is_fixed = not (isinstance(array, np.ndarray) and array.flags.writeable)
+        if table and table.array() is array and is_fixed:
             self._tables.move_to_end(id(array))
             return table.storage[0]
         self._check_table(name, array)
@@ -171,12 +183,24 @@ class Context:
             len(self._tables) >= MAX_TABLES or self._table_bytes() + array.nbytes > MAX_TABLE_BYTES
         ):
             self._drop_table(next(iter(self._tables)))
-        storage = _gl.create_buffer(self._handle, 0, 4, array)
+        if isinstance(array, FilteredTexture):
+            (s, t), target = array.wrap, TARGETS[array.type]
+            options = WRAPS[s], WRAPS[t], array.linear, array.generates_mipmaps
+            storage = _gl.create_texture(self._handle, target, array.levels, *options)
+        else:
+            storage = _gl.create_buffer(self._handle, 0, 4, array)
         self.traffic["bytes_uploaded"] += array.nbytes
         self._tables[id(array)] = _Table(weakref.ref(array), storage, array.nbytes)
         return storage[0]
 
-    def _check_table(self, name: str, array: NDArray[Any]) -> None:
+    def _check_table(self, name: str, array: NDArray[Any] | FilteredTexture) -> None:
+        if isinstance(array, FilteredTexture):
+            if (side := max(array.levels[0].shape)) > self.limits.max_size:
+                raise DeviceLimitError(
+                    f"texture {name!r} has a side of {side}, "
+                    f"and the device's limit is {self.limits.max_size}"
+                )
+            return
         if not (
             isinstance(array, np.ndarray)
             and array.dtype == np.float32

@@ -113,8 +113,9 @@ class Program:
         width = by_name.pop(WIDTH_UNIFORM, None)
         self.width_location = width.location if width else -1
         self.uniforms = list(by_name.values())
-        self.samplers = [uniform for uniform in self.uniforms if not uniform.scalar]
-        self._numbers = [uniform for uniform in self.uniforms if uniform.scalar]
+        self._numbers = [u for u in self.uniforms if u.scalar and u.location >= 0]
+        # Nothing can fill a member of a block, so a draw refuses it as a sampler without data.
+        self.samplers = [u for u in self.uniforms if not u.scalar or u.location < 0]
 
     def pack(self, values: Mapping[str, ArrayLike]) -> list[tuple[int, int, bytes]]:
         """A value for every numeric uniform, so that no draw sees those of an earlier one."""
