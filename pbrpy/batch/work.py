@@ -89,6 +89,7 @@ def make_settings(
     resolution = min(2 * max(setup.width, setup.height), MAX_SIDE)
     search = {"normal_convention": normal_convention, "resolution": resolution, "scenes": scenes}
     view = setup._asdict() | {"shape": mesh_identity or setup.shape.name}
+    view["meters_lamps"] = "exposure" not in scene
     fingerprint = digest(VERSION, view, panoramas, search, suffix, backend, device)
     keywords = {**scene, **mesh, "tonemap": tonemap, "backend": backend}
     return Settings(keywords, search, suffix, device, fingerprint, os.urandom(8))

@@ -52,7 +52,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--gltf", choices=GLTF_SUBJECTS, help="what to draw of a glTF file (default: scene)")
     add("--environment", metavar="NAME|FILE", help="studio (default), outdoor, white or a panorama")
     add("--tonemap", choices=[name for name in TONEMAPS if name], help="(default: neutral)")
-    add("--exposure", type=float, metavar="STOPS", help="(default: 0)")
+    add("--exposure", type=float, metavar="STOPS", help="(default: 0, or lower for a lamp)")
     add("--background", metavar="COLOR", help="'#22252b', environment or transparent (default)")
     add("--shadow", action="store_true", help="a soft shadow on the ground")
 

@@ -19,6 +19,7 @@ from pbrpy.models.model import Model, choose_backend
 from pbrpy.rendering.auto import prefers_gl
 from pbrpy.rendering.materials import Batch
 from pbrpy.rendering.mesh_render import MeshRenderer
+from pbrpy.rendering.metering import lamp_exposure
 from pbrpy.rendering.options import STUDIO, SceneOptions, Setup, check_options, turntable_angles
 from pbrpy.rendering.scene import flatten_scene
 from pbrpy.rendering.shapes import SHAPES
@@ -185,8 +186,11 @@ def preview(
     """What `render` gives, ready to show: 8-bit sRGB with straight alpha. Takes its keywords.
 
     tonemap: "neutral" (Khronos PBR Neutral), "aces", "agx", "reinhard", or None to clip.
+    exposure: by default 0, or for a lamp that would be plain white, low enough to show its colour.
     """
     output = scene.get("output")
     if output not in (None, "diffuse", "specular", "D"):
         return _data_to_show(render(model, backend=backend, **scene), str(output))
+    if output is None and "exposure" not in scene and isinstance(model, Model):
+        scene["exposure"] = lamp_exposure(model, render)
     return _draw(model, True, tonemap, backend, dict(scene))

@@ -15,7 +15,8 @@ from pbrpy.meshes.mesh import Mesh
 from pbrpy.models.model import Model
 from pbrpy.models.shader import Shader
 from pbrpy.notebook.explorer.specs import ControlSpec
-from pbrpy.rendering.render import preview
+from pbrpy.rendering.metering import lamp_exposure
+from pbrpy.rendering.render import preview, render
 from pbrpy.rendering.shapes import SHAPES
 from pbrpy.scenes.lights import DirectionalLight
 
@@ -98,6 +99,8 @@ class State(NamedTuple):
         """Those that are not `preview`'s defaults."""
         defaults = {"environment": "none", "shape": "sphere", "backend": "auto", "exposure": 0}
         options = {k: self.scene[k] for k, default in defaults.items() if self.scene[k] != default}
+        if "exposure" in options:  # The slider starts from the exposure that `preview` chooses.
+            options["exposure"] += round(lamp_exposure(self.model, render), 2)
         return options | ({} if self.scene["show"] == _PICTURE else {"output": self.scene["show"]})
 
     @property
