@@ -73,6 +73,7 @@ build: .venv/installed
 
 tables: build
 	$(BIN)/python -m buildtools.tables
+	$(BIN)/python -m buildtools.glass_table
 
 gallery: build
 	$(BIN)/python docs/make_gallery.py

@@ -45,6 +45,7 @@ if TYPE_CHECKING:
     from pbrpy.loading import load_materials, load_scene
     from pbrpy.meshes.mesh import Mesh
     from pbrpy.models.cook_torrance import CookTorrance
+    from pbrpy.models.dielectric import Dielectric
     from pbrpy.models.function import Function
     from pbrpy.models.material import Material
     from pbrpy.models.matte import Burley, Lambert, OrenNayar
@@ -72,6 +73,7 @@ __all__ = [
     "CompileError",
     "CookTorrance",
     "Device",
+    "Dielectric",
     "DirectionalLight",
     "Environment",
     "Fit",
@@ -130,6 +132,7 @@ _HOMES = {
     "loading": ("load_materials", "load_scene"),
     "meshes.mesh": ("Mesh",),
     "models.cook_torrance": ("CookTorrance",),
+    "models.dielectric": ("Dielectric",),
     "models.function": ("Function",),
     "models.material": ("Material",),
     "models.matte": ("Burley", "Lambert", "OrenNayar"),

@@ -69,8 +69,11 @@ OPTIONS: dict[str, tuple[str, ...]] = {
     "anisotropy": (),
     "iridescence": (),
     "transmission": (),
+    "diffuse_transmission": (),
+    "dispersion": (),
+    "single_scattering": (),  # whether glass goes without its multiple scattering
     "uses_tangent": (),
-    "two_sided": (),  # whether the eye may be below the surface
+    "two_sided": (),  # whether the eye may be below the surface, which it never is in a render
     # The rest matter only to renders.
     "volume": (),
     "coat_normal": (),
@@ -134,6 +137,7 @@ MODELS: dict[str, tuple[Field, ...]] = {
         Field("k", 3, high=100.0),
         EMISSIVE,
     ),
+    "dielectric": (Field("ior", low=0.01, high=100.0), ROUGHNESS),
     "matte": (BASE_COLOR, ROUGHNESS, EMISSIVE),
     "phong": (BASE_COLOR, Field("specular_color", 3), Field("shininess", high=1e6), EMISSIVE),
     "material": (
@@ -153,9 +157,12 @@ MODELS: dict[str, tuple[Field, ...]] = {
         Field("iridescence_ior", low=1.0, high=100.0),
         Field("iridescence_thickness", high=1e5),
         Field("transmission"),
+        Field("dispersion", high=1e3),
+        Field("diffuse_transmission"),
+        Field("diffuse_transmission_color", 3),
         EMISSIVE,
         Field("emissive_strength", high=MAX_INTENSITY),
-        # The rest matter only to renders. Material finds where they start by this one's name.
+        # Only renders read a texture in the rest. Material finds them by this one's name.
         Field("occlusion"),
         Field("opacity"),
         Field("opacity_cutoff"),
@@ -181,10 +188,15 @@ TEXTURED_MODELS = ("material",)
 # The options that each model may set. To the CPU's compiler the others are a constant 0.
 MODEL_OPTIONS: dict[str, tuple[str, ...]] = {
     "cook_torrance": ("distribution", "masking", "fresnel", "conductor", "diffuse", "balance"),
+    "dielectric": (
+        *("distribution", "masking", "fresnel", "single_scattering"),
+        *("transmission", "two_sided", "volume"),
+    ),
     "matte": ("diffuse",),
     "phong": ("highlight", "normalized"),
     "material": (
         *("layering", "clearcoat", "sheen", "anisotropy", "iridescence", "transmission"),
+        *("diffuse_transmission", "dispersion", "single_scattering", "two_sided"),
         *("uses_tangent", "volume", "coat_normal"),
     ),
     "external": ("uses_tangent",),
@@ -199,6 +211,7 @@ HOT_OPTIONS: dict[str, tuple[dict[str, str], ...]] = {
         {"masking": "any", "fresnel": "exact", "conductor": "any"},
     ),
     "material": ({}, {"clearcoat": "1"}),
+    "dielectric": (),
     "external": (),
     "measured": (),
 }
@@ -213,6 +226,15 @@ TABLES = {
     "ANISOTROPIC_PLANE": _ANISOTROPIC_SIZE * (_ANISOTROPIC_SIZE + 1),
     "ANISOTROPIC_STRENGTHS": 13,
     "ANISOTROPIC_VIEWS": 6,
+}
+# Glass's planes follow those. shaders/terms/glass_table.h explains them.
+_ANISOTROPIC_PLANES = TABLES["ANISOTROPIC_STRENGTHS"] * TABLES["ANISOTROPIC_VIEWS"]
+TABLES |= {
+    "GLASS_TABLE": TABLES["ANISOTROPIC_TABLE"] + _ANISOTROPIC_PLANES * TABLES["ANISOTROPIC_PLANE"],
+    "GLASS_SIZE": 20,
+    "GLASS_PLANE": 20 * 21,
+    "GLASS_DENSER": 32,
+    "GLASS_THINNER": 16,
 }
 
 # Each is `run_<name>` in shaders/entry/operations.h. Several outputs come back as a struct.

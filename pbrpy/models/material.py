@@ -12,7 +12,7 @@ from pbrpy._base import schema
 from pbrpy._base.arguments import FloatArray, choice
 from pbrpy._base.colors import ColorLike
 from pbrpy._base.files import PathLike
-from pbrpy.models import document, tables
+from pbrpy.models import document, glass_table, tables
 from pbrpy.models.mapping import VECTOR_MAPS, as_vector_map, map_field
 from pbrpy.models.model import Model, Scalar
 from pbrpy.textures.texture import Texture
@@ -23,8 +23,9 @@ _LAYERS = {
     "sheen": "sheen_color",
     "anisotropy": "anisotropy",
     "iridescence": "iridescence",
-    "transmission": "transmission",
+    "diffuse_transmission": "diffuse_transmission",
 }
+_SWITCHES = (*_LAYERS.values(), "transmission", "thickness", "dispersion")
 
 _FIELDS = schema.MODELS["material"]
 _FIRST_RENDER_FIELD = [field.name for field in _FIELDS].index("occlusion")
@@ -39,18 +40,19 @@ class Material(Model):
     """glTF's metallic-roughness material with its extensions, neither gaining nor losing energy.
 
     From the outside in: a clearcoat, a sheen, and a mix of dielectric and metal that may be
-    anisotropic, iridescent or a thin transparent wall. Any parameter may be an array or a
-    `Texture`.
+    anisotropic, iridescent, translucent or glass. Any parameter may be an array or a `Texture`.
 
     ior: at least 1, or 0 for glTF's infinite index.
     anisotropy_rotation: in radians, from the tangent toward the bitangent.
     iridescence_thickness: in nanometres.
+    thickness: above 0, makes a material with `transmission` a solid, which refracts and can be seen
+        from inside. Only renders use how thick it is, and 2 suits every shape.
+    dispersion: 20 over that solid's Abbe number.
     layering: "balanced", or "gltf" for the Khronos formulas with the energy that they gain or lose.
 
     These show in renders only, as `emissive` does:
 
-    thickness: above 0, makes a transmissive material a solid that refracts. 2 suits every shape.
-    attenuation_color: what is left of white light after `attenuation_distance` in that solid.
+    attenuation_color: what is left of white light after `attenuation_distance` in a solid.
     occlusion: dims ambient and environment light.
     opacity: coverage. With an `opacity_cutoff` above 0 it is 1 from there up, and 0 below.
     normal, clearcoat_normal, height: maps that tilt the base, the coat, and the base as a bump.
@@ -76,6 +78,9 @@ class Material(Model):
     iridescence_ior: Scalar | Texture
     iridescence_thickness: Scalar | Texture
     transmission: Scalar | Texture
+    dispersion: Scalar | Texture
+    diffuse_transmission: Scalar | Texture
+    diffuse_transmission_color: FloatArray | Texture
     emissive: FloatArray | Texture
     emissive_strength: Scalar | Texture
     thickness: Scalar | Texture
@@ -109,6 +114,9 @@ class Material(Model):
         iridescence_ior: Number = 1.3,
         iridescence_thickness: Number = 400.0,
         transmission: Number = 0.0,
+        dispersion: Number = 0.0,
+        diffuse_transmission: Number = 0.0,
+        diffuse_transmission_color: Color = 1.0,
         emissive: Color = 0.0,
         emissive_strength: Number = 1.0,
         thickness: Number = 0.0,
@@ -136,7 +144,10 @@ class Material(Model):
         values = {f.name: given[f.name] for _, f in fields if f.name not in unchecked}
         named = {"layering": choice("layering", layering, schema.OPTIONS["layering"])}
         arguments = {f.name: given[f.name] for _, f in fields if f.name in unchecked}
-        self._define("material", values, arguments | named, named, tables.load())
+        options = {**named, "single_scattering": layering == "gltf"}
+        self._define("material", values, arguments | named, options, tables.load())
+        if self._is_two_sided:
+            vars(self)["_kernel"] = self._kernel._replace(table=glass_table.load("schlick"))
         if "ior" in values and np.any((np.asarray(self.ior) > 0) & (np.asarray(self.ior) < 1)):
             raise ValueError("ior must be from 1 to 1e6, or 0 for glTF's infinite index")
 
@@ -172,16 +183,20 @@ class Material(Model):
         on = {
             m.field.name for m in self._maps if np.any(m.texture.factor) or np.any(m.texture.bias)
         }
-        on |= {
-            name for name in (*_LAYERS.values(), "thickness") if name in given and given[name].any()
-        }
+        on |= {name for name in _SWITCHES if name in given and given[name].any()}
+        transmits = bool(on & {"transmission", "diffuse_transmission"})
         vars(self).update(
             _reads_tangent="anisotropy" in on,
-            _transmits="transmission" in on,
-            _is_solid={"transmission", "thickness"} <= on,
+            _transmits=transmits,
+            _is_clear="transmission" in on,
+            _is_solid=transmits and "thickness" in on,
+            _is_two_sided={"transmission", "thickness"} <= on,
         )
         return {
             **{option: switch in on for option, switch in _LAYERS.items()},
+            "transmission": transmits,
+            "two_sided": self._is_two_sided,
+            "dispersion": self._is_two_sided and "dispersion" in on,
             "uses_tangent": self._reads_tangent,
             "volume": self._is_solid,
             "coat_normal": "clearcoat" in on

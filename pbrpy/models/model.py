@@ -19,6 +19,7 @@ from pbrpy._base.kernel import (
     Kernel,
     LinkedShader,
     Rows,
+    decode_named,
     encode,
     pack_rows,
 )
@@ -103,7 +104,9 @@ class Model(Pictured):
     _reads_tangent = False
     _has_lobes = True  # a diffuse and a specular one, to show apart
     _has_terms = False  # D, G and F
-    _transmits = False
+    _transmits = False  # whether the light may be on the other side from the eye
+    _is_clear = False  # whether the scene shows through it
+    _is_two_sided = False  # whether the eye may be below the surface, as it is inside glass
     _is_solid = False  # whether it has a thickness, which an instance's scale then multiplies
     _blends = False  # whether its opacity can be less than 1
     _vertex_colors = "none"  # what they tint, as in `schema.MATERIAL_SETTINGS`
@@ -271,7 +274,8 @@ class Model(Pictured):
     ) -> FloatArray:
         """The integral of f |n·l| over every l, as `(..., 3)`: deterministic, and good to 1e-3.
 
-        `azimuth` is the view's angle from the tangent, in radians, for an anisotropic model.
+        `n_dot_v` is negative for an eye inside glass. `azimuth` is the view's angle from the
+        tangent, in radians, for an anisotropic model.
         """
         run = self._run if are_plain(n_dot_v, azimuth, out) else self._run_labelled
         result: FloatArray = run(_ALBEDO, (n_dot_v, azimuth), out, backend)
@@ -316,6 +320,14 @@ class Model(Pictured):
         """A model like this one, with some arguments changed."""
         kept = {name: axes for name, axes in self._labels.items() if name not in changes}
         return type(self)(**{**self._arguments, **changes})._keep_labels(kept)
+
+    @cached_property
+    def _render_kernel(self) -> Kernel:
+        """A render sees a solid from outside, and bends light through the whole of it at once."""
+        if not self._is_two_sided:
+            return self._kernel
+        options = decode_named(schema.OPTIONS, self._kernel.options) | {"two_sided": 0}
+        return self._kernel._replace(options=encode(schema.OPTIONS, options))
 
     @cached_property
     def _parameter_rows(self) -> Rows:

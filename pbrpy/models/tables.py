@@ -98,11 +98,11 @@ def _azimuth_mean(means: NDArray[Any]) -> NDArray[Any]:
     return np.asarray(np.einsum("srv,svrk->srk", hats.mean(-2), means))[:, None]
 
 
-def _lay_out(values: NDArray[Any], means: NDArray[Any]) -> NDArray[Any]:
+def lay_out(values: NDArray[Any], means: NDArray[Any] | None = None) -> NDArray[Any]:
     rows = np.zeros((*values.shape[:-2], values.shape[-2] + 1, 4), np.float32)
     rows[..., :-1, :2] = values
     rows[..., :-2, 2:] = np.diff(values, axis=-2)
-    rows[..., -1, :2] = means
+    rows[..., -1, :2] = _cosine_mean(values) if means is None else means
     return rows.reshape(-1, 4)
 
 
@@ -114,8 +114,8 @@ def load() -> Rows:
     anisotropic = stored[2 * _SIZE**2 :].reshape(*_ANISOTROPIC_SHAPE, 2)
     table = np.concatenate(
         [
-            _lay_out(isotropic, _cosine_mean(isotropic)),
-            _lay_out(anisotropic, _azimuth_mean(_cosine_mean(anisotropic))),
+            lay_out(isotropic),
+            lay_out(anisotropic, _azimuth_mean(_cosine_mean(anisotropic))),
         ]
     )
     table.flags.writeable = False

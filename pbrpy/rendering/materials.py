@@ -58,11 +58,12 @@ class Batch(NamedTuple):
             vertex_colors=self.vertex_colors,
             normal_mapped=any(mapped.field.variance for mapped in maps),
             is_scaled=self.is_scaled,
-            reads_opaque_pass=has_opaque_pass and model._transmits,
+            reads_opaque_pass=has_opaque_pass and model._is_clear,
             aov_field=aov_field(model, setup.output),
         )
         textures = self._textures(pixels_per_uv) if maps else ()
-        return MaterialBinding(model._kernel, settings, self.parameters, textures, model._linked())
+        kernel = model._render_kernel
+        return MaterialBinding(kernel, settings, self.parameters, textures, model._linked())
 
 
 @lru_cache(maxsize=256)
@@ -102,7 +103,7 @@ class MaterialTable:
                 | schema.GROUP_FLAGS["blended"]
                 * (model._blends or (colors != "none" and group.has_alpha))
             )
-        opaque = [0 if m._transmits else bits for m, bits in zip(models, flags, strict=True)]
+        opaque = [0 if m._is_clear else bits for m, bits in zip(models, flags, strict=True)]
         self.flags = bytes(flags)
         self.opaque_flags = bytes(opaque) if opaque != flags and any(opaque) else None
         self.rows = np.zeros((len(models), 4), np.float32)

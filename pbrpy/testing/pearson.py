@@ -2,8 +2,8 @@
 
 Directions are binned by their half vector h with the view, so a highlight sits at the pole whatever
 the view. The coordinates are h's azimuth from the view's, and its `tilt`: its angle from the normal
-as a fraction of the angle that reflects the view to the horizon. Directions below the surface are
-mirrored, and have bins of their own.
+as a fraction of the angle that reflects the view to the horizon. Directions across the surface are
+mirrored, and have bins of their own around the peak of the transmitted light.
 """
 
 import math
@@ -21,10 +21,11 @@ Pdf = Callable[[Floats], ArrayLike]
 # Five rings a decade, from a tenth of the narrowest lobe, then even rings out to the horizon.
 _TILTS = np.concatenate([[0], np.geomspace(1e-5, 0.16, 22), np.linspace(0.16, 1, 13)[1:]])
 _AZIMUTHS = np.linspace(-np.pi, np.pi, 17)
-_BINS = (2, len(_TILTS) - 1, len(_AZIMUTHS) - 1)  # the first axis: above or below the surface
+_BINS = (2, len(_TILTS) - 1, len(_AZIMUTHS) - 1)  # the first axis: on the eye's side, or across
 
 _MIN_EXPECTED = 5  # Cochran's rule: Pearson's statistic is not chi-square in emptier bins
 _MAX_SAMPLES = 10**7
+_PILOT = 2048  # draws in which to look for the peak of transmitted light
 _MAX_SPLITS, _MAX_CELLS = 32, 1 << 15  # bounds the work on a pdf too rough to converge
 _CELL_ERROR = 1e-3  # of the standard deviation of a cell's count
 _INTEGRAL_ERROR = 2e-4
@@ -61,60 +62,70 @@ class ChiSquare:
 
 
 class _Chart:
-    """Maps directions to (below, tilt, azimuth) and back, for one view."""
+    """Maps directions to (across, tilt, azimuth) and back, for one view."""
 
-    def __init__(self, v: ArrayLike) -> None:
-        view = np.asarray(v, np.float64)
-        if view.shape != (3,) or not np.isfinite(view).all() or view[2] <= 0:
-            raise ValueError(f"v must be one direction above the surface (z > 0), not {v!r}")
-        self.v = view / math.hypot(*view)
-        self.heading = math.atan2(self.v[1], self.v[0])
+    def __init__(self, v: Floats, through: Floats) -> None:
+        """The far side is charted for the view from which `through` is straight on."""
+        self.side = math.copysign(1, v[2])
+        self.views = np.array([v, -through]) * (1, 1, self.side)
+        self.views /= np.linalg.norm(self.views, axis=-1, keepdims=True)
+        self.headings = np.arctan2(self.views[:, 1], self.views[:, 0])
 
-    def horizon(self, azimuth: Floats) -> Floats:
-        along = math.hypot(*self.v[:2]) * np.cos(azimuth)
-        return np.asarray(np.pi / 4 + np.arctan2(along, self.v[2]) / 2)
+    @staticmethod
+    def horizon(v: Floats, azimuth: Floats) -> Floats:
+        along = np.hypot(v[..., 0], v[..., 1]) * np.cos(azimuth)
+        return np.asarray(np.pi / 4 + np.arctan2(along, v[..., 2]) / 2)
 
-    def directions(self, below: Floats, tilt: Floats, azimuth: Floats) -> tuple[Floats, Floats]:
+    def directions(self, across: Floats, tilt: Floats, azimuth: Floats) -> tuple[Floats, Floats]:
         """Also gives the solid angle per unit of tilt and azimuth."""
-        horizon, phi = self.horizon(azimuth), azimuth + self.heading
+        index = across.astype(np.intp)
+        v = self.views[index]
+        horizon, phi = self.horizon(v, azimuth), azimuth + self.headings[index]
         sin, cos = np.sin(tilt * horizon), np.cos(tilt * horizon)
         h = np.stack([sin * np.cos(phi), sin * np.sin(phi), cos], axis=-1)
-        v_dot_h = h @ self.v
-        l = 2 * v_dot_h[..., None] * h - self.v
-        l[..., 2] *= 1 - 2 * below
+        v_dot_h = np.einsum("...i,...i", h, v)
+        l = 2 * v_dot_h[..., None] * h - v
+        l[..., 2] *= self.side * (1 - 2 * across)
         return l, 4 * v_dot_h * sin * horizon
 
     def count(self, l: Floats) -> Floats:
         x, y, z = (l / np.linalg.norm(l, axis=-1, keepdims=True)).T
-        hx, hy, hz = x + self.v[0], y + self.v[1], np.abs(z) + self.v[2]
-        azimuth = (np.arctan2(hy, hx) - self.heading + np.pi) % (2 * np.pi) - np.pi
-        tilt = np.arctan2(np.hypot(hx, hy), hz) / self.horizon(azimuth)
+        across = (z * self.side < 0).astype(np.intp)
+        v = self.views[across]
+        hx, hy, hz = x + v[:, 0], y + v[:, 1], np.abs(z) + v[:, 2]
+        azimuth = (np.arctan2(hy, hx) - self.headings[across] + np.pi) % (2 * np.pi) - np.pi
+        tilt = np.arctan2(np.hypot(hx, hy), hz) / self.horizon(v, azimuth)
         ring, sector = np.digitize(tilt, _TILTS[1:-1]), np.digitize(azimuth, _AZIMUTHS[1:-1])
-        index = np.ravel_multi_index((z < 0, ring, sector), _BINS)
+        index = np.ravel_multi_index((across, ring, sector), _BINS)
         return np.bincount(index, minlength=math.prod(_BINS)).astype(np.float64)
 
     def describe(self, index: int) -> str:
-        below, ring, sector = np.unravel_index(index, _BINS)
+        across, ring, sector = np.unravel_index(index, _BINS)
         tilt, azimuth = _TILTS[ring : ring + 2].mean(), _AZIMUTHS[sector : sector + 2].mean()
-        x, y, z = self.directions(*np.array([below, tilt, azimuth], np.float64))[0]
+        x, y, z = self.directions(*np.array([across, tilt, azimuth], np.float64))[0]
         return f"around l = ({x:.5f}, {y:.5f}, {z:.5f})"
 
 
-def _gauss(pdf: Pdf, chart: _Chart, cells: Floats) -> Floats:
-    """The pdf's integral over each cell: (below, tilt, azimuth, half of each extent)."""
-    nodes, weights = np.polynomial.legendre.leggauss(3)
-    below, tilt, azimuth, half_tilt, half_azimuth = np.moveaxis(cells, -1, 0)[..., None, None]
-    l, area = chart.directions(
-        *np.broadcast_arrays(
-            below, tilt + half_tilt * nodes[:, None], azimuth + half_azimuth * nodes
-        )
-    )
-    values = np.asarray(pdf(l.reshape(-1, 3)), np.float64)
-    if values.shape != (area.size,):
-        raise ValueError(f"pdf gave shape {values.shape} for {area.size} directions")
+def _checked(pdf: Pdf, l: Floats) -> Floats:
+    values = np.asarray(pdf(l), np.float64)
+    if values.shape != (len(l),):
+        raise ValueError(f"pdf gave shape {values.shape} for {len(l)} directions")
     bad = np.flatnonzero(~np.isfinite(values) | (values < 0))
     if bad.size:
-        raise ValueError(f"pdf is {values[bad[0]]} at l = {l.reshape(-1, 3)[bad[0]].tolist()}")
+        raise ValueError(f"pdf is {values[bad[0]]} at l = {l[bad[0]].tolist()}")
+    return values
+
+
+def _gauss(pdf: Pdf, chart: _Chart, cells: Floats) -> Floats:
+    """The pdf's integral over each cell: (across, tilt, azimuth, half of each extent)."""
+    nodes, weights = np.polynomial.legendre.leggauss(3)
+    across, tilt, azimuth, half_tilt, half_azimuth = np.moveaxis(cells, -1, 0)[..., None, None]
+    l, area = chart.directions(
+        *np.broadcast_arrays(
+            across, tilt + half_tilt * nodes[:, None], azimuth + half_azimuth * nodes
+        )
+    )
+    values = _checked(pdf, l.reshape(-1, 3))
     return np.asarray(
         (values.reshape(area.shape) * area * half_tilt * half_azimuth) @ weights @ weights
     )
@@ -131,10 +142,10 @@ def _halves(cells: Floats) -> Floats:
 
 def _probabilities(pdf: Pdf, chart: _Chart, samples: int) -> Floats:
     """The pdf's integral over each bin. Cells are halved until that no longer changes it."""
-    below, ring, sector = np.indices(_BINS).reshape(3, -1)
+    across, ring, sector = np.indices(_BINS).reshape(3, -1)
     half_tilt, half_azimuth = np.diff(_TILTS)[ring] / 2, np.diff(_AZIMUTHS)[sector] / 2
     centres = _TILTS[ring] + half_tilt, _AZIMUTHS[sector] + half_azimuth
-    cells = np.stack([below, *centres, half_tilt, half_azimuth], axis=-1)
+    cells = np.stack([across, *centres, half_tilt, half_azimuth], axis=-1)
     owners, estimates = np.arange(len(cells)), _gauss(pdf, chart, cells)
     totals = estimates.copy()
     for _ in range(_MAX_SPLITS):
@@ -170,6 +181,13 @@ def _draw(sample: Sampler, samples: int, seed: int) -> Floats:
     return np.asarray(l[kept])
 
 
+def _transmitted_peak(l: Floats, pdf: Pdf, v: Floats) -> Floats:
+    """Straight through from the view, unless the pdf is far higher at one of these draws."""
+    candidates = np.concatenate([[-v], l[l[:, 2] * v[2] < 0]])
+    density = _checked(pdf, candidates / np.linalg.norm(candidates, axis=-1, keepdims=True))
+    return np.asarray(candidates[np.argmax(density) if density.max() > 4 * density[0] else 0])
+
+
 def _survival(statistic: float, degrees: int) -> float:
     """P(chi-square > statistic), by Abramowitz and Stegun 26.4.4 and 26.4.5."""
     x = statistic / 2
@@ -188,12 +206,17 @@ def chi_square(
     `sample` maps u of shape (N, 3) to (l, pdf, ...), as a model's does. Its own pdf only marks, by
     0, a sample as lost; lost samples are held to what the integral of `pdf` lacks of 1. `pdf` maps
     directions (N, 3) to (N,) values per solid angle. The bins are finest around the reflection
-    of `v`, and straight through from it. A NaN or a negative pdf is a ValueError.
+    of `v`, which may be on either side, and around the peak of the transmitted light. A NaN or a
+    negative pdf is a ValueError.
     """
     if not 1000 <= samples <= _MAX_SAMPLES:
         raise ValueError(f"samples must be from 1000 to {_MAX_SAMPLES}, not {samples}")
-    chart = _Chart(v)
-    counts = chart.count(_draw(sample, samples, seed))
+    view = np.asarray(v, np.float64)
+    if view.shape != (3,) or not np.isfinite(view).all() or view[2] == 0:
+        raise ValueError(f"v must be one direction above the surface or below it, not {v!r}")
+    drawn = _draw(sample, samples, seed)
+    chart = _Chart(view, _transmitted_peak(drawn[:_PILOT], pdf, view))
+    counts = chart.count(drawn)
     predicted = samples * _probabilities(pdf, chart, samples)
 
     order = np.argsort(predicted)

@@ -66,10 +66,12 @@ FUNCTION Sampled run_sample(Options o, Bsdf b, real3 n, real3 v, real3 u, real3 
 }
 
 FUNCTION real3 run_albedo(Options o, Bsdf b, real n_dot_v, real azimuth) {
-    real cosine = clamp(n_dot_v, 1e-7, 1.0);
+    real cosine = clamp(facing(o, n_dot_v), 1e-7, 1.0);
     real3 v =
         around_normal(unit_circle(0.5 * INV_PI * azimuth), sqrt(sine_squared(cosine)), cosine);
-    real3 albedo = select3(n_dot_v > 0.0, integrate_albedo(o, b, v), grey(0.0));
-    mask undefined = either(is_nan(n_dot_v + azimuth), either(n_dot_v > 1.001, abs(azimuth) > 1e9));
+    v.z = from_view_side(o, n_dot_v, v.z);
+    real3 albedo = select3(facing(o, n_dot_v) > 0.0, integrate_albedo(o, b, v), grey(0.0));
+    mask undefined =
+        either(is_nan(n_dot_v + azimuth), either(facing(o, n_dot_v) > 1.001, abs(azimuth) > 1e9));
     return unless_undefined(undefined, albedo);
 }

@@ -9,7 +9,9 @@
 
 // llvmpipe silently ends a shader's loops after 65535 rounds in all, so no model's eval has a loop.
 #define TILT_NODES 96
-#define AZIMUTH_NODES 32 // in each quadrant
+#define AZIMUTH_NODES 32    // in each quadrant
+#define LATTICE_POINTS 6765 // these two are neighbours in Fibonacci's sequence
+#define LATTICE_STRIDE 4181
 
 STRUCT(Node) {
     real at;
@@ -53,12 +55,25 @@ FUNCTION real3 from_half_tangent(real t) {
     return scaled(real3(2.0 * t, 1.0 - t * t, 2.0), 1.0 / (1.0 + t * t));
 }
 
-// Exact Fresnel has a kink at the critical angle, which takes more nodes.
-FUNCTION int refinement(Options o) { return o.fresnel == FRESNEL_EXACT ? 3 : 1; }
+// Exact Fresnel has a kink at the critical angle, which takes more nodes unless the lattice has it.
+FUNCTION int refinement(Options o) {
+    return o.fresnel == FRESNEL_EXACT && o.two_sided == 0 ? 3 : 1;
+}
+
+// Mirrors the eye or the light below the surface, where its side is -1.
+FUNCTION Geometry on_sides(Geometry g, real eye_side, real light_side) {
+    g.v.z *= eye_side;
+    g.l.z *= light_side;
+    g.world_v = g.v;
+    g.world_l = g.l;
+    return g;
+}
 
 // Sums f |n.l| over the normals that tilt toward `toward`, per unit of azimuth.
 FUNCTION real3 integrate_tilts(Options o, Bsdf b, View view, int part, real3 v, real3 toward,
                                real width) {
+    real side = from_view_side(o, v.z, real(1.0));
+    v.z *= side;
     real lean = dot(v, toward);
     real root = sqrt(lean * lean + v.z * v.z);
     real steepest = select(lean > 0.0, (lean + root) / v.z, v.z / max(root - lean, TINY));
@@ -74,11 +89,11 @@ FUNCTION real3 integrate_tilts(Options o, Bsdf b, View view, int part, real3 v, 
         node = crowded(node, near, span);
         real3 tilt = from_half_tangent(node.at);
         Geometry g = geometry_at(v, around_normal(toward, tilt.x, tilt.y));
-        real3 f = quadrature_eval(o, b, view, g, part);
+        real3 f = quadrature_eval(o, b, view, on_sides(g, side, side), part);
         if (o.transmission != 0) {
             g.transmitted = g.reflected;
             g.reflected = MASK_FALSE;
-            f = plus(f, quadrature_eval(o, b, view, g, part));
+            f = plus(f, quadrature_eval(o, b, view, on_sides(g, side, -side), part));
         }
         sum = plus(sum, scaled(f, 4.0 * g.n_dot_l * g.v_dot_h * tilt.x * tilt.z * node.weight));
     }
@@ -90,7 +105,7 @@ FUNCTION real3 integrate_part(Options o, Bsdf b, View view, int part, real3 v) {
     Microfacet lobe = quadrature_lobe(o, b, part);
     real3 ahead = times(to_axis(lobe.axis, v), real3(lobe.alpha_x, lobe.alpha_y, 0.0));
     ahead = select3(dot(ahead, ahead) > 1e-20, normalize(ahead), real3(1.0, 0.0, 0.0));
-    real near = max(v.z, 2e-3);
+    real near = max(abs(v.z), 2e-3);
     real span = log_one_plus(1.0 / near);
     // An isotropic lobe is symmetric about the plane of incidence.
     int nodes = refinement(o) * AZIMUTH_NODES;
@@ -116,11 +131,27 @@ FUNCTION real3 integrate_part(Options o, Bsdf b, View view, int part, real3 v) {
     return scaled(sum, 4.0 / to_real(quadrants));
 }
 
+// Refraction has edges that the quadrature does not follow. What each microfacet scatters is
+// bounded, so a lattice of them serves.
+FUNCTION real3 integrate_facets(Options o, Bsdf b, View view) {
+    real3 sum = grey(0.0);
+    for (int index = 0; index < LATTICE_POINTS; index++) {
+        real3 point =
+            real3(to_real(index) + 0.5, to_real(index * LATTICE_STRIDE % LATTICE_POINTS), 0.0);
+        RandomSample u = random_sample(scaled(point, 1.0 / to_real(LATTICE_POINTS)));
+        sum = plus(sum, facet_albedo(o, b, view, u));
+    }
+    return scaled(sum, 1.0 / to_real(LATTICE_POINTS));
+}
+
 FUNCTION real3 integrate_albedo(Options o, Bsdf b, real3 v) {
     View view = bsdf_view(o, b, v);
     real3 sum = grey(0.0);
     for (int part = 0; part < quadrature_count(o); part++) {
         sum = plus(sum, integrate_part(o, b, view, part, v));
+    }
+    if (o.two_sided != 0) {
+        sum = plus(sum, integrate_facets(o, b, view));
     }
     return sum;
 }

@@ -17,6 +17,9 @@ FUNCTION real3 quadrature_eval(Options o, Bsdf b, View view, Geometry g, int par
     return total_scattering(bsdf_eval(o, b, view, g));
 }
 
+// The albedo of the lobes that refract, which that quadrature leaves out, is the mean of this.
+FUNCTION real3 facet_albedo(Options o, Bsdf b, View view, RandomSample u) { return grey(0.0); }
+
 FUNCTION real3 emission(Options o, Parameters p, View view) { return p.emissive; }
 
 // The tutorials' ambient term: the base colour, whatever the lobes do.

@@ -5,6 +5,7 @@
 #include "models/material/gltf.h"
 
 FUNCTION View bsdf_view(Options o, Bsdf b, real3 v) {
+    b = seen_from(o, b, v);
     if (o.layering == LAYERING_BALANCED) {
         return balanced_view(o, b, base_view(o, b, v));
     } else {
@@ -12,7 +13,10 @@ FUNCTION View bsdf_view(Options o, Bsdf b, real3 v) {
     }
 }
 
+// All but a solid's glass.
 FUNCTION Layers layers_eval(Options o, Bsdf b, View view, Geometry g) {
+    b = seen_from(o, b, view.v);
+    g = where_seen(o, b, g);
     if (o.layering == LAYERING_BALANCED) {
         return balanced_eval(o, b, view, g);
     } else {
@@ -20,8 +24,19 @@ FUNCTION Layers layers_eval(Options o, Bsdf b, View view, Geometry g) {
     }
 }
 
+FUNCTION real glass_weight(Bsdf b, View view) {
+    return b.solid.weight * view.under_sheen * view.under_coat;
+}
+
 FUNCTION Scattering bsdf_eval(Options o, Bsdf b, View view, Geometry g) {
     Layers f = layers_eval(o, b, view, g);
+    if (o.two_sided != 0) {
+        Glass glass = b.solid.glass;
+        Dielectric single = under_film(o, b.solid, b.fresnel, dielectric_cosine(glass.single, g));
+        real3 scattered =
+            plus(dielectric_eval(o, single, g), glass_multiple_eval(o, glass, view.glass, g));
+        f.other = add_scaled(f.other, scattered, glass_weight(b, view));
+    }
     return scattering(f.diffuse, plus(f.microfacet, f.other));
 }
 
@@ -33,7 +48,7 @@ FUNCTION real3 fresnel_at(Options o, Bsdf b, real cosine) {
     }
 }
 
-// These leave out a film's colour.
+// These leave out a film's colour, and a solid's glass.
 FUNCTION Albedos tabulated_albedos(Options o, Bsdf b, View view) {
     Albedos a = base_albedos(grey(0.0), dfg_albedo(view.dfg, b.fresnel.f0, b.fresnel.f90));
     real multiple = real(0.0);
@@ -45,9 +60,12 @@ FUNCTION Albedos tabulated_albedos(Options o, Bsdf b, View view) {
     if (o.layering == LAYERING_BALANCED) {
         a = balanced_albedos(o, b, view, a, multiple);
     } else {
-        a = gltf_albedos(b, view, a);
+        a = gltf_albedos(o, b, view, a);
     }
     real reaching = view.under_sheen * view.under_coat;
+    if (o.two_sided != 0) {
+        reaching *= 1.0 - b.solid.weight;
+    }
     a.specular = scaled(a.specular, reaching);
     a.diffuse = scaled(a.diffuse, reaching);
     a.multiple_scattering = scaled(a.multiple_scattering, reaching);
@@ -77,11 +95,24 @@ FUNCTION Microfacet quadrature_lobe(Options o, Bsdf b, int part) {
 
 FUNCTION real3 quadrature_eval(Options o, Bsdf b, View view, Geometry g, int part) {
     Layers f = layers_eval(o, b, view, g);
+    if (o.two_sided != 0) {
+        real3 multiple = glass_multiple_eval(o, b.solid.glass, view.glass, g);
+        f.other = add_scaled(f.other, multiple, glass_weight(b, view));
+    }
     if (o.anisotropy != 0) {
         return part == 1 ? f.microfacet : plus(f.diffuse, f.other);
     } else {
         return plus(plus(f.diffuse, f.other), f.microfacet);
     }
+}
+
+FUNCTION real3 facet_albedo(Options o, Bsdf b, View view, RandomSample u) {
+    Dielectric d = b.solid.glass.single;
+    real3 v = upper_hemisphere(view.v);
+    real3 h = sample_normal(o, d.facets, v, u);
+    real cosine = thinner_cosine(media_of(d.ior.y, view.v.z), clamp01(dot(v, h)));
+    d = under_film(o, b.solid, b.fresnel, cosine);
+    return scaled(dielectric_facet_albedo(o, d, view.v, h), glass_weight(b, view));
 }
 
 #include "models/material/sampling.h"

@@ -35,6 +35,11 @@ FUNCTION real v_smith_correlated(real n_dot_v, real n_dot_l, real area_v, real a
     return 0.5 / (n_dot_l * area_v + n_dot_v * area_l);
 }
 
+// G = min(G1(v), G1(l)): Heitz 2014, eq. 101, for directions that are masked together.
+FUNCTION real v_smith_overlapping(real n_dot_v, real n_dot_l, real area_v, real area_l) {
+    return 0.5 / (n_dot_v * n_dot_l + max(n_dot_l * area_v, n_dot_v * area_l));
+}
+
 // G = G1(v) G1(l). Heitz 2014, eq. 98.
 FUNCTION real v_smith_separable(real n_dot_v, real n_dot_l, real area_v, real area_l) {
     return 1.0 / ((n_dot_v + area_v) * (n_dot_l + area_l));

@@ -10,9 +10,7 @@ from pbrpy._base.kernel import OPERATION_NAMES, decode_named, encode
 from pbrpy.backends.gl import operations, sources
 
 UP = np.float32([0, 0, 1])
-LAYERED = pbrpy.Material(
-    0.7, 0.2, clearcoat=1, clearcoat_roughness=0.3, sheen_color=0.5, transmission=0.5
-)
+MODELS = {"microfacets": pbrpy.CookTorrance(0.7, 0.2), "phong": pbrpy.Phong(0.3, 0.5, 10)}
 
 
 def two_sided(model):
@@ -20,7 +18,7 @@ def two_sided(model):
     return model._kernel._replace(options=encode(schema.OPTIONS, options))
 
 
-@pytest.mark.parametrize("model", [LAYERED, pbrpy.Phong(0.3, 0.5, 10)], ids=["layered", "phong"])
+@pytest.mark.parametrize("model", MODELS.values(), ids=MODELS)
 def test_from_below_a_two_sided_model_is_its_own_mirror_image(model, rng):
     v, u = rng.random((2, 256, 3), np.float32)
     flip = np.float32([1, 1, -1])
@@ -33,8 +31,8 @@ def test_from_below_a_two_sided_model_is_its_own_mirror_image(model, rng):
 
 
 def test_a_sample_carries_its_kind_and_eta():
-    # A smooth pane that is half diffuse: its glossy samples stay in the plane of incidence.
-    kernel = two_sided(pbrpy.Material(1.0, 0, 0, transmission=0.5))
+    # A smooth solid that is half diffuse: its glossy samples stay in the plane of incidence.
+    kernel = pbrpy.Material(1.0, 0, 0, transmission=0.5, thickness=1)._kernel
     values = ", ".join(
         f"vec3{tuple(p.tolist())}" if p.ndim else repr(min(float(p), 1e30))
         for p in kernel.parameters
@@ -53,4 +51,4 @@ def test_a_sample_carries_its_kind_and_eta():
     y, z, eta, kind = out[0].T
     assert set(kind) == {0, 1, 3}
     np.testing.assert_array_equal(kind, (abs(y) < 0.01) + 2 * (z > 0))
-    np.testing.assert_array_equal(eta, 1)
+    np.testing.assert_allclose(eta, np.where(z > 0, 1 / 1.5, 1), rtol=1e-6)

@@ -28,16 +28,21 @@ DEFAULTS = {
     "iridescence_ior": 1.3,
     "iridescence_thickness": 400,
     "transmission": 0,
+    "dispersion": 0,
+    "diffuse_transmission": 0,
+    "diffuse_transmission_color": 1,
     "emissive": 0,
     "emissive_strength": 1,
 }
 FRACTIONS = (
     *("base_color", "metallic", "roughness", "specular", "clearcoat", "clearcoat_roughness"),
     *("sheen_color", "sheen_roughness", "anisotropy", "iridescence", "transmission"),
+    *("diffuse_transmission", "diffuse_transmission_color"),
 )
 ENDS = dict.fromkeys(FRACTIONS, (0, 1e-30, 0.5, 1)) | {
     "ior": (0, 1, 1 + 1e-7, 1.5, 1e6),
     "specular_color": (0, 1, 1e4),
+    "dispersion": (0, 1, 1e3),
     "anisotropy_rotation": (0, -1, 1000),
     "iridescence_ior": (1, 1 + 1e-7, 1.5, 100),
     "iridescence_thickness": (0, 1e-30, 400, 1e5),

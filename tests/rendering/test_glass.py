@@ -27,7 +27,7 @@ def refracted(d, n, ratio):
 
 def seen(n, v, ior, passing):
     """What one surface reflects, and the rest from `passing`."""
-    fresnel = terms.f_schlick(dot(n, v), terms.f0_from_ior(ior))
+    fresnel = terms.f_schlick(dot(n, v), terms.f0_from_ior(ior)) * (ior > 1)
     return fresnel * compass(2 * dot(n, v) * n - v) + (1 - fresnel) * passing
 
 

@@ -38,8 +38,10 @@ def _cost(name: str, kernel: Kernel) -> int:
     cost = schema.OPERATIONS[name].cost
     if name == "albedo":
         o = decode_named(schema.OPTIONS, kernel.options)
-        cost *= 9 if schema.OPTIONS["fresnel"][o["fresnel"]] == "exact" else 1
-        cost <<= o["uses_tangent"] + o["anisotropy"] + o["transmission"]
+        cost *= (
+            9 if schema.OPTIONS["fresnel"][o["fresnel"]] == "exact" and not o["two_sided"] else 1
+        )
+        cost <<= o["uses_tangent"] + o["anisotropy"] + o["transmission"] + o["two_sided"]
     return cost
 
 

@@ -46,6 +46,16 @@ FUNCTION Layers balanced_eval(Options o, Bsdf b, View view, Geometry g) {
         real btdf = fresnel.transmitted * thin_transmission_eval(o, b.specular, g);
         f.microfacet = add_scaled(f.microfacet, b.transmission_color, btdf);
     }
+    if (o.diffuse_transmission != 0) {
+        CoupledDiffuse through = b.diffuse;
+        through.color = b.diffuse_transmission_color;
+        Geometry across = g;
+        across.reflected = g.transmitted;
+        f.other = plus(f.other, coupled_diffuse_eval(through, view.dfg, light, across));
+    }
+    if (o.two_sided != 0) {
+        f = add_layer(f, 1.0 - b.solid.weight, grey(0.0));
+    }
     if (o.sheen != 0) {
         f = add_layer(f, view.under_sheen, sheen_reflection(b, view, g));
     }
@@ -63,6 +73,10 @@ FUNCTION Albedos balanced_albedos(Options o, Bsdf b, View view, Albedos a,
     a.multiple_scattering = multiple_scattering_albedo(b.multiple, view.dfg);
     if (o.transmission != 0) {
         a.diffuse_transmission = scaled(b.transmission_color, multiple_transmittance);
+    }
+    if (o.diffuse_transmission != 0) {
+        a.diffuse_transmission = add_scaled(a.diffuse_transmission, b.diffuse_transmission_color,
+                                            dielectric_transmittance(b.diffuse, view.dfg));
     }
     return a;
 }

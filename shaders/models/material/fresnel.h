@@ -17,18 +17,18 @@ STRUCT(BaseFresnel) {
     real film_thickness;
 };
 
-FUNCTION BaseFresnel base_fresnel_prepare(Options o, Parameters p) {
+FUNCTION BaseFresnel base_fresnel_prepare(Options o, Parameters p, real metallic, real specular) {
     BaseFresnel f;
     // An ior of 0, which glTF reads as infinite, gives 1 here too.
     real3 tinted = min3(scaled(p.specular_color, f0_from_ior(p.ior)), grey(1.0));
-    f.dielectric_f0 = scaled(tinted, p.specular);
-    f.dielectric_f90 = p.specular;
+    f.dielectric_f0 = scaled(tinted, specular);
+    f.dielectric_f90 = specular;
     f.metal_f0 = p.base_color;
-    f.metallic = p.metallic;
-    f.f0 = mix3(f.dielectric_f0, p.base_color, p.metallic);
-    f.f90 = mix(p.specular, 1.0, p.metallic);
+    f.metallic = metallic;
+    f.f0 = mix3(f.dielectric_f0, p.base_color, metallic);
+    f.f90 = mix(specular, 1.0, metallic);
     f.grey_f0 = max_component(f.dielectric_f0);
-    f.grey_f90 = p.specular;
+    f.grey_f90 = specular;
     f.film_weight = select(p.iridescence_thickness > 0.0, p.iridescence, 0.0);
     f.film_ior = p.iridescence_ior;
     f.film_thickness = p.iridescence_thickness;

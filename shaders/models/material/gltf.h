@@ -47,6 +47,13 @@ FUNCTION Layers gltf_eval(Options o, Bsdf b, View view, Geometry g) {
         real btdf = fresnel.transmitted * gltf_btdf(b.specular.alpha_y, g);
         f.other = scaled(b.transmission_color, btdf);
     }
+    if (o.diffuse_transmission != 0) {
+        real btdf = select(g.transmitted, INV_PI * fresnel.transmitted, 0.0);
+        f.other = add_scaled(f.other, b.diffuse_transmission_color, btdf);
+    }
+    if (o.two_sided != 0) {
+        f = add_layer(f, 1.0 - b.solid.weight, grey(0.0));
+    }
     if (o.sheen != 0) {
         real from_light = 1.0 - max_component(b.sheen_color) * sheen_albedo(o, b.sheen, g.l);
         f = add_layer(f, clamp(from_light, 0.0, view.under_sheen), sheen_reflection(b, view, g));
@@ -58,8 +65,11 @@ FUNCTION Layers gltf_eval(Options o, Bsdf b, View view, Geometry g) {
     return f;
 }
 
-FUNCTION Albedos gltf_albedos(Bsdf b, View view, Albedos a) {
+FUNCTION Albedos gltf_albedos(Options o, Bsdf b, View view, Albedos a) {
     Fresnel mean = schlick_fresnel(b.fresnel, mean_schlick_weight(abs_cos_theta(view.v)));
     a.diffuse = scaled(b.diffuse.color, mean.transmitted);
+    if (o.diffuse_transmission != 0) {
+        a.diffuse_transmission = scaled(b.diffuse_transmission_color, mean.transmitted);
+    }
     return a;
 }

@@ -6,7 +6,7 @@
 #include "lobes/multiple_scattering.h"
 #include "lobes/sheen.h"
 #include "lobes/thin_transmission.h"
-#include "models/material/fresnel.h"
+#include "models/material/solid.h"
 #include "models/model.h"
 
 STRUCT(Bsdf) {
@@ -15,6 +15,8 @@ STRUCT(Bsdf) {
     MultipleScattering multiple;
     CoupledDiffuse diffuse;
     real3 transmission_color;
+    real3 diffuse_transmission_color;
+    Solid solid;
     Sheen sheen;
     real3 sheen_color;
     Coat coat;
@@ -22,22 +24,39 @@ STRUCT(Bsdf) {
 
 FUNCTION Bsdf bsdf_prepare(Options o, Parameters p) {
     Bsdf b;
-    b.fresnel = base_fresnel_prepare(o, p);
     b.specular = microfacet_prepare(p.roughness);
     if (o.anisotropy != 0) {
         b.specular = with_anisotropy(b.specular, p.anisotropy, p.anisotropy_rotation);
     }
-    real3 diffuse_color = scaled(p.base_color, 1.0 - p.metallic);
-    b.transmission_color = scaled(diffuse_color, p.transmission);
+    real metallic = p.metallic;
+    real specular = p.specular;
+    real transmission = p.transmission;
+    if (o.volume != 0 && o.layering == LAYERING_BALANCED) {
+        specular = solid_specular(p);
+    }
+    if (o.two_sided != 0) {
+        // The other lobes make up the rest of the base.
+        b.solid = solid_prepare(o, p, base_fresnel_prepare(o, p, metallic, specular), b.specular);
+        metallic = min(metallic / max(1.0 - b.solid.weight, TINY), 1.0);
+        transmission = select(is_solid(p), 0.0, transmission);
+    }
+    b.fresnel = base_fresnel_prepare(o, p, metallic, specular);
+    real3 diffuse_color = scaled(p.base_color, 1.0 - metallic);
+    b.transmission_color = scaled(diffuse_color, transmission);
     if (o.transmission != 0) {
-        diffuse_color = scaled(diffuse_color, 1.0 - p.transmission);
+        diffuse_color = scaled(diffuse_color, 1.0 - transmission);
+    }
+    if (o.diffuse_transmission != 0) {
+        real share = (1.0 - metallic) * (1.0 - transmission) * p.diffuse_transmission;
+        b.diffuse_transmission_color = scaled(p.diffuse_transmission_color, share);
+        diffuse_color = scaled(diffuse_color, 1.0 - p.diffuse_transmission);
     }
 
     BaseFresnel f = b.fresnel;
     Dfg mean = microfacet_mean_albedo(o, b.specular);
     real grey_multiple = multiple_scattering_fresnel(grey(f.grey_f0), f.grey_f90, mean).x;
     real3 multiple = mix3(multiple_scattering_fresnel(f.dielectric_f0, f.dielectric_f90, mean),
-                          multiple_scattering_fresnel(f.metal_f0, real(1.0), mean), p.metallic);
+                          multiple_scattering_fresnel(f.metal_f0, real(1.0), mean), metallic);
     b.multiple = multiple_scattering_prepare(
         multiple, scaled(b.transmission_color, max(1.0 - grey_multiple, 0.0)), mean);
     b.diffuse = coupled_diffuse_prepare(diffuse_color, f.grey_f0, f.grey_f90, grey_multiple, mean);
@@ -46,6 +65,34 @@ FUNCTION Bsdf bsdf_prepare(Options o, Parameters p) {
     b.sheen_color = p.sheen_color;
     b.coat = coat_prepare(p.clearcoat, p.clearcoat_roughness);
     return b;
+}
+
+// The coat and the sheen lie on a solid's outside. Of the diffuse light that would leave it, all
+// but 1 / ior^2 turns back, as reciprocity demands.
+FUNCTION Bsdf seen_from(Options o, Bsdf b, real3 v) {
+    if (o.two_sided != 0) {
+        mask inside = v.z < 0.0;
+        b.coat.weight = select(inside, 0.0, b.coat.weight);
+        b.sheen_color = select3(inside, grey(0.0), b.sheen_color);
+        if (o.diffuse_transmission != 0) {
+            real3 ior = select3(inside, b.solid.glass.single.ior, grey(1.0));
+            real3 leaving = over(b.diffuse_transmission_color, times(ior, ior));
+            b.diffuse.color = plus(b.diffuse.color, minus(b.diffuse_transmission_color, leaving));
+            b.diffuse_transmission_color = leaving;
+        }
+    }
+    return b;
+}
+
+// A stack may hold thin walls among its solids, and their backs stay black.
+FUNCTION mask is_seen(Bsdf b, real3 v) { return max(v.z, b.solid.thickness) > 0.0; }
+
+FUNCTION Geometry where_seen(Options o, Bsdf b, Geometry g) {
+    if (o.two_sided != 0) {
+        g.reflected = both(g.reflected, is_seen(b, g.v));
+        g.transmitted = both(g.transmitted, is_seen(b, g.v));
+    }
+    return g;
 }
 
 // Each layer passes down what it does not reflect: albedo scaling, as in OpenPBR.
@@ -58,6 +105,7 @@ STRUCT(View) {
     real sheen_weight;
     real sheen_albedo;
     real under_sheen;
+    GlassView glass;
 };
 
 FUNCTION View base_view(Options o, Bsdf b, real3 v) {
@@ -70,6 +118,9 @@ FUNCTION View base_view(Options o, Bsdf b, real3 v) {
     view.sheen_weight = real(0.0);
     view.sheen_albedo = real(0.0);
     view.under_sheen = real(1.0);
+    if (o.two_sided != 0) {
+        view.glass = glass_view(o, b.solid.glass, v);
+    }
     return view;
 }
 

@@ -64,6 +64,8 @@ FUNCTION Surface surface_of(Options o, Parameters p) {
     s.opacity = select(p.opacity_cutoff > 0.0, select(p.opacity < p.opacity_cutoff, 0.0, 1.0),
                        min(p.opacity, 1.0));
     if (o.volume != 0) {
+        // Diffuse transmission alone is absorbed, but not bent.
+        s.ior = select(p.transmission > 0.0, p.ior, 1.0);
         s.thickness = p.thickness;
         s.absorption = real3(absorption_of(p.attenuation_color.x, p.attenuation_distance),
                              absorption_of(p.attenuation_color.y, p.attenuation_distance),
