@@ -3,7 +3,8 @@
 uniform isampler2D pbr_blocks;
 uniform ivec3 pbr_block_range; // the first column, the first row, and the number of columns
 uniform int pbr_binding;
-flat out vec3 pbr_relayed_rows[RELAYED_ROWS];
+
+vec4 row_to_relay(int row) { return stored_row(row); }
 
 void main() {
     ivec2 block = pbr_block_range.xy;
@@ -12,7 +13,5 @@ void main() {
     vec2 place = (2.0 * vec2(block) + 1.0) / vec2(textureSize(pbr_blocks, 0)) - 1.0;
     gl_Position = vec4(place, shows ? 0.0 : 2.0, 1.0);
     gl_PointSize = float(BLOCK);
-    for (int row = 0; row < RELAYED_ROWS; row++) {
-        pbr_relayed_rows[row] = stored_row(row);
-    }
+    relay_rows();
 }

@@ -1,10 +1,6 @@
 // `Constants` is an offset into one array of rows: the scene, the parameters, the samplers, then the
-// lights.
+// lights. pbrpy/backends/gl/render_program.py says which of them are relayed.
 #define Constants int
-
-// llvmpipe reads a flat input several times faster than a uniform, so the vertex shader relays
-// the first rows. The lights are left out, because a loop would index them.
-flat in vec3 pbr_relayed_rows[RELAYED_ROWS];
 
 #if HAS_MATERIAL_TABLE
 uniform samplerBuffer pbr_parameters;
@@ -17,6 +13,12 @@ vec3 constant(Constants first, int row) {
         return texelFetch(pbr_parameters, pbr_material * (SAMPLERS_AT - PARAMETERS_AT) + row).xyz;
     }
 #endif
-    bool relayed = first < LIGHTS_AT && first + row < RELAYED_ROWS;
-    return relayed ? pbr_relayed_rows[first + row] : stored_row(first + row);
+    if (first == LIGHTS_AT) {
+        return light_row(row);
+    }
+    int place = pbr_places[first + row];
+    vec4 four = pbr_relayed[max(place, 0) >> 2];
+    vec3 relayed = (place & 2) != 0 ? four.zww : four.xyz;
+    relayed = (place & 1) != 0 ? vec3(relayed.yz, four.w) : relayed;
+    return place < 0 ? stored_row(first + row).xyz : relayed;
 }

@@ -2,12 +2,22 @@
 // A stack has a polygon for each image, one below the other.
 
 uniform vec2 pbr_outline[OUTLINE_SIDES]; // in one image's clip coordinates
-flat out vec3 pbr_relayed_rows[RELAYED_ROWS];
 #if IS_STACK
 uniform ivec2 pbr_stack;              // its number of images, and their height
-uniform samplerBuffer pbr_stack_rows; // each image's relayed parameters
+uniform samplerBuffer pbr_stack_rows; // each image's first parameters
 flat out float pbr_image_top;
 #endif
+
+int image_index() { return gl_VertexID / (3 * (OUTLINE_SIDES - 2)); }
+
+vec4 row_to_relay(int row) {
+#if IS_STACK
+    if (row >= PARAMETERS_AT && row < PARAMETERS_AT + STACK_ROWS) {
+        return texelFetch(pbr_stack_rows, image_index() * STACK_ROWS + row - PARAMETERS_AT);
+    }
+#endif
+    return stored_row(row);
+}
 
 // Each triangle halves an arc of the polygon. Drivers shade the pixels along an inner edge twice,
 // and these edges are shorter than a fan's.
@@ -23,16 +33,9 @@ int corner_of(int triangle, int vertex) {
 void main() {
     int triangle = gl_VertexID / 3 % (OUTLINE_SIDES - 2);
     gl_Position = vec4(pbr_outline[corner_of(triangle, gl_VertexID % 3)], 0.0, 1.0);
-    for (int row = 0; row < RELAYED_ROWS; row++) {
-        pbr_relayed_rows[row] = stored_row(row);
-    }
+    relay_rows();
 #if IS_STACK
-    const int own_rows = RELAYED_ROWS - PARAMETERS_AT;
-    int image = gl_VertexID / (3 * (OUTLINE_SIDES - 2));
-    for (int row = 0; row < own_rows; row++) {
-        pbr_relayed_rows[PARAMETERS_AT + row] =
-            texelFetch(pbr_stack_rows, image * own_rows + row).xyz;
-    }
+    int image = image_index();
     pbr_image_top = float(image * pbr_stack.y);
     gl_Position.y = (gl_Position.y + float(2 * image + 1)) / float(pbr_stack.x) - 1.0;
 #endif

@@ -2,28 +2,29 @@
 
 import math
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from functools import partial
+from functools import lru_cache, partial
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from pbrpy import _core
 from pbrpy._base.conversions import convert, packed
 from pbrpy._base.schema import Field
+from pbrpy.backends.gl import relay, sources
 from pbrpy.backends.gl.runtime import drawing
+from pbrpy.backends.gl.runtime.program import Triangles
 from pbrpy.backends.gl.runtime.queue import NOTHING
 from pbrpy.backends.gl.runtime.session import current_device
 from pbrpy.backends.gl.runtime.storage import Image
 
-_SWIZZLES = {1: "x", 2: "xy", 3: "xyz", 4: "xyzw"}
-
 
 class Source(NamedTuple):
-    """Where the shader finds an operand: in a stream from some channel on, or in a constant."""
+    """Where the shader finds an operand: in a stream, or in a constant that may be relayed."""
 
     width: int
-    stream: int | None = None
-    channel: int = 0
+    stream: relay.Place | None = None
+    relayed: relay.Place | None = None
 
 
 Layout = tuple[Source, ...]
@@ -40,45 +41,52 @@ def _is_constant(items: NDArray[Any]) -> bool:
 
 def _lay_out(operands: Sequence[NDArray[Any]]) -> Layout:
     """A stream per varying operand, which needs no copy; shared ones if there are too many."""
-    varying = [not _is_constant(items) for items in operands]
-    share = sum(varying) > drawing.MAX_STREAMS
-    filled: list[int] = []
-    layout = []
-    for items, varies in zip(operands, varying, strict=True):
-        width = items.shape[-1]
-        if not varies:
-            layout.append(Source(width))
-            continue
-        room = [stream for stream, used in enumerate(filled) if share and used + width <= 4]
-        if not room:
-            filled.append(0)
-        stream = room[0] if room else len(filled) - 1
-        layout.append(Source(width, stream, filled[stream]))
-        filled[stream] += width
-    if len(filled) > drawing.MAX_STREAMS:
+    widths = dict(enumerate(items.shape[-1] for items in operands))
+    varying = {k: width for k, width in widths.items() if not _is_constant(operands[k])}
+    streams = {k: relay.Place(stream, 0, varying[k]) for stream, k in enumerate(varying)}
+    if len(varying) > drawing.MAX_STREAMS:
+        streams = relay.pack(varying, drawing.MAX_STREAMS)
+    if len(streams) < len(varying):
         raise ValueError(f"GL takes at most {4 * drawing.MAX_STREAMS} varying numbers per element")
-    return tuple(layout)
+    constant = {k: width for k, width in widths.items() if k not in varying}
+    relayed = {} if current_device().hardware else relay.pack(constant)
+    return tuple(Source(width, streams.get(k), relayed.get(k)) for k, width in widths.items())
 
 
-def _stream_widths(layout: Layout) -> dict[int, int]:
-    return {s.stream: s.channel + s.width for s in layout if s.stream is not None}
+def _relayed(layout: Layout) -> dict[int, relay.Place]:
+    return {row: source.relayed for row, source in enumerate(layout) if source.relayed}
+
+
+def _declare_constants(layout: Layout) -> str:
+    return f"uniform vec4 pbr_constant_rows[{len(layout) or 1}];\n"
+
+
+@lru_cache(maxsize=256)
+def _triangle(layout: Layout) -> Triangles:
+    start = sources.VERSION + _declare_constants(layout) + relay.writer(_relayed(layout))
+    return Triangles(start + _core.SHADERS["entry/items.vert"], 1)
 
 
 def declare_operands(layout: Layout) -> str:
-    widths = _stream_widths(layout).items()
-    streams = (
-        drawing.stream_source(f"pbr_stream{stream}", width) + "\n" for stream, width in widths
+    streams = sorted({source.stream.vector for source in layout if source.stream})
+    return (
+        _declare_constants(layout)
+        + relay.declare("in", _relayed(layout).values())
+        + "noperspective in vec2 pbr_item_place;\nflat in int pbr_item_stride;\n"
+        + "#define pbr_item (int(pbr_item_place.y) * pbr_item_stride + int(pbr_item_place.x))\n"
+        + "".join(f"uniform samplerBuffer pbr_stream{stream};\n" for stream in streams)
     )
-    return f"uniform vec4 pbr_constant_rows[{len(layout) or 1}];\n" + "".join(streams)
 
 
 def operand_expressions(layout: Layout) -> list[str]:
     """GLSL for each operand. Operand i, when constant, is row i of `pbr_constant_rows`."""
     return [
-        f"pbr_constant_rows[{index}].{_SWIZZLES[width]}"
-        if stream is None
-        else f"read_pbr_stream{stream}().{'xyzw'[channel : channel + width]}"
-        for index, (width, stream, channel) in enumerate(layout)
+        f"texelFetch(pbr_stream{stream.vector}, pbr_item).{stream.swizzle}"
+        if stream
+        else relayed.relayed
+        if relayed
+        else f"pbr_constant_rows[{index}].{'xyzw'[:width]}"
+        for index, (width, stream, relayed) in enumerate(layout)
     ]
 
 
@@ -144,7 +152,7 @@ def run_map(
             constants[index, : source.width] = _narrowed(items[(0,) * (items.ndim - 1)], field)
         else:
             spread = np.broadcast_to(items, (*shape, source.width))
-            streams.setdefault(f"pbr_stream{source.stream}", []).append((spread, field))
+            streams.setdefault(f"pbr_stream{source.stream.vector}", []).append((spread, field))
     uniforms = {**uniforms, "pbr_constant_rows": constants}
 
     rows, columns = drawing.chunk_shape()
@@ -161,7 +169,8 @@ def run_map(
                 fragment,
                 images,
                 cost=cost,
-                uniforms=uniforms,
+                triangles=_triangle(layout),
+                uniforms={**uniforms, "pbr_stream_height": size[0]},
                 inputs=tables,
                 streams=chunk,
                 clears=discards,

@@ -1,20 +1,23 @@
 """The GLSL of a render."""
 
+from collections.abc import Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
 from pbrpy import _core
 from pbrpy._base import declarations, schema
 from pbrpy._base.kernel import MODEL_NAMES, decode_named, encode
-from pbrpy.backends.gl import sources
+from pbrpy.backends.gl import relay, sources
 from pbrpy.backends.gl.runtime.loop_limit import BOUNDED
 
 # GL 3.3 promises 256 rows of uniforms, and drivers keep a few for themselves.
 MAX_UNIFORM_ROWS = 224
-_MAX_RELAYED_ROWS = 28
 BLOCK = 8  # pixels on a side of the squares in which a mesh is shaded
 # The images of a stack can share a draw if they differ in only so many first parameters.
-RELAYED_PARAMETERS = _MAX_RELAYED_ROWS - schema.SCENE_ROWS
+STACK_PARAMETERS = 8
+_MOST_RELAYED_LIGHT_ROWS = 24
+_USUAL_LIGHTING = "ambient", "rotation", "gain", "intensity", "min_alpha_scale"
+_VECTOR = schema.TEXTURE_SETTINGS["content"].index("vector")
 
 
 class ProgramKey(NamedTuple):
@@ -25,6 +28,7 @@ class ProgramKey(NamedTuple):
     textures: tuple[bytes, ...]
     taps_of: tuple[int, ...]  # for each texture, the first whose texels lie in the same places
     rows: int  # of constants: the scene, the parameters, the samplers, then the lights
+    relays: bool
     is_mesh: bool = False
     is_layered: bool = False
     has_bindings: bool = False  # besides this one
@@ -53,33 +57,84 @@ def _texture_bindings(key: ProgramKey) -> str:
     return f'#include "entry/textures.glsl"\n{declared}{bindings}'
 
 
-@lru_cache(maxsize=256)
-def program(key: ProgramKey) -> tuple[str, str]:
-    """The fragment shader and the vertex shader."""
+def _widths(first: int, fields: Sequence[schema.Field], *names: str) -> dict[int, int]:
+    """The widths by row of a record's fields, or of those that are named."""
+    numbered = enumerate(fields, first)
+    return {row: field.width for row, field in numbered if not names or field.name in names}
+
+
+def _constants(key: ProgramKey) -> tuple[str, str]:
+    """What the fragment shader and the vertex shader need to read the constants."""
+    records, fields = schema.RECORDS, schema.MODELS[MODEL_NAMES[key.model]]
+    settings = decode_named(schema.SETTINGS, key.settings)
+    samplers_at = schema.SCENE_ROWS + len(fields)
+    lights_at = samplers_at + len(key.textures) * len(records["Sampler"])
+    stacked = _widths(schema.SCENE_ROWS, fields[:STACK_PARAMETERS])
+
+    lights: dict[int, int] = {}
+    for index in range(min(settings["lights"], _MOST_RELAYED_LIGHT_ROWS)):
+        names = ("position", "intensity", "alpha") * (index < settings["directional_lights"])
+        lights |= _widths(lights_at + index * len(records["Light"]), records["Light"], *names)
+    if len(lights) > _MOST_RELAYED_LIGHT_ROWS or not key.relays:
+        lights = {}
+    # Those that most pixels read come first.
+    wanted = (stacked if key.is_stack else {}) | lights
+    if key.relays:
+        wanted |= _widths(0, records["Camera"])
+        wanted |= _widths(len(records["Camera"]), records["Lighting"], *_USUAL_LIGHTING)
+        wanted |= {} if key.has_material_table else stacked
+        for index, codes in enumerate(key.textures):
+            is_vector = decode_named(schema.TEXTURE_SETTINGS, codes)["content"] == _VECTOR
+            names = ("to_x", "to_y") if is_vector else ("bias",)
+            names += ("to_u", "to_v", "size") * (key.taps_of[index] == index)
+            first = samplers_at + index * len(records["Sampler"])
+            wanted |= _widths(first, records["Sampler"], *names)
+        wanted |= {} if key.has_material_table else _widths(schema.SCENE_ROWS, fields)
+        wanted |= _widths(0, [*records["Camera"], *records["Lighting"], *records["Backdrop"]])
+    places = relay.pack(wanted)
+
     if key.rows <= MAX_UNIFORM_ROWS:
         storage, read = f"vec4 pbr_constant_rows[{key.rows}]", "pbr_constant_rows[row]"
     else:
         storage, read = "samplerBuffer pbr_constant_rows", "texelFetch(pbr_constant_rows, row)"
-    samplers_at = schema.SCENE_ROWS + len(schema.MODELS[MODEL_NAMES[key.model]])
     shared = declarations.defines(
         outline_sides=schema.OUTLINE_SIDES,
         block=BLOCK,
-        relayed_rows=min(samplers_at, _MAX_RELAYED_ROWS),
+        stack_rows=len(stacked),
         parameters_at=schema.SCENE_ROWS,
         samplers_at=samplers_at,
-        lights_at=samplers_at + len(key.textures) * len(schema.RECORDS["Sampler"]),
+        lights_at=lights_at,
         **{name: int(flag) for name, flag in key._asdict().items() if isinstance(flag, bool)},
     )
-    shared += f"uniform {storage};\nvec3 stored_row(int row) {{ return {read}.xyz; }}\n"
+    shared += f"uniform {storage};\nvec4 stored_row(int row) {{ return {read}; }}\n"
+    starts = {row: 4 * place.vector + place.channel for row, place in places.items()}
+    listed = ", ".join(str(starts.get(row, -1)) for row in range(lights_at))
+    # A loop over the lights may stay a loop, and then an index into the inputs would be slow.
+    choices = "".join(
+        f"row == {row - lights_at} ? vec3({places[row].relayed}) : " for row in lights
+    )
+    light_row = f"{choices}vec3(0.0)" if lights else "stored_row(LIGHTS_AT + row).xyz"
+    fragment = (
+        f"{shared}{relay.declare('in', places.values())}"
+        f"const int pbr_places[{lights_at}] = int[]({listed});\n"
+        f"vec3 light_row(int row) {{ return {light_row}; }}\n"
+        '#include "entry/constants.glsl"\n'
+    )
+    return fragment, sources.VERSION + shared + relay.writer(places)
+
+
+@lru_cache(maxsize=256)
+def program(key: ProgramKey) -> tuple[str, str]:
+    """The fragment shader and the vertex shader."""
+    constants, vertex = _constants(key)
     main = (
         sources.declare_settings(key.settings, key.material_settings)
         + _texture_bindings(key)
         + f'#include "entry/{"mesh" if key.is_mesh else "shape"}.frag"\n'
     )
-    constants = shared + '#include "entry/constants.glsl"\n'
-    vertex = _core.SHADERS["entry/blocks.vert" if key.is_mesh else "entry/outline.vert"]
+    vertex += _core.SHADERS["entry/blocks.vert" if key.is_mesh else "entry/outline.vert"]
     fragment = sources.program(key.model, key.options, main, constants=constants)
-    return sources.with_prefixed_names(fragment), sources.VERSION + shared + vertex
+    return sources.with_prefixed_names(fragment), vertex
 
 
 @lru_cache(maxsize=64)

@@ -10,13 +10,14 @@ from pbrpy._base.errors import LoopLimitError
 from pbrpy._base.kernel import BoundTexture, FlatScene, MaterialBinding, decode_named
 from pbrpy.backends.gl.render_program import (
     MAX_UNIFORM_ROWS,
-    RELAYED_PARAMETERS,
+    STACK_PARAMETERS,
     ProgramKey,
     program,
     texture_field,
 )
 from pbrpy.backends.gl.runtime.program import Triangles
 from pbrpy.backends.gl.runtime.queue import NOTHING, Queue
+from pbrpy.backends.gl.runtime.session import current_device
 from pbrpy.backends.gl.runtime.storage import Image
 
 TILE = 1024  # pixels on a side of a target
@@ -73,6 +74,7 @@ class Shading:
             tuple(texture.settings for texture in binding.textures),
             tuple(map(places.index, places)),
             len(binding.kernel.fields) + sum(map(len, [scene.constants, *self._samplers])),
+            not current_device().hardware,
             **flags,
         )
         self.uniforms: dict[str, Any] = {}
@@ -96,7 +98,7 @@ class Shading:
         storage = self.uniforms if len(constants) <= MAX_UNIFORM_ROWS else self.inputs
         storage["pbr_constant_rows"] = constants
         if self._key.is_stack:
-            relayed = parameters[:, :RELAYED_PARAMETERS].reshape(-1, 4).copy()
+            relayed = parameters[:, :STACK_PARAMETERS].reshape(-1, 4).copy()
             relayed.flags.writeable = False
             self.inputs["pbr_stack_rows"] = relayed
             self.uniforms["pbr_stack"] = len(parameters), height

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from pbrpy._base import schema
 from pbrpy._base.kernel import FlatScene, decode_named
-from pbrpy.backends.gl.render_program import RELAYED_PARAMETERS
+from pbrpy.backends.gl.render_program import STACK_PARAMETERS
 from pbrpy.backends.gl.runtime.drawing import new_queue
 from pbrpy.backends.gl.runtime.queue import Queue
 from pbrpy.backends.gl.runtime.storage import Image
@@ -42,7 +42,7 @@ def _render(scene: FlatScene, out: NDArray[Any], user_pairs: int) -> None:
     (binding,) = scene.bindings
     height, width = out.shape[1:3]
     # Small images share a draw and a read-back, whose fixed cost is that of many pixels.
-    unrelayed = binding.parameters[:, RELAYED_PARAMETERS:]
+    unrelayed = binding.parameters[:, STACK_PARAMETERS:]
     can_share = width <= TILE and not binding.shader and (unrelayed == unrelayed[:1]).all()
     together = max(min(TILE // height, len(out)), 1) if can_share else 1
     shading = Shading(scene, binding, user_pairs, is_stack=together > 1)
