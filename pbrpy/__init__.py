@@ -51,6 +51,7 @@ if TYPE_CHECKING:
     from pbrpy.models.matte import Burley, Lambert, OrenNayar
     from pbrpy.models.measured import Measured, write_merl
     from pbrpy.models.model import Model, Sample
+    from pbrpy.models.openpbr import OpenPBR
     from pbrpy.models.phong import BlinnPhong, Phong
     from pbrpy.models.shader import Shader
     from pbrpy.notebook.explorer import explore
@@ -84,6 +85,7 @@ __all__ = [
     "Measured",
     "Mesh",
     "Model",
+    "OpenPBR",
     "OrenNayar",
     "Part",
     "Phong",
@@ -138,6 +140,7 @@ _HOMES = {
     "models.matte": ("Burley", "Lambert", "OrenNayar"),
     "models.measured": ("Measured", "write_merl"),
     "models.model": ("Model", "Sample"),
+    "models.openpbr": ("OpenPBR",),
     "models.phong": ("BlinnPhong", "Phong"),
     "models.shader": ("Shader",),
     "notebook.explorer": ("explore",),

@@ -38,7 +38,11 @@ def directions(*names: str) -> tuple[Field, ...]:
 
 
 def normal_map(name: str) -> tuple[Field, Field]:
-    return Field(name, 3, variance=f"{name}_variance"), Field(f"{name}_variance")
+    return Field(name, 3, -1e6, 1e6, variance=f"{name}_variance"), Field(f"{name}_variance")
+
+
+def _index(name: str) -> Field:
+    return Field(name, low=0.01, high=100.0)
 
 
 def numbers(*names: str) -> tuple[Field, ...]:
@@ -72,6 +76,7 @@ OPTIONS: dict[str, tuple[str, ...]] = {
     "diffuse_transmission": (),
     "dispersion": (),
     "single_scattering": (),  # whether glass goes without its multiple scattering
+    "thin_walled": (),
     "uses_tangent": (),
     "two_sided": (),  # whether the eye may be below the surface, which it never is in a render
     # The rest matter only to renders.
@@ -174,6 +179,28 @@ MODELS: dict[str, tuple[Field, ...]] = {
         *normal_map("clearcoat_normal"),
         Field("anisotropy_direction", 3),
     ),
+    "openpbr": (
+        *(Field("base_weight"), BASE_COLOR, *numbers("base_metalness", "base_diffuse_roughness")),
+        *(Field("specular_weight", high=1e6), Field("specular_color", 3)),
+        *(*numbers("specular_roughness", "specular_roughness_anisotropy"), _index("specular_ior")),
+        *(Field("transmission_weight"), Field("transmission_color", 3)),
+        *(Field("transmission_depth", high=1e9), Field("transmission_dispersion_scale")),
+        Field("transmission_dispersion_abbe_number", low=1e-3, high=1e9),
+        *(Field("subsurface_weight"), Field("subsurface_color", 3)),
+        Field("subsurface_scatter_anisotropy", low=-1.0),
+        *(Field("coat_weight"), Field("coat_color", 3), _index("coat_ior")),
+        *numbers("coat_roughness", "coat_roughness_anisotropy", "coat_darkening"),
+        *(Field("fuzz_weight"), Field("fuzz_color", 3), Field("fuzz_roughness")),
+        *(Field("thin_film_weight"), Field("thin_film_thickness", high=100.0)),
+        *(_index("thin_film_ior"), Field("geometry_thin_walled")),
+        *(Field(f"geometry_{name}", 3, -1e6, 1e6) for name in ("tangent", "coat_tangent")),
+        # Only renders read a texture in the rest. OpenPBR finds them by this one's name.
+        *(Field("transmission_scatter", 3), Field("transmission_scatter_anisotropy", low=-1.0)),
+        *(Field("subsurface_radius", high=1e9), Field("subsurface_radius_scale", 3)),
+        Field("emission_luminance", high=MAX_INTENSITY),
+        *(Field("emission_color", 3, high=MAX_INTENSITY), Field("geometry_opacity")),
+        *(*normal_map("geometry_normal"), *normal_map("geometry_coat_normal")),
+    ),
     "external": (Field("index"), ROUGHNESS, Field("specular_share"), BASE_COLOR, EMISSIVE),
     "measured": (
         *(ROUGHNESS, Field("specular_share"), BASE_COLOR, EMISSIVE),
@@ -183,7 +210,7 @@ MODELS: dict[str, tuple[Field, ...]] = {
 }
 
 # The models whose parameters can be textures.
-TEXTURED_MODELS = ("material",)
+TEXTURED_MODELS = ("material", "openpbr")
 
 # The options that each model may set. To the CPU's compiler the others are a constant 0.
 MODEL_OPTIONS: dict[str, tuple[str, ...]] = {
@@ -197,6 +224,11 @@ MODEL_OPTIONS: dict[str, tuple[str, ...]] = {
     "material": (
         *("layering", "clearcoat", "sheen", "anisotropy", "iridescence", "transmission"),
         *("diffuse_transmission", "dispersion", "single_scattering", "two_sided"),
+        *("uses_tangent", "volume", "coat_normal"),
+    ),
+    "openpbr": (
+        *("diffuse", "clearcoat", "sheen", "anisotropy", "iridescence", "transmission"),
+        *("thin_walled", "two_sided", "fresnel", "dispersion"),
         *("uses_tangent", "volume", "coat_normal"),
     ),
     "external": ("uses_tangent",),

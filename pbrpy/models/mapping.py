@@ -8,12 +8,16 @@ from pbrpy._base import schema
 from pbrpy._base.arguments import described
 from pbrpy.textures.texture import Texture
 
-# The parameters that can only be textures, with what each holds and its value without one.
+# The parameters whose textures hold vectors, with the kind of each and its value without one.
 VECTOR_MAPS = {
     "normal": ("normal", (0.0, 0.0, 1.0)),
     "height": ("height", (0.0, 0.0, 1.0)),
     "clearcoat_normal": ("normal", (0.0, 0.0, 1.0)),
     "anisotropy_direction": ("direction", (1.0, 0.0, 0.0)),
+    "geometry_normal": ("normal", (0.0, 0.0, 1.0)),
+    "geometry_coat_normal": ("normal", (0.0, 0.0, 1.0)),
+    "geometry_tangent": ("direction", (1.0, 0.0, 0.0)),
+    "geometry_coat_tangent": ("direction", (1.0, 0.0, 0.0)),
 }
 
 
@@ -35,7 +39,7 @@ def as_vector_map(name: str, value: object) -> Texture | None:
 def texture_hint(name: str, refused: object) -> str:
     """Advice for a value that was meant as a map, or nothing."""
     if isinstance(refused, Texture):
-        return "Only a Material takes textures."
+        return "Only a Material or an OpenPBR takes textures."
     if isinstance(refused, str | os.PathLike) and re.search(r"\.[A-Za-z]+$", str(refused)):
         return f"For an image, write Material({name}=Texture({str(refused)!r}))."
     return ""
@@ -44,6 +48,8 @@ def texture_hint(name: str, refused: object) -> str:
 def map_field(index: int, field: schema.Field, texture: Texture) -> Mapped:
     if field.width == 1 and not all(isinstance(x, float) for x in (texture.factor, texture.bias)):
         raise ValueError(f"{field.name} is a number, so its texture's factor and bias must be too")
-    plain = "color" if field.width == 3 else "opacity" if field.name == "opacity" else "number"
+    plain = (
+        "color" if field.width == 3 else "opacity" if field.name.endswith("opacity") else "number"
+    )
     kind = VECTOR_MAPS[field.name][0] if field.name in VECTOR_MAPS else plain
     return Mapped(index, field, kind, texture)

@@ -3,18 +3,17 @@
 import math
 from collections.abc import Mapping
 from functools import cached_property
-from typing import Any, TypeAlias
+from typing import TypeAlias
 
 import numpy as np
-from numpy.typing import ArrayLike
 
 from pbrpy._base import schema
 from pbrpy._base.arguments import FloatArray, choice
-from pbrpy._base.colors import ColorLike
 from pbrpy._base.files import PathLike
-from pbrpy.models import document, glass_table, tables
-from pbrpy.models.mapping import VECTOR_MAPS, as_vector_map, map_field
-from pbrpy.models.model import Model, Scalar
+from pbrpy.models import document, tables
+from pbrpy.models.layered import Color, Layered, Number
+from pbrpy.models.mapping import VECTOR_MAPS, as_vector_map
+from pbrpy.models.model import Scalar
 from pbrpy.textures.texture import Texture
 
 # The option that compiles each layer in, and the parameter that switches it on.
@@ -27,16 +26,10 @@ _LAYERS = {
 }
 _SWITCHES = (*_LAYERS.values(), "transmission", "thickness", "dispersion")
 
-_FIELDS = schema.MODELS["material"]
-_FIRST_RENDER_FIELD = [field.name for field in _FIELDS].index("occlusion")
-_UNMAPPED_VECTORS = {name: np.array(value) for name, (_, value) in VECTOR_MAPS.items()}
-
-Number: TypeAlias = ArrayLike | Texture
-Color: TypeAlias = ColorLike | Texture
 VectorMap: TypeAlias = Texture | PathLike | None
 
 
-class Material(Model):
+class Material(Layered):
     """glTF's metallic-roughness material with its extensions, neither gaining nor losing energy.
 
     From the outside in: a clearcoat, a sheen, and a mix of dielectric and metal that may be
@@ -59,8 +52,9 @@ class Material(Model):
     anisotropy_direction: glTF's map of directions, which `anisotropy_rotation` rotates.
     """
 
-    _is_prefiltered = True
-    _has_terms = True
+    _shader = "material"
+    _glass_curve = "schlick"
+    _first_render_field = "occlusion"
 
     base_color: FloatArray | Texture
     metallic: Scalar | Texture
@@ -132,23 +126,11 @@ class Material(Model):
         layering: str = "balanced",
     ) -> None:
         given = locals()
-        given |= {name: as_vector_map(name, given[name]) for name in VECTOR_MAPS}
-        fields = [(index, f) for index, f in enumerate(_FIELDS) if f.name in given]
-        maps = tuple(
-            map_field(index, field, given[field.name])
-            for index, field in fields
-            if isinstance(given[field.name], Texture)
-        )
-        vars(self)["_maps"] = maps
-        unchecked = {*VECTOR_MAPS, *(mapped.field.name for mapped in maps)}
-        values = {f.name: given[f.name] for _, f in fields if f.name not in unchecked}
-        named = {"layering": choice("layering", layering, schema.OPTIONS["layering"])}
-        arguments = {f.name: given[f.name] for _, f in fields if f.name in unchecked}
-        options = {**named, "single_scattering": layering == "gltf"}
-        self._define("material", values, arguments | named, options, tables.load())
-        if self._is_two_sided:
-            vars(self)["_kernel"] = self._kernel._replace(table=glass_table.load("schlick"))
-        if "ior" in values and np.any((np.asarray(self.ior) > 0) & (np.asarray(self.ior) < 1)):
+        given |= {name: as_vector_map(name, given[name]) for name in VECTOR_MAPS if name in given}
+        layering = choice("layering", layering, schema.OPTIONS["layering"])
+        self._define_mapped(given, layering=layering, single_scattering=layering == "gltf")
+        index = np.asarray(1.0 if isinstance(ior, Texture) else self.ior)
+        if np.any((index > 0) & (index < 1)):
             raise ValueError("ior must be from 1 to 1e6, or 0 for glTF's infinite index")
 
     def save(self, path: PathLike, *, embed: bool = False) -> None:
@@ -169,21 +151,8 @@ class Material(Model):
         """Reads what `to_json` gave. Paths start from `folder`, which is the default `root`."""
         return document.from_json(Material, text, folder, root=root)
 
-    def _derive(self, given: Mapping[str, FloatArray]) -> dict[str, FloatArray]:
-        """A texture's factor takes the place of its parameter."""
-        factors = {
-            mapped.field.name: np.broadcast_to(
-                mapped.texture.factor, (3,) * (mapped.field.width > 1)
-            )
-            for mapped in self._maps
-        }
-        return factors | _UNMAPPED_VECTORS
-
     def _options(self, given: Mapping[str, FloatArray]) -> dict[str, object]:
-        on = {
-            m.field.name for m in self._maps if np.any(m.texture.factor) or np.any(m.texture.bias)
-        }
-        on |= {name for name in _SWITCHES if name in given and given[name].any()}
+        on = self._nonzero(given, _SWITCHES)
         transmits = bool(on & {"transmission", "diffuse_transmission"})
         vars(self).update(
             _reads_tangent="anisotropy" in on,
@@ -220,13 +189,3 @@ class Material(Model):
         """They tint the emission of a material that reflects nothing, as glTF's unlit one."""
         colors = self.base_color, self.specular
         return "lit" if any(isinstance(x, Texture) or np.any(x) for x in colors) else "unlit"
-
-    def _run(self, operation: int, inputs: tuple[object, ...], out: object, backend: str) -> Any:
-        for mapped in self._maps:
-            if mapped.index < _FIRST_RENDER_FIELD or mapped.kind == "direction":
-                name = mapped.field.name
-                raise ValueError(
-                    f"{name} is a Texture, which has a value only at a point of a rendered shape; "
-                    f"use material.replace({name}=...) to give it one"
-                )
-        return super()._run(operation, inputs, out, backend)

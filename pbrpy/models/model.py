@@ -102,6 +102,7 @@ class Model(Pictured):
     _maps: tuple[Mapped, ...] = ()
     _is_prefiltered = False  # whether an environment's prefiltered levels describe its lobes
     _reads_tangent = False
+    _tilts_normals = False  # without a map
     _has_lobes = True  # a diffuse and a specular one, to show apart
     _has_terms = False  # D, G and F
     _transmits = False  # whether the light may be on the other side from the eye
@@ -366,7 +367,7 @@ class Model(Pictured):
             value = self._arguments.get(name, parameter.default)
             if name in colors and np.shape(value) == (3,) and np.ptp(value) == 0:
                 value = float(value[0])  # a grey
-            is_default = not isinstance(value, np.ndarray) and value == parameter.default
+            is_default = np.array_equal(value, parameter.default)
             if parameter.kind is not parameter.KEYWORD_ONLY or not is_default:
                 shown.append(f"{name}={literal(value)}")
         return f"{type(self).__name__}({', '.join(shown)})"

@@ -56,7 +56,7 @@ class Batch(NamedTuple):
             has_uvs=bool(maps) or model._reads_tangent or setup.output == "uv",
             has_second_uvs=self.on_mesh and any(mapped.texture.uv_set for mapped in maps),
             vertex_colors=self.vertex_colors,
-            normal_mapped=any(mapped.field.variance for mapped in maps),
+            normal_mapped=model._tilts_normals or any(mapped.field.variance for mapped in maps),
             is_scaled=self.is_scaled,
             reads_opaque_pass=has_opaque_pass and model._is_clear,
             aov_field=aov_field(model, setup.output),

@@ -36,3 +36,12 @@ FUNCTION real4 add_texel(real4 sum, real4 texel, real weight) {
 
 FUNCTION real floor_alpha(real alpha) { return max(alpha, MIN_ALPHA); }
 FUNCTION real alpha_of(real roughness) { return floor_alpha(roughness * roughness); }
+
+// Beer's law, from the transmittance to the optical depth and back.
+FUNCTION real3 optical_depth(real3 left) {
+    return real3(-log(max(left.x, 1e-12)), -log(max(left.y, 1e-12)), -log(max(left.z, 1e-12)));
+}
+
+FUNCTION real3 transmittance_of(real3 depth) {
+    return real3(exp(-depth.x), exp(-depth.y), exp(-depth.z));
+}

@@ -50,6 +50,11 @@ FUNCTION Albedos base_albedos(real3 diffuse, real3 specular) {
     return a;
 }
 
+FUNCTION real3 total_albedo(Albedos a) {
+    real3 base = plus(plus(a.specular, a.diffuse), plus(a.transmission, a.diffuse_transmission));
+    return plus(plus(base, a.multiple_scattering), plus(a.sheen, grey(a.coat)));
+}
+
 STRUCT(MicrofacetTerms) {
     real d;
     real g;
@@ -89,4 +94,10 @@ FUNCTION Surface opaque_surface(real one) {
     s.thickness = real(0.0);
     s.absorption = grey(0.0);
     return s;
+}
+
+// Slopes that a mip level averaged away widen the lobe instead. Toksvig 2005, "Mipmapping Normal
+// Maps".
+FUNCTION real roughened(real roughness, real variance) {
+    return min(sqrt(sqrt(square(roughness * roughness) + variance)), 1.0);
 }

@@ -45,15 +45,29 @@ FUNCTION real eon_loss(real cosine) {
     return max(EON_K1 - INV_PI * g, 0.0);
 }
 
-// Portsmouth, Kutz and Hill 2024, "EON: A Practical Energy-Preserving Rough Diffuse BRDF".
-FUNCTION real3 diffuse_eon(real3 color, real roughness, Geometry g) {
-    real a = 1.0 / (1.0 + EON_K1 * roughness);
+// Portsmouth, Kutz and Hill 2024, "EON: A Practical Energy-Preserving Rough Diffuse BRDF". Its two
+// parts, single and multiple scattering, are given as multiples of Lambert's BRDF.
+FUNCTION real eon_single(real roughness, Geometry g) {
     real s = azimuthal_overlap(g);
     real q = select(s > 0.0, s / max(g.n_dot_v, g.n_dot_l), s);
-    real single = a * max(1.0 + roughness * q, 0.0);
+    return max(1.0 + roughness * q, 0.0) / (1.0 + EON_K1 * roughness);
+}
 
-    real mean_loss = a * roughness * (EON_K1 - EON_K2);
-    real3 bounced = over(scaled(color, 1.0 - mean_loss), complement(scaled(color, mean_loss)));
-    real multiple = a * roughness * eon_loss(g.n_dot_v) * eon_loss(g.n_dot_l) / (EON_K1 - EON_K2);
-    return times(diffuse_lambert(color), plus(grey(single), scaled(bounced, multiple)));
+FUNCTION real eon_loss_factor(real roughness) { return roughness / (1.0 + EON_K1 * roughness); }
+
+// `lost` is 1 - E toward the view.
+FUNCTION real eon_multiple(real lost, Geometry g) {
+    return lost * eon_loss(g.n_dot_l) * (1.0 / (EON_K1 - EON_K2));
+}
+
+// What the later bounces leave of the multiple scattering.
+FUNCTION real3 eon_bounced(real3 color, real roughness) {
+    real mean_loss = eon_loss_factor(roughness) * (EON_K1 - EON_K2);
+    return over(scaled(color, 1.0 - mean_loss), complement(scaled(color, mean_loss)));
+}
+
+FUNCTION real3 diffuse_eon(real3 color, real roughness, Geometry g) {
+    real multiple = eon_multiple(eon_loss_factor(roughness) * eon_loss(g.n_dot_v), g);
+    return times(diffuse_lambert(color), add_scaled(grey(eon_single(roughness, g)),
+                                                    eon_bounced(color, roughness), multiple));
 }

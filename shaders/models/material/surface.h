@@ -6,9 +6,7 @@ FUNCTION real3 emission(Options o, Parameters p, View view) {
 }
 
 FUNCTION real3 ambient_albedo(Options o, Parameters p, Bsdf b, View view) {
-    Albedos a = tabulated_albedos(o, b, view);
-    real3 base = plus(plus(a.specular, a.diffuse), plus(a.transmission, a.diffuse_transmission));
-    return plus(plus(base, a.multiple_scattering), plus(a.sheen, grey(a.coat)));
+    return total_albedo(tabulated_albedos(o, b, view));
 }
 
 // A film is seen at the angle at which the lobe mostly meets the view.
@@ -46,9 +44,6 @@ FUNCTION Bsdf with_coat_normal(Options o, Bsdf b, real3 normal) {
     return b;
 }
 
-// Beer's law: `attenuation_color` is what is left after `attenuation_distance`.
-FUNCTION real absorption_of(real left, real after) { return -log(max(left, 1e-12)) / after; }
-
 FUNCTION Surface surface_of(Options o, Parameters p) {
     Surface s = opaque_surface(real(1.0));
     // The two maps' slopes add.
@@ -67,17 +62,9 @@ FUNCTION Surface surface_of(Options o, Parameters p) {
         // Diffuse transmission alone is absorbed, but not bent.
         s.ior = select(p.transmission > 0.0, p.ior, 1.0);
         s.thickness = p.thickness;
-        s.absorption = real3(absorption_of(p.attenuation_color.x, p.attenuation_distance),
-                             absorption_of(p.attenuation_color.y, p.attenuation_distance),
-                             absorption_of(p.attenuation_color.z, p.attenuation_distance));
+        s.absorption = scaled(optical_depth(p.attenuation_color), 1.0 / p.attenuation_distance);
     }
     return s;
-}
-
-// Slopes that a mip level averaged away widen the lobe instead. Toksvig 2005, "Mipmapping Normal
-// Maps".
-FUNCTION real roughened(real roughness, real variance) {
-    return min(sqrt(sqrt(square(roughness * roughness) + variance)), 1.0);
 }
 
 // Once the textures have been read into the parameters.

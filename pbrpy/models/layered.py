@@ -1,0 +1,80 @@
+"""What `Material` and `OpenPBR` share: parameters that may be textures."""
+
+from collections.abc import Mapping
+from typing import Any, ClassVar, TypeAlias
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from pbrpy._base import schema
+from pbrpy._base.arguments import FloatArray
+from pbrpy._base.colors import ColorLike
+from pbrpy.models import glass_table, tables
+from pbrpy.models.mapping import VECTOR_MAPS, map_field
+from pbrpy.models.model import Model
+from pbrpy.textures.texture import Texture
+
+Number: TypeAlias = ArrayLike | Texture
+Color: TypeAlias = ColorLike | Texture
+
+_UNMAPPED_VECTORS = {name: np.array(value) for name, (_, value) in VECTOR_MAPS.items()}
+
+
+class Layered(Model):
+    """A model of layers, any of whose parameters may be a `Texture`."""
+
+    _is_prefiltered = True
+    _has_terms = True
+
+    _shader: ClassVar[str]
+    _glass_curve: ClassVar[str]  # the Fresnel term of a solid
+    _first_render_field: ClassVar[str]  # Only renders read a texture in this or a later field.
+
+    def _define_mapped(self, given: Mapping[str, Any], **options: object) -> None:
+        """`given` has the constructor's arguments, with None for a vector that has no map."""
+        fields = [
+            (index, f) for index, f in enumerate(schema.MODELS[self._shader]) if f.name in given
+        ]
+        vars(self)["_maps"] = tuple(
+            map_field(index, field, given[field.name])
+            for index, field in fields
+            if isinstance(given[field.name], Texture)
+        )
+        values, arguments = {}, {}
+        for _, (name, *_) in fields:
+            value = given[name]
+            is_map = isinstance(value, Texture) or (value is None and name in VECTOR_MAPS)
+            (arguments if is_map else values)[name] = value
+        arguments |= {name: value for name, value in options.items() if name in given}
+        self._define(self._shader, values, arguments, options, tables.load())
+        if self._is_two_sided and self._is_solid:
+            vars(self)["_kernel"] = self._kernel._replace(table=glass_table.load(self._glass_curve))
+
+    def _derive(self, given: Mapping[str, FloatArray]) -> dict[str, FloatArray]:
+        """A texture's factor takes the place of its parameter."""
+        factors = {
+            mapped.field.name: np.broadcast_to(
+                mapped.texture.factor, (3,) * (mapped.field.width > 1)
+            )
+            for mapped in self._maps
+        }
+        names = (field.name for field in schema.MODELS[self._shader] if field.name not in given)
+        return factors | {name: _UNMAPPED_VECTORS[name] for name in names if name in VECTOR_MAPS}
+
+    def _nonzero(self, given: Mapping[str, FloatArray], names: tuple[str, ...]) -> set[str]:
+        """Those of these parameters that are not 0 everywhere, and every map that is not."""
+        on = {
+            m.field.name for m in self._maps if np.any(m.texture.factor) or np.any(m.texture.bias)
+        }
+        return on | {name for name in names if name in given and given[name].any()}
+
+    def _run(self, operation: int, inputs: tuple[object, ...], out: object, backend: str) -> Any:
+        for mapped in self._maps:
+            names = [field.name for field in self._kernel.fields]
+            if mapped.index < names.index(self._first_render_field) or mapped.kind == "direction":
+                name = mapped.field.name
+                raise ValueError(
+                    f"{name} is a Texture, which has a value only at a point of a rendered shape; "
+                    f"use material.replace({name}=...) to give it one"
+                )
+        return super()._run(operation, inputs, out, backend)

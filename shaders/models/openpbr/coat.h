@@ -1,0 +1,132 @@
+// OpenPBR's coat: a dielectric that reflects, absorbs, and darkens and roughens the base.
+#pragma once
+
+#include "lobes/coat.h"
+#include "models/openpbr/base.h"
+
+// The base's index relative to what lies on it. A ratio below 1 is inverted, because light that has
+// come through the coat is never totally reflected.
+FUNCTION real ior_under_coat(Parameters p) {
+    real ratio = max(p.specular_ior, p.coat_ior) / min(p.specular_ior, p.coat_ior);
+    return mix(p.specular_ior, ratio, p.coat_weight);
+}
+
+FUNCTION real roughness_under_coat(Parameters p) {
+    real variance = square(square(p.specular_roughness)) + 2.0 * square(square(p.coat_roughness));
+    return mix(p.specular_roughness, sqrt(sqrt(min(variance, 1.0))), p.coat_weight);
+}
+
+STRUCT(Coating) {
+    Coat coat; // its weight and its frame
+    Microfacet lobe;
+    real ior;
+    real inverse_ior2;
+    real index;  // see fitted_index
+    real3 depth; // optical, of one crossing at normal incidence
+    real darkening;
+    real3 base_absorptance;
+    real rough_return; // what it reflects back onto a rough base, times that base's roughness
+    real base_smoothness;
+};
+
+FUNCTION Coating coating_prepare(Options o, Parameters p, Base base) {
+    Coating c;
+    c.coat = coat_prepare(p.coat_weight, p.coat_roughness);
+    c.lobe =
+        microsurface(o, p.coat_roughness, p.coat_roughness_anisotropy, p.geometry_coat_tangent);
+    c.ior = p.coat_ior;
+    c.inverse_ior2 = 1.0 / square(c.ior);
+    real root_f0 = root_f0_of(c.ior);
+    c.index = fitted_index(root_f0);
+    c.depth = grey(0.0);
+    if (o.clearcoat != 0 && any(min_component(p.coat_color) < 1.0)) {
+        c.depth = scaled(optical_depth(p.coat_color), 0.5);
+    }
+    c.darkening = p.coat_weight * p.coat_darkening;
+    c.base_absorptance = max3(complement(base_reflectance(o, base)), grey(0.0));
+    c.base_smoothness = (1.0 - p.specular_roughness) * mix(square(base.root_f0), 1.0, base.metal);
+    real escaping = (1.0 - hemispherical_fresnel(root_f0)) * min(c.inverse_ior2, 1.0);
+    c.rough_return = (1.0 - escaping) * (1.0 - c.base_smoothness);
+    return c;
+}
+
+// `normal` is a unit vector in the base's frame.
+FUNCTION Coating tilted(Coating c, real3 normal) {
+    c.coat.frame = frame_along(normal, real3(1.0, 0.0, 0.0));
+    return c;
+}
+
+// The length of a path through the coat, over its thickness.
+FUNCTION real coat_path(Coating c, real cosine) {
+    return inversesqrt(inner_cosine2(cosine, c.inverse_ior2));
+}
+
+FUNCTION real coat_path_toward(Options o, Coating c, real3 d) {
+    return coat_path(c, abs_cos_theta(to_coat(o, c.coat, d)));
+}
+
+STRUCT(CoatView) {
+    real weight;
+    real albedo; // with the weight
+    real3 darkening;
+};
+
+FUNCTION CoatView coat_view(Options o, Coating c, real3 v) {
+    FacetView facets = facet_view(o, c.lobe, to_coat(o, c.coat, v));
+    real cosine = facet_cosine(o, c.lobe, facets, c.index);
+    CoatView view;
+    view.weight = c.coat.weight;
+    view.albedo = c.coat.weight * (1.0 - facets.energy_loss)
+                  * mean_dielectric_fresnel(c.lobe, facets, cosine, c.ior);
+    // (1 - K) / (1 - E K), where K is the share of the base's light that the coat sends back.
+    real returned =
+        c.rough_return + c.base_smoothness * f_dielectric(facets.cosine, c.ior).reflected;
+    real escaping = max(1.0 - returned, 1e-4);
+    real3 left = over(grey(escaping), add_scaled(grey(escaping), c.base_absorptance, returned));
+    view.darkening = mix3(grey(1.0), left, c.darkening);
+    return view;
+}
+
+// What is left of the base's light after a path of this length, with the bare part's.
+FUNCTION real3 through_coat(Coating c, CoatView view, real path) {
+    real3 left = grey(1.0);
+    if (any(max_component(c.depth) > 0.0)) {
+        left = transmittance_of(scaled(c.depth, path));
+    }
+    return add_scaled(grey(1.0 - c.coat.weight), left, c.coat.weight - view.albedo);
+}
+
+FUNCTION real coating_eval(Options o, Coating c, CoatView view, Geometry base) {
+    Geometry g = coat_geometry(o, c.coat, base);
+    real f =
+        view.weight * f_dielectric(base.v_dot_h, c.ior).reflected * microfacet_eval(o, c.lobe, g);
+    if (o.coat_normal != 0) {
+        // The caller multiplies by the base's cosine.
+        f = select(base.reflected, f * g.n_dot_l / base.n_dot_l, 0.0);
+    }
+    return f;
+}
+
+// Samples the coat where it is `chosen` and the lobe beneath it elsewhere, for the price of one.
+FUNCTION LobeSample coating_sample(Options o, Coating c, mask chosen, Microfacet m, real3 v,
+                                   RandomSample u) {
+    m.alpha_x = select(chosen, c.lobe.alpha_x, m.alpha_x);
+    m.alpha_y = select(chosen, c.lobe.alpha_y, m.alpha_y);
+    m.axis = select3(chosen, c.lobe.axis, m.axis);
+    if (o.coat_normal != 0) {
+        real3 seen = select3(chosen, to_local(c.coat.frame, v), v);
+        real3 l = sample_reflection(o, m, seen, u);
+        // A facet reflects to the view's side of the coat.
+        real3 turned = to_world(c.coat.frame, real3(l.x, l.y, from_view_side(o, seen.z, l.z)));
+        turned.z = from_view_side(o, v.z, turned.z);
+        l = select3(chosen, select3(both(l.z > 0.0, facing(o, seen.z) > 0.0), turned, grey(0.0)),
+                    l);
+        return reflection_sample(o, v, l, real(LOBE_GLOSSY));
+    } else {
+        return microfacet_sample(o, m, v, u);
+    }
+}
+
+FUNCTION real coating_pdf(Options o, Coating c, Geometry base) {
+    return select(base.reflected, microfacet_pdf(o, c.lobe, coat_geometry(o, c.coat, base)), 0.0);
+}

@@ -1,0 +1,86 @@
+// What a render asks of OpenPBR besides its BSDF. See models/classic.h.
+#pragma once
+
+#include "models/openpbr/medium.h"
+
+// Without tracing, a solid is taken to be as deep as the built-in shapes.
+#define SOLID_THICKNESS 2.0
+
+FUNCTION real3 emission(Options o, Parameters p, View view) {
+    return scaled(times(p.emission_color, view.under_coat), p.emission_luminance * view.under_fuzz);
+}
+
+FUNCTION real3 ambient_albedo(Options o, Parameters p, Bsdf b, View view) {
+    return total_albedo(lobe_albedos(o, b, view));
+}
+
+FUNCTION real3 fresnel_at(Options o, Bsdf b, real cosine) {
+    return base_fresnel(o, b.base, b.base.transmission_color, cosine).reflected;
+}
+
+FUNCTION Microfacet specular_lobe(Options o, Bsdf b) { return b.base.lobe; }
+
+FUNCTION Bsdf regularize(Options o, Bsdf b, real min_alpha, real light_alpha) {
+    b.base.lobe = microfacet_regularize(b.base.lobe, min_alpha, light_alpha);
+    b.coat.lobe = microfacet_regularize(b.coat.lobe, min_alpha, light_alpha);
+    return b;
+}
+
+// Sampled light shows the energy that a wider lobe loses, so the albedos must follow its width.
+FUNCTION Bsdf with_min_alpha(Options o, Parameters p, Bsdf b, real min_alpha) {
+    p.specular_roughness = max(p.specular_roughness, sqrt(min_alpha));
+    p.coat_roughness = max(p.coat_roughness, sqrt(min_alpha));
+    return bsdf_prepare(o, p);
+}
+
+FUNCTION Bsdf with_coat_normal(Options o, Bsdf b, real3 normal) {
+    if (o.coat_normal != 0) {
+        b.coat = tilted(b.coat, normal);
+    }
+    return b;
+}
+
+// What fills the translucent base, and what fills the subsurface slab. A thin wall has neither.
+FUNCTION Medium translucent_medium_of(Parameters p) {
+    return translucent_medium(p.transmission_color, p.transmission_depth, p.transmission_scatter,
+                              p.transmission_scatter_anisotropy);
+}
+
+FUNCTION Medium subsurface_medium_of(Parameters p) {
+    return subsurface_medium(p.subsurface_color,
+                             scaled(p.subsurface_radius_scale, p.subsurface_radius),
+                             p.subsurface_scatter_anisotropy);
+}
+
+FUNCTION real3 above_surface(real3 normal) {
+    return real3(normal.x, normal.y, max(normal.z, 1e-4));
+}
+
+FUNCTION Surface surface_of(Options o, Parameters p) {
+    Surface s = opaque_surface(real(1.0));
+    s.normal = above_surface(p.geometry_normal);
+    s.coat_normal = above_surface(p.geometry_coat_normal);
+    s.coat_alpha = alpha_of(p.coat_roughness);
+    s.sheen_roughness = p.fuzz_roughness;
+    s.opacity = min(p.geometry_opacity, 1.0);
+    s.ior = ior_of(bending_root_f0(p));
+    if (o.volume != 0) {
+        s.thickness = select(is_thin_walled(p), 0.0, SOLID_THICKNESS);
+        s.absorption = translucent_medium_of(p).absorption;
+    }
+    return s;
+}
+
+// Once the textures have been read into the parameters.
+FUNCTION Parameters at_surface_point(Options o, MaterialSettings settings, Parameters p,
+                                     real4 vertex_color) {
+    if (settings.vertex_colors != VERTEX_COLORS_NONE) {
+        p.base_color = times(p.base_color, xyz_of(vertex_color));
+        p.geometry_opacity *= vertex_color.w;
+    }
+    if (settings.normal_mapped != 0) {
+        p.specular_roughness = roughened(p.specular_roughness, p.geometry_normal_variance);
+        p.coat_roughness = roughened(p.coat_roughness, p.geometry_coat_normal_variance);
+    }
+    return p;
+}
