@@ -2,6 +2,12 @@
 
 from pbrpy.bake.albedo import MAX_SIZE as MAX_SIZE, dfg
 from pbrpy.bake.environment import irradiance, prefiltered, spherical_harmonics
-from pbrpy.bake.table import Table, check_suffix as check_suffix
+from pbrpy.bake.table import (
+    CONTAINERS as CONTAINERS,
+    SUFFIXES as SUFFIXES,
+    Levels,
+    Table,
+    check_suffix as check_suffix,
+)
 
-__all__ = ["Table", "dfg", "irradiance", "prefiltered", "spherical_harmonics"]
+__all__ = ["Levels", "Table", "dfg", "irradiance", "prefiltered", "spherical_harmonics"]

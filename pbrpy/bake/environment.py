@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pbrpy._base.arguments import flag, integer
-from pbrpy.bake.table import Table
+from pbrpy.bake.table import Levels, Table
 from pbrpy.environments import (
     Environment,
     EnvironmentSource,
@@ -20,6 +20,7 @@ from pbrpy.environments import (
 from pbrpy.models.cook_torrance import CookTorrance
 from pbrpy.models.matte import Lambert
 from pbrpy.models.model import Model
+from pbrpy.textures.cube import from_panorama
 
 MAX_ROWS = filtering.MAX_WIDTH // 2
 # The widest lobes need this many rows for a bilinear read to follow them.
@@ -31,6 +32,12 @@ _AXES = (
     "(sin t sin p, cos t, -sin t cos p), with t = pi (j + 0.5) / {0} and "
     "p = 2 pi ((i + 0.5) / {1} - 0.5)."
 )
+_CUBE_AXES = (
+    "A cube map, linear RGB, with faces +X, -X, +Y, -Y, +Z, -Z as GL and Direct3D address them.\n"
+    "Sample it with a direction in world axes, +Y up."
+)
+# A face spans half as many texels as the panorama has rows.
+_FEWEST_ROWS_FOR_A_CUBE = 64
 
 
 def _cell_means(
@@ -88,32 +95,55 @@ class _Convolver:
             image += share * sun.irradiance / lobe.albedo(1.0)
         return image
 
+    def on_a_cube(self, roughness: float | None, size: int) -> Image:
+        rows = min(max(2 * size, _FEWEST_ROWS_FOR_A_CUBE), MAX_ROWS)
+        return from_panorama(self.convolved(roughness, rows), size)
+
+
+def _described(values: Image, title: str) -> Table:
+    return Table(values, title + (_CUBE_AXES if values.ndim == 4 else _AXES.format(*values.shape)))
+
 
 def prefiltered(
-    environment: Environment | EnvironmentSource = "studio", size: int = 256, *, levels: int = 6
-) -> list[Table]:
+    environment: Environment | EnvironmentSource = "studio",
+    size: int = 256,
+    *,
+    levels: int = 6,
+    cube: bool = False,
+) -> Levels:
     """Radiance averaged over GGX lobes seen head on, with level k at roughness k / (levels − 1).
 
     Level 0 has `size` rows and twice as many columns. Each next one has half the rows, down to 8.
+    With `cube`, level k is a cube map of shape `(6, size >> k, size >> k, 3)`.
     """
     size, levels = integer("size", size, 1, MAX_ROWS), integer("levels", levels, 2, 32)
-    image = _panorama(environment, max(size, 256))
+    if flag("cube", cube) and levels > size.bit_length():
+        raise ValueError(f"a cube map of size {size} has at most {size.bit_length()} levels")
+    image = _panorama(environment, min(max(size * (1 + cube), 256), MAX_ROWS))
     convolver = _Convolver(image)
-    tables = []
+    tables = Levels()
     for level in range(levels):
         rows, roughness = max(size >> level, min(size, _FEWEST_ROWS)), level / (levels - 1)
-        values = convolver.convolved(roughness, rows) if level else _resampled(image, rows)
+        if not cube:
+            values = convolver.convolved(roughness, rows) if level else _resampled(image, rows)
+        elif level:
+            values = convolver.on_a_cube(roughness, size >> level)
+        else:
+            values = from_panorama(image, size, samples=-(-3 * len(image) // (2 * size)))
         title = f"Radiance prefiltered for GGX at perceptual roughness {roughness:.6g} (n = v).\n"
-        tables.append(Table(values, title + _AXES.format(rows, 2 * rows)))
+        tables.append(_described(values, title))
     return tables
 
 
-def irradiance(environment: Environment | EnvironmentSource = "studio", size: int = 32) -> Table:
+def irradiance(
+    environment: Environment | EnvironmentSource = "studio", size: int = 32, *, cube: bool = False
+) -> Table:
     """The irradiance E on a surface that faces each texel. Lambert reflects base_color × E / π."""
     size = integer("size", size, 1, MAX_ROWS)
-    values = _Convolver(_panorama(environment, 256)).convolved(None, size) * np.float32(np.pi)
+    convolver = _Convolver(_panorama(environment, 256))
+    convolved = convolver.on_a_cube if flag("cube", cube) else convolver.convolved
     title = "Irradiance E by normal. A diffuse surface reflects base_color * E / pi.\n"
-    return Table(values, title + _AXES.format(size, 2 * size))
+    return _described(convolved(None, size) * np.float32(np.pi), title)
 
 
 def spherical_harmonics(

@@ -2,6 +2,7 @@
 
 import re
 import struct
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -10,9 +11,13 @@ import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
 from pbrpy._base.files import PathLike, as_path, replacing
+from pbrpy.bake import containers
 from pbrpy.images import oiio, png
 
-SUFFIXES = (".exr", ".png", ".h", ".npy")
+CONTAINERS = (".ktx2", ".dds")
+SUFFIXES = (".exr", ".png", *CONTAINERS, ".h", ".npy")
+
+_LARGEST_HALF = float(np.finfo(np.float16).max)
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -39,21 +44,49 @@ class Table:
         return f"Table of shape {self.shape}\n{self.description}"
 
     def save(self, path: PathLike, *, clip: bool = False) -> None:
-        """Writes float32 .exr, linear 16-bit .png, a C header (.h) or .npy, row 0 first.
+        """Writes float32 .exr, linear 16-bit .png, .ktx2, .dds, a C header (.h) or .npy.
 
-        All but .npy carry the description. PNG holds 0 to 1, and takes other values only if `clip`.
+        Row 0 comes first. PNG holds 0 to 1, and takes other values only if `clip`. KTX2 and DDS
+        hold float16, or float32 if a value is too large for that and `clip` is not set.
         """
         path = as_path("path", path)
         suffix = check_suffix(path)
         with replacing(path) as file:
             if suffix == ".npy":
                 np.save(file, self.values)
+            elif suffix in CONTAINERS:
+                file.write(_container([self], suffix, clip, self.description))
             elif suffix == ".h":
                 file.write(_header(self, path.stem).encode())
             elif suffix == ".exr":
                 file.write(oiio.encode("exr", _rgb(self), self.description))
             else:
                 file.write(_png(self, clip))
+
+
+class Levels(list[Table]):
+    """A list of tables, from the sharpest to the roughest."""
+
+    def files(self, path: Path) -> Mapping[Path, "Table | Levels"]:
+        """What `save` writes for this name."""
+        if check_suffix(path) in CONTAINERS:
+            return {path: self}
+        return {path.with_stem(f"{path.stem}_{k}"): level for k, level in enumerate(self)}
+
+    @property
+    def description(self) -> str:
+        """Those of the levels, without repeating what they share."""
+        titles = (f"Level {k}: {x.description.splitlines()[0]}" for k, x in enumerate(self))
+        return "\n".join([*titles, *self[0].description.splitlines()[1:]])
+
+    def save(self, path: PathLike, *, clip: bool = False) -> None:
+        """Writes one .ktx2 or .dds with mip levels, or else files named NAME_0, NAME_1 and on."""
+        for name, part in self.files(as_path("path", path)).items():
+            if isinstance(part, Table):
+                part.save(name, clip=clip)
+                continue
+            with replacing(name) as file:
+                file.write(_container(self, check_suffix(name), clip, self.description))
 
 
 def check_suffix(path: Path) -> str:
@@ -65,8 +98,23 @@ def check_suffix(path: Path) -> str:
 
 
 def _rgb(table: Table) -> NDArray[np.float32]:
-    values = table.values if table.values.ndim == 3 else table.values[None]
+    """The faces of a cube go one below the other."""
+    values = table.values.reshape(-1, *table.shape[-2:])
     return np.pad(values, [(0, 0), (0, 0), (0, 3 - values.shape[-1])])
+
+
+def _container(tables: Sequence[Table], suffix: str, clip: bool, description: str) -> bytes:
+    levels = [_rgb(x).reshape(6 if x.values.ndim == 4 else 1, -1, x.shape[-2], 3) for x in tables]
+    for k, level in enumerate(levels):
+        if level.shape[1:3] != tuple(side >> k for side in levels[0].shape[1:3]):
+            raise ValueError(
+                f"mip level {k} must be half as large as level {k - 1}: "
+                "bake a cube map (cube=True), or fewer levels"
+            )
+    fits = clip or max(np.abs(level).max() for level in levels) <= _LARGEST_HALF
+    limit, dtype = (_LARGEST_HALF, "<f2") if fits else (np.inf, "<f4")
+    chain = [np.insert(x.clip(-limit, limit), 3, 1, -1).astype(dtype) for x in levels]
+    return containers.ktx2(chain, description) if suffix == ".ktx2" else containers.dds(chain)
 
 
 def _png(table: Table, clip: bool) -> bytes:

@@ -34,7 +34,7 @@ def test_the_environment_is_never_replaced(tmp_path, capsys):
 
 def test_an_unknown_format_is_explained(tmp_path, capsys):
     assert main(["bake", "dfg", "-o", str(tmp_path / "dfg.jpg")]) == 2
-    assert ".exr, .png, .h" in capsys.readouterr().err
+    assert ".exr, .png, .ktx2, .dds, .h" in capsys.readouterr().err
 
 
 def test_the_studio_is_the_default_and_the_folder_is_made(tmp_path):
