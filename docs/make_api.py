@@ -12,6 +12,7 @@ from typing import Any
 import pbrpy
 from pbrpy import cli
 from pbrpy._base import schema
+from pbrpy.models.layered import Layered
 from pbrpy.rendering.options import check_options
 
 PAGE = Path(__file__).with_name("api.md")
@@ -66,7 +67,8 @@ def arguments(function: Any) -> str:
 def class_items(name: str, cls: type) -> Iterator[str]:
     is_called = inspect.isfunction(cls.__init__) or issubclass(cls, tuple)
     yield item(name + (arguments(cls) if is_called else ""), summary(cls))
-    for key, member in vars(cls).items():
+    shared = vars(Layered) if issubclass(cls, Layered) else {}
+    for key, member in {**shared, **vars(cls)}.items():
         if not key.startswith("_") and isinstance(member, property):
             yield item(f".{key}", summary(member), "  ")
         elif not key.startswith("_") and callable(bound := getattr(cls, key)):

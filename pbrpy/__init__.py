@@ -3,9 +3,10 @@
 PYTEST_DONT_REWRITE
 """
 
+from collections.abc import Mapping
 from importlib import import_module
 from importlib.util import find_spec
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 try:
     import pbrpy._core
@@ -20,7 +21,7 @@ except ModuleNotFoundError as error:
 
 # Loaded at once: these read the environment's settings, and watch for forks and for the exit.
 from pbrpy import _base
-from pbrpy._base import pictured
+from pbrpy._base import libraries, pictured
 from pbrpy._base.errors import CompileError, GLError
 from pbrpy.backends.cpu import (
     get_threads,
@@ -171,7 +172,14 @@ def _draw(subject: pictured.Pictured) -> dict[str, object]:
     return mime_bundle(subject)
 
 
+def _load_materials(path: Any, **options: Any) -> Mapping[str, object]:
+    from pbrpy.loading import load_materials
+
+    return load_materials(path, **options)
+
+
 pictured.Pictured._draw = _draw
+libraries.load_materials = _load_materials
 
 
 def __dir__() -> list[str]:

@@ -20,6 +20,11 @@ def real(path: str | os.PathLike[str]) -> Path:
     return Path(os.path.realpath(path))
 
 
+def relative(file: Path, folder: str | os.PathLike[str]) -> str:
+    """The reference that leads from a folder to a file. A link to a file keeps its own name."""
+    return os.path.relpath(real(file.parent) / file.name, real(folder))
+
+
 def resolve(reference: str, base: Path, root: Path) -> Path:
     """The real path that `reference` names from the folder `base`. It may not exist.
 

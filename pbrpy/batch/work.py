@@ -22,6 +22,7 @@ from pbrpy.images import FORMATS, encode
 from pbrpy.loading import Found
 from pbrpy.meshes.mesh import as_mesh
 from pbrpy.models.material import Material
+from pbrpy.models.model import Model
 from pbrpy.rendering.options import MAX_SIDE, check_options
 from pbrpy.rendering.render import preview
 from pbrpy.rendering.shapes import SHAPES
@@ -130,7 +131,7 @@ def draw(found: Found, inputs: Inputs, settings: Settings) -> Picture | str:
     try:
         with passing():
             keywords = dict(settings.keywords)
-            subject: Material | Scene
+            subject: Model | Scene
             if found.scene:
                 keywords.pop("shape", None)
                 (subject, unsupported), notes = found.scene(), found.notes

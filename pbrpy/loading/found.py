@@ -6,12 +6,12 @@ from functools import partial
 from pathlib import Path
 from typing import NamedTuple, NoReturn
 
-from pbrpy.models.material import Material
+from pbrpy.loading.parameters import AnyMaterial
 from pbrpy.scenes.scene import Scene
 
 
 class Loaded(NamedTuple):
-    material: Material
+    material: AnyMaterial
     notes: tuple[str, ...] = ()
     unsupported: tuple[str, ...] = ()
 
@@ -25,13 +25,13 @@ class Found:
         material, or a `Loaded` with what only building could tell.
     files: every file that the material depends on.
     notes: what was decided, and the files that were not used.
-    unsupported: what a `Material` cannot represent, by name.
+    unsupported: what the model cannot represent, by name.
     scene: for a whole glTF scene, a picklable callable that returns it and what it leaves out.
     """
 
     name: str
     source: Path
-    build: Callable[[], Material | Loaded]
+    build: Callable[[], AnyMaterial | Loaded]
     files: tuple[Path, ...] = ()
     notes: tuple[str, ...] = ()
     unsupported: tuple[str, ...] = ()
@@ -42,14 +42,14 @@ class Found:
         """An item whose `load` raises a ValueError with the cause, so that the others go on."""
         return cls(name, source, partial(_refuse, str(cause)), tuple(files) or (source,))
 
-    def load(self) -> Material:
+    def load(self) -> AnyMaterial:
         """Build the material. A ValueError or an OSError gives the cause of a failure."""
         return self.read().material
 
     def read(self) -> Loaded:
         """`load`, with the whole record: this item's, then what was decided from its contents."""
         built = self.build()
-        if isinstance(built, Material):
+        if not isinstance(built, Loaded):
             return Loaded(built, self.notes, self.unsupported)
         return Loaded(
             built.material, (*self.notes, *built.notes), (*self.unsupported, *built.unsupported)

@@ -7,10 +7,10 @@ from pathlib import Path
 from pbrpy._base.arguments import choice
 from pbrpy._base.files import PathLike
 from pbrpy.loading.finding import find, nothing_in
-from pbrpy.models.material import Material
+from pbrpy.loading.parameters import AnyMaterial
 
 
-class Materials(dict[str, Material]):
+class Materials(dict[str, AnyMaterial]):
     """Materials by name, and a record of how they were read.
 
     notes: what was decided, and the files that were not used.
@@ -39,7 +39,8 @@ def load_materials(
     """The materials in a file, or in a folder and all below it, by name.
 
     The other keywords are `pbrpy.loading.find`'s. Names that repeat get " (2)", " (3)" and so on.
-    Whatever a `Material` cannot represent gives a warning.
+    Each is an `OpenPBR` if its file is meant for that model or for Standard Surface, and otherwise
+    a `Material`. Whatever these cannot represent gives a warning.
 
     on_error: "raise" stops at a bad item; "warn" leaves it out and keeps the cause in `.errors`.
     """

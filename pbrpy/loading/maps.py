@@ -10,9 +10,10 @@ import numpy as np
 from pbrpy._base.colors import LUMINANCE, decode_srgb
 from pbrpy._base.paths import confine
 from pbrpy._base.pixels import Pixels, white_of
+from pbrpy._base.schema import Field
 from pbrpy.images import read_first_row
-from pbrpy.loading.parameters import COLORS, FIELDS
 from pbrpy.textures import texels
+from pbrpy.textures.prepare import is_srgb
 from pbrpy.textures.texture import Texture
 
 Opener = Callable[[Sequence[Path]], Mapping[Path, Texture]]
@@ -64,13 +65,13 @@ def to_rec709(image: Texture, space: ColorSpace) -> Texture:
     return image.replace(source=pixels[..., : 3 + image.has_alpha], color_space="linear")
 
 
-def values_of(name: str, texture: Texture) -> Pixels:
-    """What the map gives the parameter `name` at each texel."""
-    pixels = _rgba(texture, as_stored=name not in COLORS)
-    if name in COLORS and not texture.channel:
+def values_of(field: Field, texture: Texture) -> Pixels:
+    """What the map gives the parameter at each texel."""
+    is_color = field.width == 3
+    pixels = _rgba(texture, as_stored=not is_color)
+    if is_color and not texture.channel:
         pixels = texture._source.in_rec709(pixels)
-    is_srgb = name in COLORS and texture._source.header.dtype != "float32"
-    if texture.color_space == "srgb" or (is_srgb and texture.color_space is None):
+    if is_srgb(texture, "color" if is_color else "number"):
         pixels[..., :3] = decode_srgb(pixels[..., :3])
     if texture.channel == "luminance":
         values = pixels[..., :3] @ np.array(LUMINANCE, np.float32)[:, None]
@@ -89,16 +90,16 @@ def with_values(texture: Texture, values: Pixels) -> Texture:
     return texture.replace(source=values, **plain)
 
 
-def clipped(name: str, texture: Texture) -> Texture | None:
+def clipped(field: Field, texture: Texture) -> Texture | None:
     """The map within its parameter's range, or None if it is so already.
 
     A render refuses a map that is far out of range.
     """
-    low, high = 1.0 if name == "ior" else FIELDS[name].low, FIELDS[name].high
+    low, high = 1.0 if field.name == "ior" else field.low, field.high
     ends = np.array([np.add(texture.bias, end * np.array(texture.factor)) for end in (0, 1)])
     if texture._source.header.dtype != "float32" and low <= ends.min() and ends.max() <= high:
         return None
-    values = values_of(name, texture)
+    values = values_of(field, texture)
     if low <= values.min() and values.max() <= high:
         return None
     return with_values(texture, np.clip(np.nan_to_num(values), low, high))

@@ -1,14 +1,13 @@
-"""The JSON form of one `Material`. docs/loading.md describes it."""
+"""The JSON form of one `Material` or `OpenPBR`. docs/loading.md describes it."""
 
 import base64
 import inspect
 import json
 import math
-import os
 from collections.abc import Callable, Mapping
 from functools import cache
 from pathlib import Path
-from typing import Any, Protocol, TypeVar
+from typing import Any, ClassVar, Protocol, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -17,31 +16,50 @@ from pbrpy._base import schema
 from pbrpy._base.arguments import choice, suggestion
 from pbrpy._base.errors import prefixed
 from pbrpy._base.files import PathLike, replacing
-from pbrpy._base.paths import real, resolve
+from pbrpy._base.paths import real, relative, resolve
 from pbrpy._base.text import MAX_BYTES, parse_json, read_text
 from pbrpy.models.mapping import VECTOR_MAPS
 from pbrpy.textures.texture import Texture
 
-FORMAT = "pbrpy.material"
+FORMATS = {"pbrpy.material": "Material", "pbrpy.openpbr": "OpenPBR"}
 VERSION = 1
-COLORS = {f.name for f in schema.MODELS["material"] if f.width == 3} - VECTOR_MAPS.keys()
+COLORS = {
+    field.name
+    for model in ("material", "openpbr")
+    for field in schema.MODELS[model]
+    if field.width == 3 and field.name not in VECTOR_MAPS
+}
 
 _KEYS = ("format", "version", "parameters", "images")
 _DTYPES = ("uint8", "uint16", "float32", "float64")
 _MOST_LISTED = 256  # Larger arrays are packed.
 
 
-_Material = TypeVar("_Material")
-
-
 class Savable(Protocol):
+    _format: ClassVar[str]
+
     @property
     def parameters(self) -> dict[str, Any]: ...
+
+
+_Material = TypeVar("_Material", bound=Savable)
 
 
 @cache
 def defaults_of(constructor: Callable[..., object]) -> dict[str, Any]:
     return {name: p.default for name, p in inspect.signature(constructor).parameters.items()}
+
+
+def changed(material: Savable) -> dict[str, Any]:
+    """The parameters that differ from their defaults."""
+
+    def is_default(name: str, value: Any) -> bool:
+        default = defaults_of(type(material))[name]
+        if not isinstance(value, np.ndarray):
+            return bool(value == default)
+        return name in COLORS and value.shape == (3,) and bool(np.all(value == default))
+
+    return {name: x for name, x in material.parameters.items() if not is_default(name, x)}
 
 
 def save(material: Savable, path: PathLike, *, embed: bool = False) -> None:
@@ -56,9 +74,7 @@ def save(material: Savable, path: PathLike, *, embed: bool = False) -> None:
         file.write(data)
 
 
-def load(
-    make: Callable[..., _Material], path: PathLike, *, root: PathLike | None = None
-) -> _Material:
+def load(make: type[_Material], path: PathLike, *, root: PathLike | None = None) -> _Material:
     source = Path(path)
     with prefixed(f"cannot load {str(source)!r}"):
         return from_json(make, read_text(source), source.parent, root=root)
@@ -67,23 +83,22 @@ def load(
 def to_json(material: Savable, folder: PathLike | None = None) -> str:
     images: list[object] = []
     lines = []
-    for name, value in material.parameters.items():
+    for name, value in changed(material).items():
         if isinstance(value, Texture):
             value = {"texture": _reference(value, folder, images), **value.options}
         elif isinstance(value, np.ndarray):
             value = _array(value, name in COLORS)
-        if value != defaults_of(type(material))[name]:
-            value = "inf" if value == math.inf else value
-            lines.append(f'\n    "{name}": {json.dumps(value, allow_nan=False)}')
+        value = "inf" if value == math.inf else value
+        lines.append(f'\n    "{name}": {json.dumps(value, allow_nan=False)}')
     embedded = f',\n  "images": {json.dumps(images)}' if images else ""
     return (
-        f'{{\n  "format": "{FORMAT}",\n  "version": {VERSION},\n'
+        f'{{\n  "format": "{material._format}",\n  "version": {VERSION},\n'
         f'  "parameters": {{{",".join(lines)}\n  }}{embedded}\n}}\n'
     )
 
 
 def from_json(
-    make: Callable[..., _Material],
+    make: type[_Material],
     text: str,
     folder: PathLike = ".",
     *,
@@ -94,7 +109,7 @@ def from_json(
 
 
 def is_document(data: object) -> bool:
-    return isinstance(data, dict) and data.get("format") == FORMAT
+    return isinstance(data, dict) and data.get("format") in tuple(FORMATS)
 
 
 def texture_files(data: object, base: Path, root: Path) -> list[Path]:
@@ -115,7 +130,7 @@ def _reference(texture: Texture, folder: PathLike | None, images: list[object]) 
     source = texture.source
     if isinstance(source, Path):
         if folder is not None:
-            return os.path.relpath(real(source.parent) / source.name, real(folder))
+            return relative(source, folder)
         source = source.read_bytes()
     image = base64.b64encode(source).decode() if isinstance(source, bytes) else _pack(source)
     if image not in images:
@@ -151,7 +166,7 @@ def _unpack(packed: object) -> NDArray[Any]:
 def _checked(data: Any) -> dict[str, Any]:
     if not is_document(data):
         raise ValueError(
-            f'it is not a saved Material, which has "format": "{FORMAT}"; '
+            f'it is not a saved Material or OpenPBR, whose "format" is {" or ".join(FORMATS)}; '
             "pbrpy.load_materials reads tables"
         )
     version = data.get("version")
@@ -159,8 +174,8 @@ def _checked(data: Any) -> dict[str, Any]:
         raise ValueError(f"its version must be a whole number from 1, not {version!r}")
     if version > VERSION:
         raise ValueError(
-            f"it is version {version} of {FORMAT}, and this pbrpy reads up to version {VERSION}: "
-            "upgrade pbrpy"
+            f"it is version {version} of {data['format']}, and this pbrpy reads up to "
+            f"version {VERSION}: upgrade pbrpy"
         )
     for key in data:
         choice("a key", key, _KEYS)
@@ -170,14 +185,15 @@ def _checked(data: Any) -> dict[str, Any]:
     return document
 
 
-def _build(
-    make: Callable[..., _Material], document: Mapping[str, Any], base: Path, root: Path
-) -> _Material:
+def _build(make: type[_Material], document: Mapping[str, Any], base: Path, root: Path) -> _Material:
+    model = FORMATS[document["format"]]
+    if document["format"] != make._format:
+        raise ValueError(f"it holds a pbrpy.{model}, so read it with that class")
     known = defaults_of(make)
     arguments: dict[str, Any] = {}
     for name, value in document["parameters"].items():
         if name not in known:
-            raise ValueError(f"a Material has no parameter {name!r}.{suggestion(name, known)}")
+            raise ValueError(f"{model} has no parameter {name!r}.{suggestion(name, known)}")
         with prefixed(name, TypeError):
             arguments[name] = _decode(name, value, document["images"], base, root)
     try:

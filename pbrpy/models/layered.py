@@ -1,15 +1,16 @@
 """What `Material` and `OpenPBR` share: parameters that may be textures."""
 
 from collections.abc import Mapping
-from typing import Any, ClassVar, TypeAlias
+from typing import Any, ClassVar, Self, TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from pbrpy._base import schema
+from pbrpy._base import libraries, schema
 from pbrpy._base.arguments import FloatArray
 from pbrpy._base.colors import ColorLike
-from pbrpy.models import glass_table, tables
+from pbrpy._base.files import PathLike, as_path
+from pbrpy.models import document, glass_table, tables
 from pbrpy.models.mapping import VECTOR_MAPS, map_field
 from pbrpy.models.model import Model
 from pbrpy.textures.texture import Texture
@@ -20,6 +21,10 @@ Color: TypeAlias = ColorLike | Texture
 _UNMAPPED_VECTORS = {name: np.array(value) for name, (_, value) in VECTOR_MAPS.items()}
 
 
+def is_materialx(path: PathLike) -> bool:
+    return as_path("path", path).suffix.lower() == ".mtlx"
+
+
 class Layered(Model):
     """A model of layers, any of whose parameters may be a `Texture`."""
 
@@ -28,7 +33,34 @@ class Layered(Model):
 
     _shader: ClassVar[str]
     _glass_curve: ClassVar[str]  # the Fresnel term of a solid
+    _format: ClassVar[str]  # of its JSON files
     _first_render_field: ClassVar[str]  # Only renders read a texture in this or a later field.
+
+    def save(self, path: PathLike, *, embed: bool = False) -> None:
+        """Writes a JSON file. Textures' files go in as relative paths, or whole with `embed`."""
+        if is_materialx(path):
+            raise ValueError("only an OpenPBR can be saved as MaterialX: save this as .json")
+        document.save(self, path, embed=embed)
+
+    @classmethod
+    def load(cls, path: PathLike, *, root: PathLike | None = None) -> Self:
+        """Reads what `save` wrote. Textures must be inside `root`, by default the file's folder."""
+        if not is_materialx(path):
+            return document.load(cls, path, root=root)
+        first, *others = libraries.load_materials(path, root=root).values()
+        if others or not isinstance(first, cls):
+            held = f"{1 + len(others)} materials" if others else f"a pbrpy.{type(first).__name__}"
+            raise ValueError(f"{str(path)!r} holds {held}, so read it with pbrpy.load_materials")
+        return first
+
+    def to_json(self, folder: PathLike | None = None) -> str:
+        """What `save` writes. Textures' files are embedded, or given as paths from `folder`."""
+        return document.to_json(self, folder)
+
+    @classmethod
+    def from_json(cls, text: str, folder: PathLike = ".", *, root: PathLike | None = None) -> Self:
+        """Reads what `to_json` gave. Paths start from `folder`, which is the default `root`."""
+        return document.from_json(cls, text, folder, root=root)
 
     def _define_mapped(self, given: Mapping[str, Any], **options: object) -> None:
         """`given` has the constructor's arguments, with None for a vector that has no map."""
@@ -40,7 +72,8 @@ class Layered(Model):
             for index, field in fields
             if isinstance(given[field.name], Texture)
         )
-        values, arguments = {}, {}
+        values: dict[str, object] = {}
+        arguments: dict[str, object] = {}
         for _, (name, *_) in fields:
             value = given[name]
             is_map = isinstance(value, Texture) or (value is None and name in VECTOR_MAPS)

@@ -10,7 +10,7 @@ import numpy as np
 from pbrpy._base import schema
 from pbrpy._base.arguments import FloatArray, choice
 from pbrpy._base.files import PathLike
-from pbrpy.models import document, tables
+from pbrpy.models import tables
 from pbrpy.models.layered import Color, Layered, Number
 from pbrpy.models.mapping import VECTOR_MAPS, as_vector_map
 from pbrpy.models.model import Scalar
@@ -54,6 +54,7 @@ class Material(Layered):
 
     _shader = "material"
     _glass_curve = "schlick"
+    _format = "pbrpy.material"
     _first_render_field = "occlusion"
 
     base_color: FloatArray | Texture
@@ -132,24 +133,6 @@ class Material(Layered):
         index = np.asarray(1.0 if isinstance(ior, Texture) else self.ior)
         if np.any((index > 0) & (index < 1)):
             raise ValueError("ior must be from 1 to 1e6, or 0 for glTF's infinite index")
-
-    def save(self, path: PathLike, *, embed: bool = False) -> None:
-        """Writes a JSON file. Textures' files go in as relative paths, or whole with `embed`."""
-        document.save(self, path, embed=embed)
-
-    @staticmethod
-    def load(path: PathLike, *, root: PathLike | None = None) -> "Material":
-        """Reads what `save` wrote. Textures must be inside `root`, by default the file's folder."""
-        return document.load(Material, path, root=root)
-
-    def to_json(self, folder: PathLike | None = None) -> str:
-        """What `save` writes. Textures' files are embedded, or given as paths from `folder`."""
-        return document.to_json(self, folder)
-
-    @staticmethod
-    def from_json(text: str, folder: PathLike = ".", *, root: PathLike | None = None) -> "Material":
-        """Reads what `to_json` gave. Paths start from `folder`, which is the default `root`."""
-        return document.from_json(Material, text, folder, root=root)
 
     def _options(self, given: Mapping[str, FloatArray]) -> dict[str, object]:
         on = self._nonzero(given, _SWITCHES)

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Mapping
 from functools import cached_property
+from pathlib import Path
 from typing import TypeAlias
 
 import numpy as np
@@ -11,8 +12,10 @@ from numpy.typing import ArrayLike
 from pbrpy._base import schema
 from pbrpy._base.arguments import FloatArray, real_array
 from pbrpy._base.files import PathLike
-from pbrpy.models.layered import Color, Layered, Number
+from pbrpy.models import conversion, document, materialx
+from pbrpy.models.layered import Color, Layered, Number, is_materialx
 from pbrpy.models.mapping import VECTOR_MAPS, as_vector_map
+from pbrpy.models.material import Material
 from pbrpy.models.model import Scalar
 from pbrpy.textures.texture import Texture
 
@@ -67,6 +70,7 @@ class OpenPBR(Layered):
 
     _shader = "openpbr"
     _glass_curve = "exact"
+    _format = "pbrpy.openpbr"
     _first_render_field = "transmission_scatter"
     _vertex_colors = "lit"
 
@@ -167,6 +171,21 @@ class OpenPBR(Layered):
             vars(self)["geometry_thin_walled"] = self._arguments["geometry_thin_walled"] = bool(
                 thin
             )
+
+    def save(self, path: PathLike, *, embed: bool = False) -> None:
+        """Writes MaterialX if the name ends in .mtlx, and otherwise JSON.
+
+        Textures' files go in as relative paths. `embed` copies them into JSON, or beside MaterialX.
+        """
+        if not is_materialx(path):
+            return super().save(path, embed=embed)
+        self._check_single("a MaterialX material")
+        maps = {mapped.field.name: mapped for mapped in self._maps}
+        return materialx.save(document.changed(self), maps, Path(path), embed=embed)
+
+    def to_material(self) -> Material:
+        """The nearest glTF `Material`."""
+        return conversion.to_material(self._arguments)
 
     def _options(self, given: Mapping[str, FloatArray]) -> dict[str, object]:
         on = self._nonzero(given, _SWITCHES)

@@ -59,6 +59,12 @@ def prepare(
     return levels
 
 
+def is_srgb(texture: Texture, kind: str) -> bool:
+    if texture.color_space is None:
+        return kind == "color" and texture._source.header.dtype != "float32"
+    return texture.color_space == "srgb"
+
+
 def _table_options(texture: Texture, kind: str) -> _TableOptions:
     is_vector = choice("kind", kind, KINDS) in ("normal", "direction")
     if is_vector and (texture.channel or texture.invert):
@@ -69,10 +75,7 @@ def _table_options(texture: Texture, kind: str) -> _TableOptions:
     depth = texture.factor if kind == "height" else 0.0
     if not isinstance(depth, float):
         raise ValueError(f"{texture} is a height map, so its factor must be one number")
-    if texture.color_space is None:
-        srgb = kind == "color" and texture._source.header.dtype != "float32"
-    else:
-        srgb = texture.color_space == "srgb"
+    srgb = is_srgb(texture, kind)
     repeats = texture.wrap[0] == "repeat", texture.wrap[1] == "repeat"
     flip_y = is_vector and texture.convention == "dx"
     return _TableOptions(kind, texture.channel, texture.invert, srgb, repeats, flip_y, depth)
@@ -98,7 +101,7 @@ def _build(texture: Texture, options: _TableOptions, skipped: int) -> Levels:
 
 
 def _texels(texture: Texture, options: _TableOptions, pixels: Pixels) -> Texels:
-    channels = _channels(texture, options.kind, pixels)
+    channels = channels_of(texture, options.kind, pixels)
     texels = texels_of(pixels, channels, srgb=options.srgb, invert=options.invert)
     if options.kind in ("normal", "direction"):
         up = -1.0 if options.flip_y else 1.0
@@ -110,7 +113,7 @@ def _texels(texture: Texture, options: _TableOptions, pixels: Pixels) -> Texels:
     return texels._replace(repeats=options.repeats)
 
 
-def _channels(texture: Texture, kind: str, pixels: Pixels) -> str:
+def channels_of(texture: Texture, kind: str, pixels: Pixels) -> str:
     """Which of the image's channels to read."""
     if texture.channel is not None:
         return texture.channel

@@ -9,9 +9,10 @@ import numpy as np
 import pytest
 
 import pbrpy
-from pbrpy import Material, Texture
+from pbrpy import Material, OpenPBR, Texture
 from pbrpy.loading import find
 from tests.loading.materialx_files import image, node, surface, write
+from tests.oracle import openpbr
 
 EXAMPLES = Path(__file__).parents[3] / "shared" / "data" / "mtlx"
 
@@ -34,31 +35,37 @@ def read(tmp_path, png):
 @pytest.mark.parametrize(
     ("shader", "expected"),
     [
-        (surface(), {"base_color": 0.8, "roughness": 0.2, "emissive_strength": 0}),
-        (surface("open_pbr_surface"), {"base_color": 0.8, "roughness": 0.3, "iridescence": 0}),
+        (surface(), {"base_color": 0.8, "specular_roughness": 0.2, "emission_luminance": 0}),
         (surface("gltf_pbr", alpha="float 0.2"), {"metallic": 1, "roughness": 1, "opacity": 1}),
         (surface("gltf_pbr", occlusion="float 0"), {"occlusion": 1}),
         (surface("UsdPreviewSurface"), {"base_color": 0.18, "clearcoat_roughness": 0.01}),
         (
-            surface(base="float 0.5", base_color="color3 1, 0.5, 0", thin_film_thickness="float 9"),
-            {"base_color": (0.5, 0.25, 0), "iridescence": 1, "iridescence_thickness": 9},
+            surface(base="float 0.5", thin_film_thickness="float 9"),
+            {"base_weight": 0.5, "thin_film_weight": 1, "thin_film_thickness": 0.009},
         ),
         (
-            surface("open_pbr_surface", thin_film_thickness="float 0.3", fuzz_weight="float 0.5"),
-            {"iridescence_thickness": 300, "sheen_color": 0.5},
+            surface(transmission="float 1", transmission_dispersion="float 55"),
+            {"transmission_dispersion_scale": 1, "transmission_dispersion_abbe_number": 55},
         ),
         (
-            surface(transmission="float 1", transmission_color="color3 0, 1, 0"),
-            {"base_color": (0, 1, 0), "transmission": 1, "thickness": 2},
+            surface(transmission="float 1", specular="float 0.5"),
+            {"specular_weight": 1, "specular_color": 0.5, "specular_ior": 1.5},
         ),
         (
-            surface(
-                "open_pbr_surface",
-                transmission_weight="float 1",
-                transmission_color="color3 0, 1, 0",
-                transmission_depth="float 3",
-            ),
-            {"base_color": 1, "attenuation_color": (0, 1, 0), "attenuation_distance": 3},
+            surface(metalness="float 0.5", specular="float 0.25"),
+            {"specular_weight": 1, "specular_ior": 1.1 / 0.9},
+        ),
+        (
+            surface(subsurface="float 1", subsurface_radius="color3 4, 2, 1"),
+            {"subsurface_radius": 4, "subsurface_radius_scale": (1, 0.5, 0.25)},
+        ),
+        (
+            surface("open_pbr_surface", subsurface_radius_scale="color3 0.5, 0.5, 1"),
+            {"subsurface_radius": 1, "subsurface_radius_scale": (0.5, 0.5, 1)},
+        ),
+        (
+            surface("open_pbr_surface", coat_ior="float -5", geometry_normal="vector3 0, 0, 0"),
+            {"coat_weight": 0},
         ),
         (
             surface("gltf_pbr", alpha="float 0.2", alpha_mode="integer 1"),
@@ -75,22 +82,12 @@ def read(tmp_path, png):
         ),
         (
             surface(sheen="float 1", sheen_roughness="float 0.25", metalness="float 0.75"),
-            {"sheen_roughness": 0.5, "sheen_color": 0.25},
+            {"fuzz_roughness": 0.25**0.4, "fuzz_weight": 0.25},
         ),
         (surface("gltf_pbr", sheen_roughness="float 0.25"), {"sheen_roughness": 0.25}),
         (
-            surface(coat="float 1", coat_roughness="float 0.5", coat_affect_roughness="float 1"),
-            {"roughness": 0.6},
-        ),
-        (
-            surface(
-                "open_pbr_surface",
-                coat_weight="float 1",
-                coat_roughness="float 0.3",
-                coat_ior="float 1.5",
-                coat_darkening="float 0",
-            ),
-            {"roughness": 0.3 * 3**0.25},
+            surface(coat="float 1", coat_color="color3 1, 0.5, 0", metalness="float 1"),
+            {"base_color": 0.8, "coat_color": (1, 0.5, 0), "coat_ior": 1.5, "coat_darkening": 0},
         ),
         (surface(base="float 1", base_color="color3 1.00016, 0, 0"), {"base_color": (1, 0, 0)}),
         (surface("gltf_pbr", attenuation_distance="float -1"), {"attenuation_distance": np.inf}),
@@ -99,7 +96,7 @@ def read(tmp_path, png):
             surface("UsdPreviewSurface", opacity="float 0.5", diffuseColor="color3 0.2"),
             {"opacity": 1, "base_color": 0.1 + 0.5, "transmission": 0.5 / 0.6},
         ),
-        (surface(coat_IOR="float 2", subsurface_scale="float 3"), {"clearcoat": 0}),
+        (surface(coat_IOR="float 2", subsurface_scale="float 3"), {"coat_weight": 0}),
     ],
 )
 def test_constants(read, shader, expected):
@@ -111,8 +108,36 @@ def test_constants(read, shader, expected):
 
 def test_anisotropy_keeps_both_widths(read):
     material = read(surface(specular_roughness="float 0.5", specular_anisotropy="float 0.75"))[0]
-    alpha = material.roughness**2
-    assert (alpha + (1 - alpha) * material.anisotropy**2, alpha) == pytest.approx((0.5, 0.125))
+    widths = openpbr.alphas(material.specular_roughness, material.specular_roughness_anisotropy)
+    assert widths.ravel() == pytest.approx((0.5, 0.125))
+
+
+def test_a_rotation_turns_the_tangent_clockwise(read):
+    stretched = {"specular_anisotropy": "float 0.5"}
+    turned = read(surface(specular_rotation="float 0.25", **stretched)).material
+    np.testing.assert_allclose(turned.geometry_tangent, (0, -1, 0), atol=1e-12)
+    mapped = read(image("i", "float"), surface(specular_rotation="float @i", **stretched)).material
+    angle = -math.tau * 100 / 255
+    decoded = 2 * mapped.geometry_tangent.source[0, 0] - 1
+    np.testing.assert_allclose(decoded, (math.cos(angle), math.sin(angle), 0), atol=1e-6)
+    by_nodes = read(
+        node("tangent", "t", "vector3"),
+        node("normal", "n", "vector3"),
+        node("rotate3d", "r", "vector3", in_="vector3 @t", axis="vector3 @n", amount="float 90"),
+        node("normalize", "u", "vector3", in_="vector3 @r"),
+        surface(tangent="vector3 @u", normal="vector3 @n", **stretched),
+    ).material
+    np.testing.assert_allclose(by_nodes.geometry_tangent, (0, -1, 0), atol=1e-12)
+    assert by_nodes.geometry_normal is None
+
+
+def test_a_layer_that_is_off_costs_nothing(read):
+    loaded = read(
+        image("gone", "float", file="gone.png"),
+        node("noise2d", "n", "color3"),
+        surface("open_pbr_surface", coat_roughness="float @gone", fuzz_color="color3 @n"),
+    )
+    assert (loaded.material, loaded.unsupported) == (OpenPBR(), ())
 
 
 @pytest.mark.parametrize(
@@ -127,6 +152,13 @@ def test_colour_spaces(read, space, given, linear):
     material, _, unsupported = read(surface(base_color=f'color3 {given}|colorspace="{space}"'))
     np.testing.assert_allclose(material.base_color, linear, atol=1e-4)
     assert unsupported == ()
+
+
+def test_a_colour_outside_rec709_is_clipped_with_a_note(read):
+    loaded = read(surface("open_pbr_surface", base_color='color3 1, 0, 0|colorspace="acescg"'))
+    assert (*loaded.material.base_color, *loaded.unsupported) == (1, 0, 0)
+    assert "clipped" in loaded.notes[0]
+    assert read(surface("open_pbr_surface", base_color="color3 1.7, 0, 0")).unsupported
 
 
 def test_images(read, png):
@@ -145,11 +177,10 @@ def test_images(read, png):
     )
     data = Texture(png, color_space="linear")
     assert unsupported == ()
-    assert material.base_color == Texture(
-        png, factor=0.5, color_space="srgb", wrap=("mirror", "repeat")
-    )
-    assert material.roughness == data.replace(channel="g", factor=-1, bias=1)
-    assert material.normal == data.replace(factor=0.5)
+    assert material.base_color == Texture(png, color_space="srgb", wrap=("mirror", "repeat"))
+    assert material.to_material().base_color == material.base_color.replace(factor=0.5)
+    assert material.specular_roughness == data.replace(channel="g", factor=-1, bias=1)
+    assert material.geometry_normal == data.replace(factor=0.5)
     assert np.isfinite(pbrpy.render(material, size=8)).all()
 
 
@@ -168,8 +199,8 @@ def test_an_image_is_converted_as_a_constant_is(read, space):
 
 
 def test_a_map_of_sheen_roughness_holds_alpha(read):
-    material = read(image("i", "float"), surface(sheen_roughness="float @i")).material
-    np.testing.assert_allclose(material.sheen_roughness.source, math.sqrt(100 / 255), rtol=1e-6)
+    material = read(image("i", "float"), surface(sheen="float 1", sheen_roughness="float @i"))[0]
+    np.testing.assert_allclose(material.fuzz_roughness.source, (100 / 255) ** 0.4, rtol=1e-6)
 
 
 def test_a_bad_map_costs_only_its_own_value(read, tmp_path):
@@ -178,11 +209,12 @@ def test_a_bad_map_costs_only_its_own_value(read, tmp_path):
         image("color", "color3", file="MAP.PNG"),
         image("grey", "vector3", file="grey.png"),
         node("normalmap", "bumps", "vector3", in_="vector3 @grey"),
-        surface(base="float 1.2", base_color="color3 @color", normal="vector3 @bumps"),
+        node("multiply", "bright", "color3", in1="color3 @color", in2="float 1.2"),
+        surface(base_color="color3 @bright", normal="vector3 @bumps"),
     )
     expected = (1.2 * 100 / 255, 1.2 * 150 / 255, 1)
     np.testing.assert_allclose(shown(material, "base_color"), expected, atol=1e-3)
-    assert (material.normal, len(notes), unsupported) == (None, 2, ())
+    assert (material.geometry_normal, len(notes), unsupported) == (None, 2, ())
 
 
 def test_usd_and_gltf_image_nodes(read, png):
@@ -227,23 +259,23 @@ def test_a_graph_interface_in_an_older_version(read, png):
         version="1.38",
     ).material
     expected = Texture(png, channel="r", color_space="linear", scale=3, offset=(0, -2))
-    assert material.metallic == expected
+    assert material.base_metalness == expected
 
 
 @pytest.mark.parametrize(
     ("parts", "named"),
     [
-        ([surface(subsurface="float 1")], "subsurface"),
-        ([surface(diffuse_roughness="float 1")], "diffuse_roughness"),
+        ([surface(transmission="float 1", transmission_extra_roughness="float 1")], "extra_rough"),
+        ([surface(normal="vector3 0, 1, 0")], "normal: a constant direction in world space"),
+        ([node("normal", "n", "vector3"), surface(base_color="vector3 @n")], "the normal node"),
         ([surface(metalnes="float 1")], "Did you mean 'metalness'"),
-        ([surface(metalness="float 2")], "metallic of 2, clipped"),
-        ([surface(coat="float 1", coat_IOR="float 2")], "coat_IOR"),
+        ([surface(metalness="float 2")], "base_metalness of 2, clipped"),
         ([surface("gltf_pbr", dispersion="float 1")], "dispersion"),
         ([surface(base_color='color3 1, 0, 0|colorspace="odd"')], "'odd'"),
         ([node("noise2d", "n", "float"), surface(base="float @n")], "base: the noise2d node 'n'"),
         ([image("i", "color3", 'colorspace="odd"'), surface(base_color="color3 @i")], "odd"),
         ([surface(metalness="float nan")], "metalness: a value that is not a number"),
-        ([image("i", "float"), surface(base="float @i", base_color="float @i")], "two images"),
+        ([image("i", "float"), surface(sheen="float @i", metalness="float @i")], "two images"),
     ],
 )
 def test_what_cannot_be_represented_is_named(read, parts, named):
@@ -294,7 +326,7 @@ def test_a_bad_file_gives_its_cause(read, parts, cause):
 )
 def test_a_node_that_makes_no_sense_is_reported(read, category, inputs, cause):
     loaded = read(node(category, "n", "float", **inputs), surface(metalness="float @n"))
-    assert loaded.material.metallic == 0
+    assert loaded.material.base_metalness == 0
     assert cause in loaded.unsupported[0]
 
 
@@ -328,7 +360,8 @@ def test_the_examples_of_the_materialx_project():
     loaded = {found.source.stem: found.read() for found in find(EXAMPLES)}
     assert len(loaded) == len(list(EXAMPLES.rglob("*.mtlx")))
     for name, (material, _, unsupported) in loaded.items():
-        assert isinstance(material, Material)
+        is_gltf = name.startswith(("gltf", "usd"))
+        assert isinstance(material, Material if is_gltf else OpenPBR)
         assert np.isfinite(pbrpy.render(material, size=8)).all()
-        assert not (name.endswith("default") and unsupported)
+        assert not unsupported or "marble" in name
     assert "base_color: " in " ".join(loaded["standard_surface_marble_solid"].unsupported)

@@ -161,12 +161,35 @@ def test_what_is_no_table_is_skipped_in_a_folder_and_an_error_by_name(tmp_path, 
 def test_the_physically_based_database(version, count):
     loaded = {f.name: f.read() for f in find(DATABASE / f"materials-v{version}.json")}
     assert len(loaded) == count
-    assert loaded["Aluminum"].material == Material((0.916, 0.923, 0.924), 1, 0)
+    assert not any(item.unsupported for item in loaded.values())
+    aluminum = loaded["Aluminum"].material
+    assert aluminum.to_material().base_color.tolist() == [0.916, 0.923, 0.924]
+    # Version 1 has only Gulbrandsen's tint, and this is the F82 one of version 2.
+    tint = loaded["Chromium"].material.specular_color
+    np.testing.assert_allclose(tint, (0.688, 0.728, 0.798), atol=0.08 if version == 1 else 0)
     assert loaded["Gold"].material.base_color[0] == 1
-    assert loaded["Soap Bubble"].material.iridescence_thickness == 500
-    coffee = loaded["Coffee"].material
-    assert (coffee.attenuation_distance, coffee.thickness, *coffee.base_color) == (0.1, 2, 1, 1, 1)
-    assert "subsurface" in loaded["Skin I"].unsupported[0]
+    bubble, coffee, milk = (loaded[name].material for name in ("Soap Bubble", "Coffee", "Milk"))
+    assert (bubble.thin_film_thickness, bubble.geometry_thin_walled) == (0.5, True)
+    assert (coffee.transmission_depth, coffee.geometry_thin_walled) == (0.1, False)
+    radii = milk.subsurface_radius * milk.subsurface_radius_scale
+    np.testing.assert_allclose(radii, (1.842, 1.044, 0.35))
+
+
+def test_a_physically_based_liquid_keeps_its_coefficients(read):
+    coefficients = {"absorption": [0.5, 1, 2], "scattering": [2, 1, 0], "anisotropy": [0.9, 0.6, 0]}
+    entry = {"metalness": 0, "category": [], "references": [], "transmission": 1}
+    entry |= {"transmissionDepth": 1, "volumeCoefficients": coefficients}
+    colors = np.exp([-2.5, -2, -2]).tolist(), [0.9, 0.9, 0.9], "red"
+    juice, odd, bad = read(json.dumps([entry | {"color": color} for color in colors]), "json")
+    model = juice.load()
+    depth = model.transmission_depth
+    np.testing.assert_allclose(model.transmission_scatter / depth, (2, 1, 0))
+    np.testing.assert_allclose(-np.log(model.transmission_color) / depth, (2.5, 2, 2))
+    assert model.transmission_scatter_anisotropy == pytest.approx(0.8)
+    assert not odd.load().transmission_scatter.any()
+    assert "contradict" in odd.notes[0]
+    with pytest.raises(ValueError, match=r"entry 3.*schema"):
+        bad.load()
 
 
 def test_half_a_surrogate_pair_in_a_name_is_replaced(read):

@@ -15,6 +15,7 @@ from pbrpy.loading.materialx.inputs import Inputs
 from pbrpy.loading.materialx.reading import LOCK, library, read_document
 from pbrpy.loading.materialx.surfaces import SURFACES
 from pbrpy.loading.materialx.textures import Map
+from pbrpy.loading.parameters import AnyMaterial
 
 
 def find(path: Path, root: Path) -> Iterator[Found]:
@@ -41,21 +42,21 @@ def _describe(node: Any, path: Path, store: Files, files: list[Path]) -> Found:
     place = f"{path.name}, {name!r}"
     try:
         with np.errstate(all="ignore"):  # `Inputs` reports a NaN by name.
-            arguments = _arguments(node, graph)
+            model, arguments = _arguments(node, graph)
         opener = store.opener([x.image.path for x in arguments.values() if isinstance(x, Map)])
     except (ValueError, OSError, LookupError, mx.Exception, mx.ExceptionFoundCycle) as error:
         return Found.failed(name, path, f"{place}: {error}", [*files, *graph.files])
     return Found(
         name,
         path,
-        partial(build, place, arguments, opener),
+        partial(build, place, model, arguments, opener, graph.has_wide_gamut),
         tuple(dict.fromkeys([*files, *graph.files])),
         tuple(dict.fromkeys(graph.notes)),
         tuple(dict.fromkeys(graph.unsupported)),
     )
 
 
-def _arguments(node: Any, graph: Graph) -> dict[str, Any]:
+def _arguments(node: Any, graph: Graph) -> tuple[type[AnyMaterial], dict[str, Any]]:
     shader = _surface_shader(node, graph) if node.getType() == "material" else node
     use = Use(shader)
     if shader.getCategory() not in SURFACES or use.definition is None:
@@ -65,11 +66,12 @@ def _arguments(node: Any, graph: Graph) -> dict[str, Any]:
             f"and pbrpy reads {', '.join(SURFACES)}"
         )
     inputs = Inputs(graph, use)
-    parameters = SURFACES[shader.getCategory()](inputs)
+    model, translate = SURFACES[shader.getCategory()]
+    parameters = translate(inputs)
     inputs.report_the_rest()
     arguments = inputs.arguments(parameters)
     graph.note_files(use)
-    return arguments
+    return model, arguments
 
 
 def _surface_shader(material: Any, graph: Graph) -> Any:

@@ -1,66 +1,87 @@
-"""Makes a Material from a shader's parameters. A value that is out of range costs only itself."""
+"""Makes a model from a shader's parameters. A value that is out of range costs only itself."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Any
 
 import numpy as np
 
 from pbrpy._base.arguments import FloatArray
 from pbrpy._base.errors import prefixed
+from pbrpy._base.schema import Field
 from pbrpy.loading import maps
 from pbrpy.loading.found import Loaded
 from pbrpy.loading.materialx.textures import Map
-from pbrpy.loading.parameters import FIELDS
+from pbrpy.loading.parameters import FIELDS_OF, AnyMaterial
 from pbrpy.models.mapping import VECTOR_MAPS
-from pbrpy.models.material import Material
 from pbrpy.textures.texture import Texture
-
-# Stands for the square of `sheen_roughness`, whose root no option of a Texture can take.
-SHEEN_ALPHA = "sheen_alpha"
 
 _ROUNDING = 0.01  # Clipping by less than this does not change the picture.
 
 
-def build(place: str, parameters: Mapping[str, FloatArray | Map], opener: maps.Opener) -> Loaded:
+def _tangent(revolutions: Any) -> Any:
+    angle = -2 * np.pi * revolutions  # The library rotates the tangent clockwise.
+    return np.concatenate([np.cos(angle), np.sin(angle), 0 * angle], axis=-1)
+
+
+# Inputs of standard_surface that give a parameter by a curve, which no option of a Texture has.
+_CURVES: dict[str, tuple[Field, str, Callable[[Any], Any]]] = {
+    "sheen_alpha": (Field("sheen_roughness"), "fuzz_roughness", lambda alpha: alpha**0.4),
+    "specular_rotation": (Field("specular_rotation", 1, -1e3, 1e3), "geometry_tangent", _tangent),
+    "coat_rotation": (Field("coat_rotation", 1, -1e3, 1e3), "geometry_coat_tangent", _tangent),
+}
+
+
+def build(
+    place: str,
+    model: type[AnyMaterial],
+    parameters: Mapping[str, FloatArray | Map],
+    opener: maps.Opener,
+    has_wide_gamut: bool,
+) -> Loaded:
+    """With `has_wide_gamut`, a colour outside Rec.709 is no mistake."""
     arguments: dict[str, Any] = {}
     notes: list[str] = []
     unsupported: list[str] = []
     with prefixed(place, OSError):
         images = opener([x.image.path for x in parameters.values() if isinstance(x, Map)])
         for key, value in parameters.items():
-            name = "sheen_roughness" if key == SHEEN_ALPHA else key
+            field, name, curve = _CURVES.get(key) or (FIELDS_OF[model][key], key, None)
             if isinstance(value, Map):
-                argument: Any = _texture(name, value, images[value.image.path], notes)
+                texture = _texture(field, value, images[value.image.path], notes)
+                if texture and curve:
+                    texels = curve(maps.values_of(field, texture))
+                    is_vector = name in VECTOR_MAPS
+                    texture = maps.with_values(texture, (texels + 1) / 2 if is_vector else texels)
+                arguments[name] = texture
             else:
-                argument = _constant(name, value, notes, unsupported)
-            if key == SHEEN_ALPHA and isinstance(argument, Texture):
-                argument = maps.with_values(argument, np.sqrt(maps.values_of(name, argument)))
-            elif key == SHEEN_ALPHA:
-                argument **= 0.5
-            arguments[name] = argument
-        return Loaded(Material(**arguments), tuple(notes), tuple(unsupported))
+                if key not in VECTOR_MAPS:
+                    is_expected = has_wide_gamut and field.width == 3
+                    value = _clipped(field, value, notes, notes if is_expected else unsupported)
+                arguments[name] = np.squeeze(curve(value) if curve else value).tolist()
+        if "geometry_thin_walled" in arguments:
+            arguments["geometry_thin_walled"] = bool(arguments["geometry_thin_walled"])
+        return Loaded(model(**arguments), tuple(notes), tuple(unsupported))
 
 
-def _texture(name: str, map: Map, image: Texture, notes: list[str]) -> Texture | None:
-    file = map.image.path.name
+def _texture(field: Field, map: Map, image: Texture, notes: list[str]) -> Texture | None:
+    name, file = field.name, map.image.path.name
     if name in VECTOR_MAPS and maps.is_grey(image):
-        notes.append(f"{name} is left out: {file} is grey, so it is no normal map")
+        notes.append(f"{name} is left out: {file} is grey, so it is no {VECTOR_MAPS[name][0]} map")
         return None
     texture = Texture(image._source.ignoring_exif(), **{**dict(map.image.options), **map.options})
     if map.image.color_space:
         texture = maps.to_rec709(texture, map.image.color_space)
-    if name not in VECTOR_MAPS and (clipped := maps.clipped(name, texture)):
+    if name not in VECTOR_MAPS and (clipped := maps.clipped(field, texture)):
         notes.append(f"the values from {file} are clipped to the range of {name}")
         return clipped
     return texture
 
 
-def _constant(name: str, value: FloatArray, notes: list[str], unsupported: list[str]) -> Any:
-    field = FIELDS[name]
-    low = 1.0 if name == "ior" and value.any() else field.low
+def _clipped(field: Field, value: FloatArray, notes: list[str], unsupported: list[str]) -> Any:
+    low = 1.0 if field.name == "ior" and value.any() else field.low
     clipped = np.clip(value, low, field.high)
     if not np.allclose(clipped, value, rtol=0, atol=1e-6):
         listed = ", ".join(f"{number:g}" for number in value)
         record = notes if np.allclose(clipped, value, atol=_ROUNDING) else unsupported
-        record.append(f"{name} of {listed}, clipped to {low:g} to {field.high:g}")
-    return clipped.tolist() if len(clipped) > 1 else float(clipped[0])
+        record.append(f"{field.name} of {listed}, clipped to {low:g} to {field.high:g}")
+    return clipped

@@ -1,5 +1,6 @@
 """Follows a MaterialX graph upstream, folding it into constants and single images."""
 
+import re
 from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -14,9 +15,13 @@ from pbrpy.loading.materialx.nodes import NODES
 from pbrpy.loading.materialx.reading import definitions
 from pbrpy.loading.materialx.textures import placement
 from pbrpy.loading.materialx.values import Coordinates, Image, UnsupportedError, Value, constant
+from pbrpy.textures.texture import Texture
 
 MAX_DEPTH = 64
 MAX_STEPS = 20_000
+
+# Directions are followed in tangent space.
+GEOMETRY = {"Tworld": (1, 0, 0), "Bworld": (0, 1, 0), "Nworld": (0, 0, 1)}
 
 _UV_SETS = 256
 _WIDTHS = {"float": 1, "integer": 1, "boolean": 1, "vector2": 2, "color3": 3, "vector3": 3}
@@ -66,6 +71,15 @@ class Graph:
         self.unsupported: list[str] = []
         self._results: _Results = {}
         self._depth = self._steps = 0
+        self.has_wide_gamut = self._wants_direction = False
+
+    def direction(self, use: Use, name: str) -> Value:
+        """`value`, in tangent space. For any other purpose, the surface's normal is no constant."""
+        results, self._results, self._wants_direction = self._results, {}, True
+        try:
+            return self.value(use, name)
+        finally:
+            self._results, self._wants_direction = results, False
 
     def value(self, use: Use, name: str) -> Value:
         """The value of a node's input."""
@@ -113,8 +127,8 @@ class Graph:
             finally:
                 self._depth -= 1
         if geometry := port.getAttribute("defaultgeomprop"):
-            if geometry == "Nworld":
-                return constant((0, 0, 1))
+            if geometry in GEOMETRY:
+                return constant(GEOMETRY[geometry])
             if geometry == "UV0":
                 return values.variables(Coordinates(), 2)
             raise UnsupportedError(f"the geometric property {geometry}")
@@ -156,6 +170,8 @@ class Graph:
         if category == "texcoord" and width:
             index = values.index(self.value(use, "index"), "index", _UV_SETS)
             return values.resize(values.variables(Coordinates(index), 2), width)
+        if category in ("tangent", "bitangent", "normal") and self._wants_direction:
+            return constant(GEOMETRY[f"{category[0].upper()}world"])
         if category in ("geompropvalue", "UsdPrimvarReader") and width == 2:
             return values.variables(Coordinates(), 2)
         return self._expand(use, output)
@@ -201,6 +217,7 @@ class Graph:
             return color
         use = Use(graph.getNodes()[0], given={"in": values.resize(color, 3)})
         converted = self._port_value(graph.getOutputs()[0], use)
+        self.has_wide_gamut |= bool(re.search("aces|ap1|p3|adobe|2020", graph.getName()))
         return constant([*converted.bias, *color.bias[3:]])
 
     def _text(self, use: Use, name: str) -> str:
@@ -237,9 +254,12 @@ class Graph:
         image = Image(
             path, tuple(options.items()), space if isinstance(space, ColorSpace) else None
         )
-        if width == 4 and not self._store.opener([path])([path])[path].has_alpha:
+        if width == 4 and not self.open(path).has_alpha:
             return values.resize(values.variables(image, 3), 4)
         return values.variables(image, width)
+
+    def open(self, path: Path) -> Texture:
+        return self._store.opener([path])([path])[path]
 
     def _wrap(self, mode: str, path: Path) -> str:
         if mode not in _WRAPS:

@@ -5,12 +5,15 @@ from typing import Any
 
 import numpy as np
 
+from pbrpy._base import schema
 from pbrpy._base.arguments import suggestion
 from pbrpy.loading.materialx import values
-from pbrpy.loading.materialx.graph import Graph, Use
-from pbrpy.loading.materialx.textures import as_normal_map, as_texture
-from pbrpy.loading.materialx.values import UnsupportedError, Value, constant
+from pbrpy.loading.materialx.graph import GEOMETRY, Graph, Use
+from pbrpy.loading.materialx.textures import as_texture, as_vector
+from pbrpy.loading.materialx.values import Image, UnsupportedError, Value, constant
 from pbrpy.models.mapping import VECTOR_MAPS
+
+Parameters = dict[str, Value]
 
 
 class Inputs:
@@ -21,26 +24,57 @@ class Inputs:
 
     def __getitem__(self, name: str) -> Value:
         """The input's value, or its default where that is reported as unsupported."""
+        try:
+            return self._value(name)
+        except UnsupportedError as error:
+            self.report(f"{name}: {error}")
+            return self._default(name)
+
+    def _value(self, name: str) -> Value:
         self._seen.add(name)
         default = self._default(name)
         if not self.is_set(name):
             return default
-        try:
-            value = values.resize(self._graph.value(self._shader, name), len(default.bias))
-            if np.isnan(value.bias).any() or (
-                value.source and not np.isfinite(value.weights).all()
-            ):
-                raise UnsupportedError("a value that is not a number")
-            return value
-        except UnsupportedError as error:
-            self.report(f"{name}: {error}")
+        is_direction = self._geometry(name) in GEOMETRY
+        follow = self._graph.direction if is_direction else self._graph.value
+        value = values.resize(follow(self._shader, name), len(default.bias))
+        if np.isnan(value.bias).any() or (value.source and not np.isfinite(value.weights).all()):
+            raise UnsupportedError("a value that is not a number")
+        if is_direction and _is_literal(self._graph.port(self._shader, name)[0]):
+            # Exporters write an unconnected input's default, or zeros.
+            if not np.allclose(np.cross(value.bias, default.bias), 0, atol=0.01):
+                raise UnsupportedError("a constant direction in world space")
             return default
+        return value
+
+    def if_usable(self, field: schema.Field) -> Value | None:
+        """An input that has no effect, and so is not worth a report or an error."""
+        reported = len(self._graph.unsupported)
+        try:
+            value = self._value(field.name)
+            _argument(field.name, value)
+            if isinstance(value.source, Image):
+                self._graph.open(value.source.path)
+        except (UnsupportedError, ValueError, OSError):
+            return None
+        finally:
+            del self._graph.unsupported[reported:]
+        if value.source is None and field.name not in VECTOR_MAPS:
+            return constant(np.clip(value.bias, field.low, field.high))
+        return value
+
+    def renamed(self, *same: str, **renamed: str) -> Parameters:
+        return {name: self[name] for name in same} | {n: self[s] for n, s in renamed.items()}
+
+    def _geometry(self, name: str) -> str:
+        """The geometric property that the input has by default."""
+        return str(self._ports[name].getAttribute("defaultgeomprop")) if name in self._ports else ""
 
     def _default(self, name: str) -> Value:
         port = self._ports.get(name)
         text = port.getValueString() if port else "0"
         if not text:
-            return constant((0, 0, 1) if port and port.getType() == "vector3" else np.inf)
+            return constant(GEOMETRY.get(self._geometry(name), np.inf))
         return constant(np.array(text.replace("false", "0").split(","), np.float64))
 
     def is_set(self, name: str) -> bool:
@@ -90,10 +124,19 @@ class Inputs:
         arguments: dict[str, Any] = {}
         for name, value in parameters.items():
             try:
-                if name not in VECTOR_MAPS:
-                    arguments[name] = value.bias if value.source is None else as_texture(value)
-                elif map := as_normal_map(value):
-                    arguments[name] = map
+                if (argument := _argument(name, value)) is not None:
+                    arguments[name] = argument
             except UnsupportedError as error:
                 self.report(f"{name}: {error}")
         return arguments
+
+
+def _argument(name: str, value: Value) -> Any:
+    if name in VECTOR_MAPS:
+        return as_vector(value, *VECTOR_MAPS[name], takes_constants=name.startswith("geometry_"))
+    return value.bias if value.source is None else as_texture(value)
+
+
+def _is_literal(port: Any) -> bool:
+    node = port.getConnectedNode()
+    return node is None or bool(node.getCategory() == "constant")

@@ -50,6 +50,19 @@ def _rotate2d(get: Get) -> Value:
     return values.transform([[cos, sin], [-sin, cos]], get("in"))
 
 
+def _rotate3d(get: Get) -> Value:
+    """Clockwise, as seen from the axis's tip."""
+    axis, angle = _normalize(values.resize(get("axis"), 3)).bias, np.radians(_number(get, "amount"))
+    along, across = np.outer(axis, axis), np.cross(np.eye(3), axis).T
+    matrix = along + np.cos(angle) * (np.eye(3) - along) + np.sin(angle) * across
+    return values.transform(matrix, get("in"))
+
+
+def _normalize(value: Value) -> Value:
+    vector = numbers(value, "the normalisation")
+    return constant(vector / np.linalg.norm(vector))
+
+
 def _transform_matrix(get: Get) -> Value:
     value = get("in")
     width = len(value.bias)
@@ -94,6 +107,8 @@ NODES: dict[str, Callable[[Get], Value]] = {
     "remap": _remap,
     "clamp": _clamp,
     "rotate2d": _rotate2d,
+    "rotate3d": _rotate3d,
+    "normalize": lambda get: _normalize(get("in")),
     "transformmatrix": _transform_matrix,
     "luminance": _luminance,
     "normalmap": _normal_map,

@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from pbrpy._base.arguments import FloatArray
 from pbrpy._base.colors import LUMINANCE
 from pbrpy.loading.materialx.values import Coordinates, Image, UnsupportedError, Value
 
@@ -60,15 +61,27 @@ def as_texture(value: Value) -> Map:
     raise UnsupportedError("a blend of an image's channels")
 
 
-def as_normal_map(value: Value) -> Map | None:
-    """From a normal in tangent space."""
+def as_vector(
+    value: Value, kind: str, default: tuple[float, ...], *, takes_constants: bool
+) -> Map | FloatArray | None:
+    """A "normal" or a "direction" in tangent space, or None for the surface's own."""
     if value.source is None:
-        if len(value.bias) != 3 or not np.allclose(value.bias[:2], 0, atol=0.01):
+        length = np.linalg.norm(value.bias[: 3 if kind == "normal" else 2])
+        if np.allclose(
+            value.bias, length * np.array(default), atol=1e-9 if takes_constants else 0.01
+        ):
+            return None
+        if (
+            not takes_constants
+            or not 0 < length < np.inf
+            or (kind == "normal" and value.bias[2] <= 0)
+        ):
             raise UnsupportedError("a constant tilt")
-        return None
-    scale = -value.bias
-    is_decoded = len(scale) == 3 and np.allclose(value.weights, 2 * np.eye(3, 4) * scale[:, None])
-    if not is_decoded or scale[2] <= 0 or not math.isclose(abs(scale[0]), abs(scale[1])):
-        raise UnsupportedError("a normal that is not a tangent-space normal map")
+        return value.bias
+    count = 3 if kind == "normal" else 2
+    scale = -value.bias[:count]
+    is_decoded = np.allclose(value.weights[:count], 2 * np.eye(count, 4) * scale[:, None])
+    if not is_decoded or np.any(scale[2:] <= 0) or not math.isclose(abs(scale[0]), abs(scale[1])):
+        raise UnsupportedError(f"a {kind} that is not a tangent-space {kind} map")
     convention = "dx" if scale[0] * scale[1] < 0 else "gl"
-    return _texture(value, factor=scale[0] / scale[2], convention=convention)
+    return _texture(value, factor=scale[0] / scale[-1] if count == 3 else 1, convention=convention)

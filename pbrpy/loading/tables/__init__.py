@@ -14,6 +14,7 @@ from pbrpy.loading.tables.columns import column, count_parameters, describes_mat
 from pbrpy.loading.tables.rows import Row, describe
 from pbrpy.models import document
 from pbrpy.models.material import Material
+from pbrpy.models.openpbr import OpenPBR
 
 _SAMPLED_ROWS = 50
 
@@ -45,7 +46,8 @@ def _find(text: str, path: Path, root: Path, named: bool) -> Iterator[Found]:
         if document.is_document(data):
             # Loading reads the file again, so that the record holds no embedded image.
             files = (path, *document.texture_files(data, path.parent, root))
-            yield Found(path.stem, path, partial(Material.load, path, root=root), files)
+            model = OpenPBR if data["format"] == OpenPBR._format else Material
+            yield Found(path.stem, path, partial(model.load, path, root=root), files)
             return
         sample = islice(nested.rows(data, path.stem), _SAMPLED_ROWS)
         _check_subject([_headings(row) for row in sample], named)
@@ -57,7 +59,7 @@ def _find(text: str, path: Path, root: Path, named: bool) -> Iterator[Found]:
     row = None
     for row in rows:
         is_entry = physically_based.is_entry(row)
-        yield describe(physically_based.translate(row) if is_entry else row, path, root)
+        yield physically_based.describe(row, path) if is_entry else describe(row, path, root)
     if row is None:
         raise NotATableError("it has headings and no rows")
 
@@ -68,7 +70,8 @@ def _parse(text: str, path: Path, named: bool) -> Any:
     except ValueError as error:
         # A table with a slip in its syntax must not vanish from a library.
         keys = set(re.findall(r"(\w{1,40})[\"']? *[:=] *[\d.]", text[:4096]))
-        if named or document.FORMAT in text[:4096] or keys & {"roughness", "metallic", "ior"}:
+        is_saved = any(format in text[:4096] for format in document.FORMATS)
+        if named or is_saved or keys & {"roughness", "metallic", "ior"}:
             raise
         raise NotATableError(error) from None
 

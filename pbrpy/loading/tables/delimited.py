@@ -36,7 +36,7 @@ def rows(text: str, header: Header, stem: str) -> Iterator[Row]:
             yield held
         cells = list(zip_longest(headings, record, fillvalue=""))
         fault = _fault(record, headings, header.delimiter)
-        held = Row(f"row {number}", f"{stem} {number}", cells, (*notes,), (), fault, decimal_comma)
+        held = Row(f"row {number}", f"{stem} {number}", cells, (*notes,), fault, decimal_comma)
         notes = []
     if held:
         yield held._replace(notes=(*held.notes, *notes))

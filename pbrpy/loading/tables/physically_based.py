@@ -1,23 +1,30 @@
 """Entries of the physicallybased.info database, in versions 1 and 2 of its schema."""
 
+from collections.abc import Mapping
+from functools import partial
+from pathlib import Path
 from typing import Any
 
+import numpy as np
+
+from pbrpy._base.errors import prefixed
+from pbrpy._base.text import printable
+from pbrpy.loading.edge_tint import from_gulbrandsen
+from pbrpy.loading.found import Found
 from pbrpy.loading.tables.rows import Row
+from pbrpy.models.openpbr import OpenPBR
 
 _RENAMED = {
-    "name": "name",
-    "metalness": "metallic",
-    "roughness": "roughness",
-    "ior": "ior",
-    "transmission": "transmission",
-    "thinFilmIor": "iridescence_ior",
+    "metalness": "base_metalness",
+    "roughness": "specular_roughness",
+    "ior": "specular_ior",
+    "transmission": "transmission_weight",
+    "transmissionDepth": "transmission_depth",
+    "transmissionDispersion": "transmission_dispersion_abbe_number",
+    "thinFilmIor": "thin_film_ior",
 }
-_UNSUPPORTED = {
-    "subsurfaceRadius": "subsurface scattering",
-    "transmissionDispersion": "dispersion",
-    "volumeCoefficients": "scattering in the volume",
-}
-_FOLDED = ("color", "thinFilmThickness", "transmissionDepth")
+_CONVERTED = ("color", "specularColor", "subsurfaceRadius", "thinFilmThickness")
+_AGREEMENT = 0.02  # between an entry's colour and the one that its coefficients give
 
 
 def is_entry(row: Row) -> bool:
@@ -25,40 +32,92 @@ def is_entry(row: Row) -> bool:
     return {"color", "metalness", "category"} <= keys and bool(keys & {"reference", "references"})
 
 
-def translate(row: Row) -> Row:
-    """The row with `Material`'s parameters as its headings."""
+def describe(row: Row, path: Path) -> Found:
+    entry = {key: value for key, value in row.cells if value is not None}
+    name = printable(str(entry.pop("name", "")).strip() or row.name)
+    place = f"{path.name}, {row.place} ({name!r})"
+    if row.fault:
+        return Found.failed(name, path, f"{place}: {row.fault}")
+    notes: list[str] = []
     try:
-        return _translate(row)
-    except (TypeError, LookupError, OverflowError) as error:
-        return row._replace(fault=f"it does not follow physicallybased.info's schema: {error!r}")
+        with np.errstate(all="ignore"):  # `OpenPBR` refuses a NaN by name.
+            arguments = _arguments(entry, notes)
+    except (TypeError, ValueError, LookupError, OverflowError, AttributeError) as error:
+        cause = f"it does not follow physicallybased.info's schema: {error!r}"
+        return Found.failed(name, path, f"{place}: {cause}")
+    return Found(name, path, partial(_build, place, arguments), (path,), (*row.notes, *notes))
 
 
-def _translate(row: Row) -> Row:
-    entry = dict(row.cells)
-    cells = {_RENAMED[key]: value for key, value in entry.items() if key in _RENAMED}
-    notes = []
-    color = _linear(entry["color"])
-    cells["base_color"] = [min(max(value, 0), 1) for value in color]
-    if cells["base_color"] != color:
-        notes.append(f"its colour {color} lies outside Rec.709 and was clipped")
+def _build(place: str, arguments: dict[str, Any]) -> OpenPBR:
+    with prefixed(place, TypeError):
+        return OpenPBR(**arguments)
+
+
+def _arguments(entry: Mapping[str, Any], notes: list[str]) -> dict[str, Any]:
+    arguments = {name: entry[key] for key, name in _RENAMED.items() if key in entry}
+    used = [*_RENAMED, *_CONVERTED]
+    given = _linear(entry["color"])
+    color = arguments["base_color"] = np.clip(given, 0, 1)
+    if (color != given).any():
+        notes.append(f"its colour {given.tolist()} lies outside Rec.709 and was clipped")
+    if "specularColor" in entry:
+        arguments["specular_color"] = _edge_tint(entry["specularColor"], color)
     if "thinFilmThickness" in entry:
-        cells |= {"iridescence": 1, "iridescence_thickness": _typical(entry["thinFilmThickness"])}
-    elif entry.get("transmission"):  # A film stands for a bubble, which is hollow.
-        cells["thickness"] = 2
-    if "transmissionDepth" in entry:
-        cells["attenuation_color"], cells["base_color"] = cells["base_color"], 1
-        cells["attenuation_distance"] = entry["transmissionDepth"]
-    unsupported = [f"{what} ({key})" for key, what in _UNSUPPORTED.items() if key in entry]
-    unused = [key for key in entry if key not in (*_RENAMED, *_UNSUPPORTED, *_FOLDED)]
-    notes.append(f"keys not used: {', '.join(map(repr, unused))}")
-    return row._replace(cells=[*cells.items()], notes=tuple(notes), unsupported=tuple(unsupported))
+        micrometres = _typical(entry["thinFilmThickness"]) / 1000
+        arguments |= {"thin_film_weight": 1, "thin_film_thickness": micrometres}
+    if entry.get("transmission"):
+        arguments["transmission_color"] = color
+        arguments["transmission_dispersion_scale"] = float("transmissionDispersion" in entry)
+        arguments["geometry_thin_walled"] = "thinFilmThickness" in entry  # a bubble
+        if {"volumeCoefficients", "transmissionDepth"} <= entry.keys():
+            used.append("volumeCoefficients")
+            arguments |= _scattering(
+                entry["volumeCoefficients"], color, entry["transmissionDepth"], notes
+            )
+    if "subsurfaceRadius" in entry:
+        radii = _linear(entry["subsurfaceRadius"])
+        arguments |= {"subsurface_weight": 1, "subsurface_color": color}
+        arguments["subsurface_radius"] = radius = max(radii.max(), 1)
+        arguments["subsurface_radius_scale"] = radii / radius
+    notes.append(f"keys not used: {', '.join(repr(key) for key in entry if key not in used)}")
+    return arguments
+
+
+def _scattering(
+    coefficients: Mapping[str, Any], color: Any, depth: float, notes: list[str]
+) -> dict[str, Any]:
+    absorbed, scattered = (depth * _linear(coefficients[x]) for x in ("absorption", "scattering"))
+    if not scattered.any():
+        return {}
+    if np.abs(np.exp(-absorbed - scattered) - color).max() > _AGREEMENT:
+        notes.append("its volumeCoefficients contradict its colour and depth, and are not used")
+        return {}
+    parts = max(scattered.max(), 1)  # The same medium over a shorter depth keeps scatter within 1.
+    return {
+        "transmission_color": color ** (1 / parts),
+        "transmission_depth": depth / parts,
+        "transmission_scatter": scattered / parts,
+        "transmission_scatter_anisotropy": np.average(
+            _linear(coefficients.get("anisotropy", [0, 0, 0])), weights=scattered
+        ),
+    }
+
+
+def _edge_tint(given: Any, color: Any) -> Any:
+    """Version 1 has only Gulbrandsen's edge tint, and version 2 lists it beside F82."""
+    tints = {"Gulbrandsen": given}
+    if isinstance(given[0], dict):
+        tints = {format: item["color"] for item in given for format in item["format"]}
+    if "F82" in tints:
+        return np.clip(_linear(tints["F82"]), 0, 1)
+    return from_gulbrandsen(color, _linear(tints["Gulbrandsen"]))
 
 
 def _linear(color: Any) -> Any:
     """Version 2 lists a colour in several spaces."""
     if isinstance(color[0], dict):
-        return {item["colorSpace"]: item["color"] for item in color}["srgb-linear"]
-    return color
+        color = {item["colorSpace"]: item["color"] for item in color}["srgb-linear"]
+    return np.array(color, np.float64).reshape(3)
 
 
 def _typical(value: Any) -> Any:

@@ -26,7 +26,6 @@ class Row(NamedTuple):
     name: str
     cells: list[tuple[str, Any]]
     notes: tuple[str, ...] = ()
-    unsupported: tuple[str, ...] = ()
     fault: str = ""
     decimal_comma: bool = False
 
@@ -60,7 +59,7 @@ def describe(row: Row, path: Path, root: Path) -> Found:
         partial(_build, place, arguments),
         (path, *dict.fromkeys(images)),
         (*row.notes, *notes),
-        (*row.unsupported, *unknown),
+        tuple(unknown),
     )
 
 

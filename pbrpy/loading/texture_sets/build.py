@@ -8,7 +8,7 @@ import numpy as np
 from pbrpy._base.pixels import white_of
 from pbrpy.loading import maps
 from pbrpy.loading.found import Loaded
-from pbrpy.loading.parameters import COLORS
+from pbrpy.loading.parameters import COLORS, FIELDS
 from pbrpy.loading.texture_sets.curl import convention_of
 from pbrpy.loading.texture_sets.names import Map
 from pbrpy.loading.texture_sets.plan import Convention, Plan
@@ -52,7 +52,7 @@ def build(plan: Plan, folder: Path, open_images: maps.Opener) -> Loaded:
             notes.append(f"{role} keeps its default: {map.file} is in colour, so it holds masks")
         else:
             parameters[role] = _texture(map, use, image)
-            if clipped := maps.clipped(role, parameters[role]):
+            if clipped := maps.clipped(FIELDS[role], parameters[role]):
                 parameters[role] = clipped
                 notes.append(f"{map.file} is clipped to the range of {role}")
     if "specular_color" in parameters:
