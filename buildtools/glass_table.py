@@ -1,5 +1,7 @@
 """Computes the table that pbrpy/models/glass_table.py describes. `make tables` runs this."""
 
+from typing import Any
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -7,50 +9,92 @@ from pbrpy import terms
 from pbrpy._base.kernel import MIN_ALPHA
 from pbrpy.models import glass_table
 
-Doubles = NDArray[np.float64]
+Floats = NDArray[np.floating]
 
-# A Fibonacci lattice, over the half of the visible normals on one side of the plane of incidence.
-_COUNT, _STRIDE = 1597, 987
-
-
-def _visible_normals(cosine: Doubles, alpha: Doubles) -> tuple[Doubles, Doubles]:
-    """v·h and n·h, drawn as `sample_visible_ggx` draws them."""
-    index = np.arange(_COUNT)
-    radial, angle = (index + 0.5) / _COUNT, np.pi * (index * _STRIDE % _COUNT + 0.5) / _COUNT
-    sine = np.sqrt(1 - cosine**2)
-    length = np.hypot(alpha * sine, cosine)
-    drop = radial * (1 + cosine / length)
-    radius = np.sqrt(drop * (2 - drop))
-    x, y = alpha * (radius * np.cos(angle) + alpha * sine / length), alpha * radius * np.sin(angle)
-    z = 1 - drop + cosine / length
-    length = np.sqrt(x * x + y * y + z * z)
-    return np.clip((sine * x + cosine * z) / length, 1e-9, 1), z / length
+# Fibonacci lattices of visible normals: their numbers of points, and their strides.
+_FINE, _COARSE = (2584, 1597), (610, 377)
 
 
-def losses(eta: Doubles, roughness: Doubles, n_dot_v: Doubles) -> Doubles:
+def _losses(lattice: tuple[int, int], *node: Floats) -> Floats:
     """For each of `CURVES`, with the masking of shaders/lobes/glass.h."""
-    eta, roughness, n_dot_v = (x[:, None] for x in (eta, roughness, n_dot_v))
-    alpha = np.maximum(roughness**2, MIN_ALPHA)
-    v_dot_h, n_dot_h = _visible_normals(n_dot_v, alpha)
-    beyond = np.sqrt(np.maximum(1 - (1 - v_dot_h**2) / eta**2, 0))
-    cosines = n_dot_v, 2 * v_dot_h * n_dot_h - n_dot_v
-    cosines += (n_dot_v / eta - n_dot_h * (v_dot_h / eta - beyond),)
-    view, mirrored, refracted = (terms.lambda_ggx(np.clip(x, 1e-12, 1), alpha) for x in cosines)
-    reflection = (1 + view) / (1 + view + mirrored)
-    refraction = np.where(beyond > 0, (1 + view) / (1 + np.maximum(view, refracted)), reflection)
+    eta, alpha_x, alpha_y, cosine, azimuth = (x.astype(np.float32)[:, None] for x in node)
+    sine = np.sqrt(1 - cosine**2)
+    v = np.array([sine * np.cos(azimuth), sine * np.sin(azimuth), cosine])
+    stretch = np.maximum([alpha_x, alpha_y, np.ones_like(eta)], np.float32(MIN_ALPHA))
+
+    def length(d: Floats) -> Any:
+        return np.sqrt((d * d).sum(0))
+
+    def masking(d: Floats) -> Any:
+        """1 + Λ."""
+        return 0.5 + 0.5 * length(d * stretch) / np.maximum(d[2], 1e-12)
+
+    # As `sample_visible_ggx` draws them.
+    count, stride = lattice
+    index = np.arange(count)
+    radial, turn = ((np.array([index, index * stride % count]) + 0.5) / count).astype(np.float32)
+    view = v * stretch / length(v * stretch)
+    drop, angle = radial * (1 + view[2]), 2 * np.pi * turn
+    radius = np.sqrt(drop * (2 - drop))
+    h = (np.array([radius * np.cos(angle), radius * np.sin(angle), 1 - drop]) + view) * stretch
+    h /= length(h)
+
+    v_dot_h = np.clip((v * h).sum(0), 1e-9, 1)
+    beyond = np.sqrt(np.maximum(eta**2 - 1 + v_dot_h**2, 0)) / eta
+    reflection = masking(v) / (masking(v) + masking(2 * v_dot_h * h - v) - 1)
+    refraction = np.minimum(masking(v) / masking((v - h * v_dot_h) / eta + h * beyond), 1)
+    refraction = np.where(beyond > 0, refraction, reflection)
     curves = {
         "clear": 0.0,
         "schlick": (1 - np.where(eta < 1, beyond, v_dot_h)) ** 5,
         "exact": terms.f_dielectric(v_dot_h, eta),
     }
     kept = [refraction + curves[name] * (reflection - refraction) for name in glass_table.CURVES]
-    return np.asarray(np.maximum(1 - np.mean(kept, axis=-1).T, 0))
+    return np.asarray(np.maximum(np.mean(1 - np.array(kept), axis=-1).T, 0))
 
 
-def compute() -> NDArray[np.float32]:
-    rows = (x.reshape(-1, x.shape[-1]) for x in glass_table.nodes().values())
-    return np.concatenate(list(map(losses, *rows)), dtype=np.float32)
+def losses(lattice: tuple[int, int], *nodes: Floats) -> Floats:
+    """At each eta, alpha_x, alpha_y, n·v and azimuth."""
+    nodes = np.broadcast_arrays(*nodes)
+    rows = (x.reshape(-1, x.shape[-1]) for x in nodes)
+    found = [_losses(lattice, *row) for row in zip(*rows, strict=True)]
+    return np.reshape(found, (*nodes[0].shape, -1))
+
+
+def _squares(count: int) -> Floats:
+    return np.maximum(np.linspace(0, 1, count) ** 2, 1e-6)
+
+
+def isotropic_nodes() -> list[Floats]:
+    steps = _squares(glass_table.ISOTROPIC_SHAPE[-1])
+    eta, alpha, cosine = np.meshgrid(
+        glass_table.plane_etas("GLASS", 4), steps, steps, indexing="ij"
+    )
+    return [eta, alpha, alpha, cosine, np.zeros_like(eta)]
+
+
+def excess_nodes() -> list[Floats]:
+    _, aspects, views, size, _ = glass_table.EXCESS_SHAPE
+    axes = _squares(aspects), np.arange(views), _squares(size), _squares(size)
+    eta, aspect, view, alpha, cosine = np.meshgrid(
+        glass_table.plane_etas("EXCESS", 2), *axes, indexing="ij"
+    )
+    return [eta, alpha, alpha * aspect, cosine, glass_table.view_azimuths(eta, view)]
+
+
+def isotropic(*nodes: Floats) -> NDArray[np.float32]:
+    return losses(_FINE, *nodes).astype("<f4")
+
+
+def excess(*nodes: Floats) -> NDArray[np.int8]:
+    """Over the isotropic lobe of the same mean squared width, which is alike at every azimuth."""
+    eta, alpha_x, alpha_y, cosine, _ = (x[..., :1, :, :] for x in nodes)
+    alpha = np.sqrt((alpha_x**2 + alpha_y**2) / 2)
+    added = losses(_COARSE, *nodes) - losses(_COARSE, eta, alpha, alpha, cosine, 0 * eta)
+    added[nodes[1] == nodes[2]] = 0
+    return np.clip(np.round(added / glass_table.EXCESS_STEP), -127, 127).astype(np.int8)
 
 
 if __name__ == "__main__":
-    glass_table.PATH.write_bytes(compute().astype("<f4").tobytes())
+    parts = isotropic(*isotropic_nodes()), excess(*excess_nodes())
+    glass_table.PATH.write_bytes(b"".join(part.tobytes() for part in parts))

@@ -267,7 +267,15 @@ TABLES |= {
     "GLASS_PLANE": 20 * 21,
     "GLASS_DENSER": 32,
     "GLASS_THINNER": 16,
+    "EXCESS_SIZE": 12,
+    "EXCESS_PLANE": 12 * 13,
+    "EXCESS_DENSER": 8,
+    "EXCESS_THINNER": 4,
+    "EXCESS_ASPECTS": 8,
+    "EXCESS_VIEWS": 10,
+    "EXCESS_SPLIT": 4,
 }
+TABLES["EXCESS_TABLE"] = TABLES["GLASS_TABLE"] + 49 * TABLES["GLASS_PLANE"]
 
 # Each is `run_<name>` in shaders/entry/operations.h. Several outputs come back as a struct.
 OPERATIONS: dict[str, Operation] = {

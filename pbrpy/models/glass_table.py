@@ -1,11 +1,13 @@
 """The energy that rough glass loses by scattering only once. `make tables` computes it again.
 
-shaders/terms/glass_table.h reads it. The file holds a little-endian float32 for each of `CURVES`
-at each node, in the order of `nodes()`.
+shaders/terms/glass_table.h reads the layout that `load` makes. The file has a value for each of
+`CURVES` at each node: first the isotropic loss as little-endian float32, and then the excess that
+anisotropy adds to it, as int8 in steps of `EXCESS_STEP`.
 """
 
 from functools import cache
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,32 +16,54 @@ from pbrpy._base import schema
 from pbrpy._base.kernel import Rows
 from pbrpy.models import tables
 
-PATH = Path(__file__).with_name("glass_table.f32")
+PATH = Path(__file__).with_name("glass_table.bin")
 
 # What the microfacets reflect short of the critical angle: nothing, or an option of `fresnel`.
 CURVES = ("clear", "schlick", "exact")
+EXCESS_STEP = 1 / 256
 
-_SIZE, _DENSER, _THINNER = (schema.TABLES[f"GLASS_{key}"] for key in ("SIZE", "DENSER", "THINNER"))
+_T = schema.TABLES
+ISOTROPIC_SHAPE = (_T["GLASS_DENSER"] + _T["GLASS_THINNER"] + 1, *[_T["GLASS_SIZE"]] * 2)
+EXCESS_SHAPE = (
+    _T["EXCESS_DENSER"] + _T["EXCESS_THINNER"] + 1,
+    *(_T["EXCESS_ASPECTS"], _T["EXCESS_VIEWS"], _T["EXCESS_SIZE"], _T["EXCESS_SIZE"]),
+)
 
 
-def nodes() -> dict[str, NDArray[np.float64]]:
-    """`eta` is the far side's index over that of the eye's side."""
-    roots = np.r_[np.linspace(-1, 0, _DENSER + 1), np.linspace(0, 1, _THINNER + 1)[1:]]
-    steps = np.linspace(0, 1, _SIZE)
-    root, roughness, root_cosine = np.meshgrid(roots, steps, steps, indexing="ij")
-    contrast = np.sign(root) * root**4 * (1 - 1e-6)
-    return {
-        "eta": (1 + contrast) / (1 - contrast),
-        "roughness": roughness,
-        "n_dot_v": np.maximum(root_cosine**2, 1e-6),
-    }
+def plane_etas(part: str, power: int) -> NDArray[np.float64]:
+    """For each plane of "GLASS" or "EXCESS", the far side's index over that of the eye's side."""
+    denser, thinner = (np.linspace(0, 1, _T[f"{part}_{s}"] + 1) for s in ("DENSER", "THINNER"))
+    contrast = np.r_[-(denser[::-1] ** power), thinner[1:] ** power] * (1 - 1e-6)
+    return np.asarray((1 + contrast) / (1 - contrast))
+
+
+def view_azimuths(eta: NDArray[np.float64], view: NDArray[np.float64]) -> NDArray[np.float64]:
+    """The inverse of the shader's `excess_view`, which counts planes."""
+    critical, split = np.minimum(eta, 1 / eta), _T["EXCESS_SPLIT"]
+    before = critical * np.sqrt(np.maximum(1 - (1 - view / split) ** 2, 0))
+    left = np.minimum((_T["EXCESS_VIEWS"] - 1 - view) / (_T["EXCESS_VIEWS"] - 1 - split), 1)
+    return np.where(view < split, np.arcsin(before), np.arccos(left**2 * np.sqrt(1 - critical**2)))
+
+
+def _azimuth_mean(means: NDArray[Any]) -> NDArray[Any]:
+    """Of (etas, aspects, views, roughnesses, 2), as the shader interpolates it."""
+    fine = np.linspace(0, _T["EXCESS_VIEWS"] - 1, 145)
+    steps = np.diff(view_azimuths(plane_etas("EXCESS", 2)[:, None], fine)) / (np.pi / 2)
+    middles = (fine[1:, None] + fine[:-1, None]) / 2
+    hats = np.maximum(1 - np.abs(middles - np.arange(_T["EXCESS_VIEWS"])), 0)
+    return np.asarray(np.einsum("ev,eavrk->eark", steps @ hats, means))[:, :, None]
 
 
 @cache
-def load(curve: str) -> Rows:
-    """The albedo tables, and after them this one for a model with that `fresnel` option."""
-    stored = np.frombuffer(PATH.read_bytes(), "<f4").reshape(-1, _SIZE, _SIZE, len(CURVES))
-    pairs = stored[..., [0, CURVES.index(curve)]]
-    table = np.concatenate([tables.load(), tables.lay_out(pairs)])
+def load(curve: str, *, anisotropic: bool) -> Rows:
+    """For a model with that `fresnel` option. Only an anisotropic one reads the second part."""
+    data, columns = PATH.read_bytes(), [0, CURVES.index(curve)]
+    losses = np.frombuffer(data, "<f4", np.prod(ISOTROPIC_SHAPE) * len(CURVES))
+    parts = [tables.load(), tables.lay_out(losses.reshape(*ISOTROPIC_SHAPE, -1)[..., columns])]
+    if anisotropic:
+        steps = np.frombuffer(data, np.int8, offset=losses.nbytes).reshape(*EXCESS_SHAPE, -1)
+        excess = steps[..., columns] * np.float32(EXCESS_STEP)
+        parts.append(tables.lay_out(excess, _azimuth_mean(tables._cosine_mean(excess))))
+    table = np.concatenate(parts)
     table.flags.writeable = False
     return table

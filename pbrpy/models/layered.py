@@ -81,7 +81,8 @@ class Layered(Model):
         arguments |= {name: value for name, value in options.items() if name in given}
         self._define(self._shader, values, arguments, options, tables.load())
         if self._is_two_sided and self._is_solid:
-            vars(self)["_kernel"] = self._kernel._replace(table=glass_table.load(self._glass_curve))
+            table = glass_table.load(self._glass_curve, anisotropic=self._reads_tangent)
+            vars(self)["_kernel"] = self._kernel._replace(table=table)
 
     def _derive(self, given: Mapping[str, FloatArray]) -> dict[str, FloatArray]:
         """A texture's factor takes the place of its parameter."""

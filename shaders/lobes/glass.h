@@ -20,43 +20,47 @@ STRUCT(Glass) {
     GlassSide denser;
 };
 
-// An isotropic lobe that masks about as much.
-FUNCTION real glass_roughness(Options o, Microfacet m) {
-    if (o.anisotropy != 0) {
-        real alpha = sqrt(0.5 * (square(m.alpha_x) + square(m.alpha_y)));
-        return select(m.alpha_x > m.alpha_y, min(sqrt(alpha), 1.0), m.roughness);
-    } else {
-        return m.roughness;
-    }
-}
-
 // The loss is linear in the reflectance, so three cases span it: the table's two, and a mirror,
-// which loses `mirror`. The table is isotropic, and is scaled as anisotropy scales that loss.
-FUNCTION real3 glass_loss(Options o, Dielectric d, mask in_denser, real column, Dfg mirror,
-                          Dfg isotropic) {
-    real plane = glass_plane(media_of(d.ior.y, real(1.0)).ratio, in_denser);
-    GlassLoss loss = glass_entry(o, plane, glass_roughness(o, d.facets), column);
-    GlassFresnel f = d.fresnel;
-    real3 sum = add_scaled(scaled(f.transmitted_1, loss.clear),
-                           minus(f.transmitted_0, f.transmitted_1), loss.on_curve);
+// which loses `mirror`. `cosine` and `along` are as in terms/glass_table.h.
+FUNCTION real3 glass_loss(Options o, Dielectric d, mask in_denser, real cosine, real along,
+                          real mirror) {
+    Microfacet m = d.facets;
+    real ratio = media_of(d.ior.y, real(1.0)).ratio;
+    real plane = isotropic_plane(ratio, in_denser);
+    real alpha = m.alpha_y;
     if (o.anisotropy != 0) {
-        sum = scaled(sum, (mirror.energy_loss + 1e-3) / (isotropic.energy_loss + 1e-3));
+        alpha = sqrt(0.5 * (square(m.alpha_x) + square(m.alpha_y)));
     }
-    return max3(add_scaled(sum, complement(f.transmitted_0), mirror.energy_loss), grey(0.0));
+    GlassLoss loss = isotropic_loss(o, plane, min(alpha, 1.0), cosine);
+    if (o.anisotropy != 0) {
+        real3 excess = anisotropic_excess(o, ratio, in_denser, m.alpha_x, m.alpha_y, cosine, along);
+        loss.value = plus(loss.value, excess);
+    }
+    real3 clear = grey(loss.value.x);
+    real3 on_curve = grey(loss.value.y);
+    if (o.dispersion != 0) {
+        real red = isotropic_plane(media_of(d.ior.x, real(1.0)).ratio, in_denser);
+        real blue = isotropic_plane(media_of(d.ior.z, real(1.0)).ratio, in_denser);
+        clear = add_scaled(clear, real3(red - plane, 0.0, blue - plane), loss.slope.x);
+        on_curve = add_scaled(on_curve, real3(red - plane, 0.0, blue - plane), loss.slope.y);
+    }
+    GlassFresnel f = d.fresnel;
+    real3 sum = plus(times(f.transmitted_1, clear),
+                     times(minus(f.transmitted_0, f.transmitted_1), on_curve));
+    sum = add_scaled(sum, complement(f.transmitted_0), mirror);
+    return min3(max3(sum, grey(0.0)), grey(0.9));
 }
 
 FUNCTION real3 glass_loss_toward(Options o, Dielectric d, mask in_denser, real3 direction) {
-    real cosine = min(abs_cos_theta(direction), 1.0);
-    return glass_loss(o, d, in_denser, table_column(GLASS_SIZE, cosine),
-                      microfacet_albedo(o, d.facets, direction),
-                      ggx_dfg(o, glass_roughness(o, d.facets), cosine));
+    real3 turned = to_axis(d.facets.axis, direction);
+    real along = square(turned.x) / max(square(turned.x) + square(turned.y), TINY);
+    return glass_loss(o, d, in_denser, abs_cos_theta(direction), along,
+                      microfacet_albedo(o, d.facets, direction).energy_loss);
 }
 
 FUNCTION real3 glass_mean_loss(Options o, Dielectric d, mask in_denser) {
-    real3 loss =
-        glass_loss(o, d, in_denser, to_real(GLASS_SIZE), microfacet_mean_albedo(o, d.facets),
-                   ggx_mean_dfg(o, glass_roughness(o, d.facets)));
-    return max3(loss, grey(1e-9));
+    real mirror = microfacet_mean_albedo(o, d.facets).energy_loss;
+    return max3(glass_loss(o, d, in_denser, real(-1.0), real(1.0), mirror), grey(1e-6));
 }
 
 // Of the curve, over a cosine lobe in the thinner medium. The exact one's is Kulla and Conty's fit.
