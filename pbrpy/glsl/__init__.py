@@ -1,4 +1,6 @@
 """Users' GLSL: reading it, finding and filling its uniforms, and running it.
 
-The driver is the only preprocessor. What pbrpy needs to know of `#if` or of types, it asks.
+`source` reads the files, `preprocessor` makes tokens of them, and `declarations` cuts those into
+functions, structs and variables. A `Unit` writes out the ones that a call reaches. The driver
+compiles them, and says which uniforms are read, what they hold, and what their defaults are.
 """

@@ -1,129 +1,135 @@
-"""The programs that run a user's BRDF."""
+"""The programs that run a user's BRDF and its sampler."""
 
-import re
+from collections.abc import Mapping, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
 from pbrpy import gl
 from pbrpy.backends.gl import arrays as gl_arrays, operations, sources
-from pbrpy.glsl import declarations
-from pbrpy.glsl.declarations import Edit, Variable
-from pbrpy.glsl.lines import Line, made_lines
+from pbrpy.glsl.calls import DIRECTIONS
+from pbrpy.glsl.declarations import Declaration, Variable, declarations_in
+from pbrpy.glsl.tokens import made_tokens, tokenize
+from pbrpy.glsl.types import FLOAT_VECTORS
 from pbrpy.glsl.uniforms import Varying, feeds_of
-from pbrpy.glsl.unit import PREFIX, Feed, Unit, declare, define_feeds
-
-DIRECTIONS = ("L", "V", "N", "X", "Y")
-DEFAULT_CALL = f"BRDF({', '.join(DIRECTIONS)})"
-ARGUMENT = f"{PREFIX}argument_"
-
-_WATCHED_NORMALIZE = f"bool {PREFIX}zero = false; " + "".join(
-    f"{kind} {PREFIX}normalize({kind} x) {{ "
-    f"{PREFIX}zero = {PREFIX}zero || dot(x, x) == 0.0; return normalize(x); }} "
-    for kind in ("float", "vec2", "vec3", "vec4")
+from pbrpy.glsl.unit import (
+    FINEST_LEVEL,
+    NO_NEIGHBORS,
+    PREFIX,
+    Feed,
+    Unit,
+    as_argument,
+    define_feeds,
 )
-_NORMALIZE = r"\bnormalize\b"
+
+_WATCHED_NORMALIZE = f"bool {PREFIX}was_zero = false; " + "".join(
+    f"{kind} {PREFIX}normalize({kind} x) {{ "
+    f"{PREFIX}was_zero = {PREFIX}was_zero || dot(x, x) == 0.0; return normalize(x); }} "
+    for kind in FLOAT_VECTORS
+)
+_NAN = "vec3(uintBitsToFloat(0x7fc00000u))"
 
 
 class Entry(NamedTuple):
-    """How to call a unit. `arguments` are the names and types that only `call` reads."""
+    """How to call a unit. `arguments` are the keywords that only the expressions read."""
 
     unit: Unit
-    call: str
-    arguments: tuple[tuple[str, str], ...]
+    expressions: tuple[tuple[str, str], ...]
+    """"call", and perhaps "sample" and "pdf", each with its GLSL."""
+    arguments: tuple[Variable, ...]
     includes_cosine: bool
 
-    def _trailer(self, result: str, feeds: list[Feed], call: str) -> list[Line]:
-        names = [*DIRECTIONS, *(name for name, _ in self.arguments)]
-        variables = [Variable("uniform", kind, ARGUMENT + n, "", 0) for n, kind in self.arguments]
-        opening = [
-            *(f"#undef {name}" for name in names),
-            *(declare(variable, feeds) for variable in variables),
-            f"vec3 {PREFIX}brdf({', '.join(f'vec3 {name}' for name in DIRECTIONS)}) {{",
-            *(f"{kind} {name} = {ARGUMENT}{name};" for name, kind in self.arguments),
-        ]
-        return [
-            *made_lines("the keywords of call", "\n".join(opening)),
-            Line("call", 0, self.call, f"vec3 {PREFIX}f = vec3({call}); return {result}; }}"),
-        ]
+    def _function(self, keyword: str) -> list[Declaration]:
+        """`pbr_user_<keyword>`, whose first argument is L, or for "sample" U."""
+        names = ["U", *DIRECTIONS[1:]] if keyword == "sample" else DIRECTIONS
+        declared = [f"vec3 {name}" for name in names]
+        declared += [" ".join(argument.declarator) for argument in self.arguments]
+        opening = f"highp vec3 {PREFIX}{keyword}({', '.join(declared)}) {{"
+        # A sampler may write its direction to L, as in "(draw(N, V, U, L), L)".
+        opening += "vec3 L = vec3(0);" * (keyword == "sample")
+        own = [*names, "L", *(argument.name for argument in self.arguments)]
+        expression = self.unit.expression(keyword, dict(self.expressions)[keyword], own)
+        opened = made_tokens(f"the keywords of {keyword}", opening + "return vec3(")
+        return declarations_in([*opened, *expression, *tokenize("); }")])
+
+    def _trailer(self, results: Mapping[str, str]) -> list[Declaration]:
+        """`pbr_user_brdf` adds up `results`, in each of which f is what that keyword gives."""
+        uniforms = list(map(as_argument, self.arguments))
+        passed = ", ".join([*DIRECTIONS, *(uniform.name for uniform in uniforms)])
+        head = ", ".join(f"highp vec3 {name}" for name in DIRECTIONS)
+        steps = "".join(
+            f"f = {PREFIX}{keyword}({passed}); total {'+' * bool(i)}= {result}; "
+            for i, (keyword, result) in enumerate(results.items())
+        )
+        text = f"highp vec3 {PREFIX}brdf({head}) {{ highp vec3 f, total; {steps}return total; }}"
+        functions = (part for keyword in results for part in self._function(keyword))
+        return [*uniforms, *functions, *declarations_in(made_tokens("pbrpy", text))]
 
     def uniforms(self) -> dict[str, gl.Uniform]:
         anything = ", ".join(f"{PREFIX}any[{i}].xyz" for i in range(len(DIRECTIONS)))
-        trailer = self._trailer(f"{PREFIX}f", [], self.call)
+        trailer = self._trailer({keyword: "f" for keyword, _ in self.expressions})
         return self.unit.uniforms(trailer, f"vec4({PREFIX}brdf({anything}), 1.0)")
 
-    def text(self, feeds: list[Feed]) -> str:
-        """A shader object in which `pbr_user_brdf` is f."""
-        if self.includes_cosine:
-            # The cosine comes first, because the call may write to its arguments.
-            call = f"(1.0 / max(dot(N, L), 1e-30)) * vec3({self.call})"
-            return self.unit.text(self._trailer(f"{PREFIX}f", feeds, call), feeds)
-        return self.unit.text(self._trailer(f"{PREFIX}f", feeds, self.call), feeds)
+    def text(
+        self, keyword: str, feeds: Sequence[Feed], calls: Mapping[str, str] = NO_NEIGHBORS
+    ) -> str:
+        """A shader object in which `pbr_user_brdf` is f, the pdf, or the direction for U."""
+        has_cosine = self.includes_cosine and keyword == "call"
+        result = "(1.0 / max(dot(N, L), 1e-30)) * f" if has_cosine else "f"
+        return self.unit.text(self._trailer({keyword: result}), feeds, calls)
 
-    def watched_text(self, feeds: list[Feed]) -> str:
+    def watched_text(self, feeds: Sequence[Feed]) -> str:
         """One in which it is the call's own result, or NaN if that rests on normalize(0)."""
-        code, call, edits = self.unit.code, self.call, []
-        if not re.search(r"\b(define|float|vec\d)\s+normalize\b", code):
-            call = re.sub(_NORMALIZE, f"{PREFIX}normalize", call)
-            # A constant's value cannot come from a function of ours.
-            skipped = r"\b(?:const|uniform)\s[^;(){}]*=[^;]*;|#\s*define\s+\w+\s.*"
-            found = re.finditer(f"{skipped}|({_NORMALIZE})", code)
-            edits = [Edit(*match.span(), f"{PREFIX}normalize") for match in found if match[1]]
-        nan = "vec3(uintBitsToFloat(0x7fc00000u))"
-        result = f"{PREFIX}zero && {PREFIX}f != vec3(0.0) ? {nan} : {PREFIX}f"
-        return self.unit.text(self._trailer(result, feeds, call), feeds, _WATCHED_NORMALIZE, edits)
-
-
-def default_call(unit: Unit) -> str:
-    if not re.search(r"\bBRDF\b", unit.code):
-        names = [name for name in declarations.function_names(unit.code) if name != "main"]
-        defined = f"It defines {', '.join(names)}" if names else "It defines no other function"
-        raise ValueError(
-            f"{unit.source.name} does not define vec3 BRDF(vec3 L, vec3 V, vec3 N, vec3 X, vec3 Y)"
-            f". {defined}. Say how to call yours, as in "
-            f'call="{names[-1] if names else "shade"}(N, V, L, roughness)"'
-        )
-    return DEFAULT_CALL
+        trailer = self._trailer({"call": f"{PREFIX}was_zero && f != vec3(0.0) ? {_NAN} : f"})
+        calls = NO_NEIGHBORS | {"normalize": f"{PREFIX}normalize($0)"}
+        return self.unit.text(trailer, feeds, calls, _WATCHED_NORMALIZE)
 
 
 @lru_cache(maxsize=128)
 def linked_text(entry: Entry) -> str:
-    return entry.text([])
+    """For a render. A BRDF has no UVs, so its textures are tables, and are never blurred."""
+    return entry.text("call", [], FINEST_LEVEL)
 
 
 @lru_cache(maxsize=128)
-def eval_program(
+def program(
     entry: Entry,
+    kind: str,
     model: int,
     options: bytes,
-    masked: bool,
     varying: Varying,
     layout: gl_arrays.Layout,
 ) -> tuple[str, str]:
-    """For the operands n, v, l and tangent, then those of `varying`."""
+    """Runs "call", "unmasked", "pdf" or "sample" on n, v, l or u, the tangent and `varying`."""
     feeds = feeds_of(varying, layout)
     n, v, l, tangent = gl_arrays.operand_expressions(layout)[:4]
+    l = l if kind == "sample" else f"unit({l})"
     statements = (
-        f"    vec3 n = unit({n}), v = unit({v}), l = unit({l}), tangent = unit({tangent});\n"
+        f"    vec3 n = unit({n}), v = unit({v}), l = {l}, tangent = unit({tangent});\n"
         "    Frame frame = frame_along(n, tangent);\n"
         f"    vec3 f = {PREFIX}brdf(l, v, frame.n, frame.t, frame.b);\n"
     )
-    f = "geometry_of(OPTIONS, frame, v, l).reflected ? f : vec3(0.0)" if masked else "f"
-    result = f"unless_undefined(is_undefined(OPTIONS, n, v, l, tangent), {f})"
+    is_lit = {"unmasked": "true", "sample": "dot(n, v) > 0.0"}.get(
+        kind, "geometry_of(OPTIONS, frame, v, l).reflected"
+    )
+    undefined = "is_undefined(OPTIONS, n, v, l, tangent)"
+    undefined += " || random_sample(l).invalid" * (kind == "sample")
+    result = f"unless_undefined({undefined}, {is_lit} ? f : vec3(0.0))"
+    output = (f"{result}.x", 1) if kind == "pdf" else (result, 3)
     main = (
         '#include "entry/operations.h"\n'
         + gl_arrays.declare_operands(layout)
         + define_feeds(feeds)
-        + gl_arrays.write_outputs(statements, [(result, 3)])
+        + gl_arrays.write_outputs(statements, [output])
     )
     mine = sources.with_prefixed_names(sources.program(model, options, main))
-    return mine, entry.text(feeds) if masked else entry.watched_text(feeds)
+    return mine, entry.watched_text(feeds) if kind == "unmasked" else entry.text(kind, feeds)
 
 
 @lru_cache(maxsize=128)
 def sample_program(
     entry: Entry, model: int, options: bytes, varying: Varying, layout: gl_arrays.Layout
 ) -> tuple[str, str]:
-    """For the operands of `sample` and the sampler's parameters, then those of `varying`."""
+    """With pbrpy's sampler: for the operands of `sample`, its parameters, and then `varying`."""
     feeds = feeds_of(varying, layout)
     mine = operations.program("sample", model, options, layout, define_feeds(feeds))
-    return sources.with_prefixed_names(mine), entry.text(feeds)
+    return sources.with_prefixed_names(mine), entry.text("call", feeds)

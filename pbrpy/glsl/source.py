@@ -148,11 +148,13 @@ def _desktop_version(number: int) -> int | None:
 
 
 def load(
-    source: PathLike,
+    source: PathLike | Source,
     defines: Mapping[str, object] | None = None,
     include_dirs: PathLike | Iterable[PathLike] = (),
 ) -> Source:
     """`source` is a path, unless it is a string that could not be one: with a line break, say."""
+    if isinstance(source, Source):
+        return source
     if not isinstance(source, str | os.PathLike):
         raise TypeError(f"source must be GLSL text or a path, not {type(source).__name__}")
     given = os.fspath(source)

@@ -5,18 +5,34 @@ uniform can then be fed: given a value for each pixel, from a function of the ot
 """
 
 import re
-from collections.abc import Mapping, Sequence
-from functools import lru_cache
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
+from functools import cached_property, lru_cache
+from itertools import pairwise
 from typing import NamedTuple
 
 from pbrpy import gl
-from pbrpy.glsl import declarations
-from pbrpy.glsl.declarations import Edit, Signature, Variable
+from pbrpy.glsl import dialects, half
+from pbrpy.glsl.declarations import Declaration, Function, Other, Struct, Variable, declarations_in
 from pbrpy.glsl.lines import Line, located, made_lines
+from pbrpy.glsl.preprocessor import Preprocessor
 from pbrpy.glsl.source import Source
+from pbrpy.glsl.tokens import (
+    END,
+    Token,
+    Tokens,
+    made_tokens,
+    names_in,
+    renamed,
+    tokenize,
+    with_calls,
+    written,
+)
+from pbrpy.glsl.types import FLOAT_VECTORS, root_of
 
 PREFIX = "pbr_user_"
 GIVEN = f"{PREFIX}given_"
+ARGUMENT = f"{PREFIX}argument_"
 
 _RENAMED = {
     "main": f"{PREFIX}main",
@@ -24,27 +40,32 @@ _RENAMED = {
     "gl_FragData": f"{PREFIX}colors",
     "gl_FragCoord": f"(gl_FragCoord + {PREFIX}tile)",
 }
-# What GLSL ES 1.00 spells otherwise, and the words that it leaves free for users' names.
-_RENAMED_IN_OLD_GLSL = {
-    "texture2D": "texture",
-    "textureCube": "texture",
-    "texture2DLodEXT": "textureLod",
-    "textureCubeLodEXT": "textureLod",
-}
-_RESERVED_LATER = ("active", "centroid", "common", "filter", "flat", "partition", "smooth")
 _HEADER = f"uniform vec4 {PREFIX}tile; vec4 {PREFIX}colors[4] = vec4[4]({'vec4(0), ' * 3}vec4(0));"
+_OPAQUE = re.compile(r"[iu]?(sampler|image)([123]D|Cube|Buffer)(MS|Rect)?(Array)?(Shadow)?")
+
+# What a texture's lookup comes to when its coordinates have no derivatives.
+FINEST_LEVEL = {
+    **dict.fromkeys(
+        ("texture", "texture2D", "texture3D", "textureCube"), "textureLod($0, $1, 0.0)"
+    ),
+    **dict.fromkeys(("textureProj", "texture2DProj"), "textureProjLod($0, $1, 0.0)"),
+    "textureOffset": "textureLodOffset($0, $1, 0.0, $2)",
+}
+# Over arrays, neighbouring pixels are unrelated samples.
+NO_NEIGHBORS = FINEST_LEVEL | {
+    name + kind: f"{PREFIX}zero($0)"
+    for name in ("dFdx", "dFdy", "fwidth")
+    for kind in ("", "Fine", "Coarse")
+}
+_ZERO = "".join(f"{kind} {PREFIX}zero({kind} x) {{ return {kind}(0); }} " for kind in FLOAT_VECTORS)
 
 
 class Feed(NamedTuple):
-    """A uniform, or a member of one, and the GLSL that the other object computes it with."""
+    """A uniform, or a part of one, and the GLSL that the other object computes it with."""
 
     name: str
     type: str
     expression: str
-
-
-def root_of(name: str) -> str:
-    return re.split(r"[.\[]", name)[0]
 
 
 def define_feeds(feeds: Sequence[Feed]) -> str:
@@ -55,121 +76,300 @@ def define_feeds(feeds: Sequence[Feed]) -> str:
     )
 
 
-def declare(variable: Variable, feeds: Sequence[Feed] = ()) -> str:
+def as_argument(variable: Variable) -> Variable:
+    """The uniform that carries a value to this parameter."""
+    name = tokenize(ARGUMENT + variable.name)[0]
+    return variable._replace(name=name, storage="uniform", precision="highp")
+
+
+def _variable_tokens(variable: Variable, feeds: Sequence[Feed]) -> list[Token]:
     """A fed variable gets its value where it is declared, so later globals can depend on it."""
-    storage, kind, name, initializer, _ = variable
-    if storage == "out":
-        return f"{kind} {name}{f' = {kind}(0)' if re.fullmatch('float|vec.', kind) else ''};"
+    name, kind = variable.name, " ".join([variable.type, *variable.size])
+    value = [*tokenize("="), *variable.initializer] if variable.initializer else []
+    if variable.storage == "out" and variable.full_type in FLOAT_VECTORS:
+        value = tokenize(f"= {kind}(0)")
+    storage = {"in": "uniform", "out": "", "constant": "const"}.get(
+        variable.storage, variable.storage
+    )
     fed = "".join(
         f"{PREFIX}value{feed.name.removeprefix(name)} = {PREFIX}feed{i}(); "
         for i, feed in enumerate(feeds)
         if root_of(feed.name) == name
     )
     if not fed:
-        return f"uniform {kind} {name} {initializer};"
-    return (
-        f"uniform {kind} {GIVEN}{name} {initializer}; {kind} {PREFIX}make_{name}() {{ "
-        f"{kind} {PREFIX}value = {GIVEN}{name}; {fed}return {PREFIX}value; }} "
-        f"{kind} {name} = {PREFIX}make_{name}();"
+        return [
+            *tokenize(storage, variable.type.line),
+            *variable.declarator,
+            *value,
+            *tokenize(";"),
+        ]
+    maker = (
+        f"; {kind} {PREFIX}make_{name}() {{ {kind} {PREFIX}value = {GIVEN}{name}; {fed}"
+        f"return {PREFIX}value; }} {kind} {name} = {PREFIX}make_{name}();"
     )
+    return [*tokenize(f"uniform {kind} {GIVEN}{name}", name.line), *value, *tokenize(maker)]
+
+
+def _tokens_of(declaration: Declaration, feeds: Sequence[Feed] = ()) -> list[Token]:
+    match declaration:
+        case Variable():
+            return _variable_tokens(declaration, feeds)
+        case Function():
+            return [*declaration.head, *(declaration.body or tokenize(";"))]
+        case Struct(name, members):
+            listed = (token for member in members for token in (*member.declarator, *tokenize(";")))
+            return [*tokenize(f"struct {name} {{", name.line), *listed, *tokenize("};")]
+        case Other(name, tokens):
+            return [] if name else list(tokens)
+
+
+@contextmanager
+def _not_too_deep(source: Source) -> Iterator[None]:
+    try:
+        yield
+    except RecursionError:
+        raise gl.CompileError(f"{source.name}: brackets or macros are nested too deeply") from None
+
+
+class Reading:
+    """A source's declarations, as a desktop or as a phone would preprocess it."""
+
+    def __init__(self, source: Source, *, on_a_phone: bool) -> None:
+        self.version = f"#version {source.version or 330} core"
+        self._known = {"__VERSION__": source.version or 330, "GL_ES": 1 if on_a_phone else None}
+        with _not_too_deep(source):
+            self.preprocessor = Preprocessor(source.lines, self._predefined)
+            self.tokens = dialects.from_vulkan(self.preprocessor.tokens)
+        self.names = names_in(self.tokens)
+        self.declarations = declarations_in(self.tokens)
+
+    def _predefined(self, name: str) -> int | None:
+        if name.startswith("GL_") and name not in self._known:
+            self._known[name] = None
+            with suppress(gl.CompileError):
+                gl.describe_uniforms(f"{self.version}\n#if {name}\nvoid main() {{}}\n#endif\n")
+                self._known[name] = 1
+        return self._known.get(name)
+
+
+@lru_cache(maxsize=16)
+def read(source: Source, *, on_a_phone: bool) -> Reading:
+    return Reading(source, on_a_phone=on_a_phone)
 
 
 class Unit:
-    def __init__(self, source: Source) -> None:
-        self.source = source
-        self.code = declarations.without_blocks("\n".join(line.code for line in source.lines))
-        self._statements = declarations.find_statements(self.code)
-        self._uniforms: dict[tuple[object, ...], dict[str, gl.Uniform]] = {}
-        self._signatures: dict[str, list[Signature]] = {}
-        reached = self._reached([statement.start for statement in self._statements])
-        self.variables = {
-            variable.name: variable
-            for statement in self._statements
-            if statement.start in reached
-            for variable in statement.variables
-        }
+    """`constants` has the text of specialisation constants, and the lengths of unsized arrays."""
 
-    def signatures(self, name: str) -> list[Signature]:
-        """The definitions of a function that #if leaves in."""
-        if name not in self._signatures:
-            found = declarations.find_signatures(self.code, name)
-            if len(found) > 1:
-                reached = self._reached([signature.start for signature in found])
-                found = [signature for signature in found if signature.start in reached]
-            self._signatures[name] = found
-        return self._signatures[name]
+    def __init__(self, source: Source, is_half: bool, constants: Mapping[str, str]) -> None:
+        self.source, self.is_half = source, is_half
+        self._reading = read(source, on_a_phone=is_half)
+        self.macros, self.names = self._reading.preprocessor.macros, self._reading.names
+        self._constants = constants
+        self._declarations = [self._specialised(d) for d in self._reading.declarations]
+        self._uniforms: dict[tuple[object, ...], dict[str, gl.Uniform]] = {}
+        self._named: dict[str, list[int]] = {}
+        for index, declaration in enumerate(self._declarations):
+            self._named.setdefault(declaration.name, []).append(index)
+        self.structs: dict[str, Struct] = {
+            d.name: d for d in self._declarations if isinstance(d, Struct)
+        }
+        self.variables: dict[str, Variable] = {
+            d.name: d
+            for d in self._declarations
+            if isinstance(d, Variable) and d.storage in ("uniform", "in", "out", "constant")
+        }
+        self.functions: dict[str, list[Function]] = {}
+        for function in (d for d in self._declarations if isinstance(d, Function) and d.body):
+            self.functions.setdefault(function.name, []).append(function)
+        self._is_checked = False
+        # A whole program may be for a stage that is not ours, so only what is called must compile.
+        if "main" in self.functions:
+            self._probe(self._reached(()), "vec4(0)")
+        else:
+            self.check()
+
+    def _specialised(self, declaration: Declaration) -> Declaration:
+        def sized(variable: Variable) -> Variable:
+            if variable.size[:2] != ("[", "]") or variable.initializer:
+                return variable
+            length = tokenize(f"[{self._constants.get(variable.name, 1)}]")
+            return variable._replace(size=(*length, *variable.size[2:]))
+
+        if isinstance(declaration, Struct):
+            return declaration._replace(members=tuple(map(sized, declaration.members)))
+        if not isinstance(declaration, Variable):
+            return declaration
+        if declaration.storage == "constant" and declaration.name in self._constants:
+            value = f"{declaration.type}({self._constants[declaration.name]})"
+            return declaration._replace(initializer=tuple(tokenize(value)))
+        return sized(declaration) if declaration.storage in ("uniform", "in") else declaration
+
+    def check(self) -> None:
+        """Compiles all of the source."""
+        if not self._is_checked:
+            self._probe(self._declarations, "vec4(0)")
+            self._is_checked = True
+
+    def defines(self, name: str) -> bool:
+        return name in self._named or name in self.macros
+
+    def expression(self, origin: str, text: str, names: Sequence[str]) -> list[Token]:
+        """The user's `text` with the source's macros expanded, other than those `names`."""
+        tokens = tokenize(text, Line(origin, 0, text, text))
+        with _not_too_deep(self.source):
+            return dialects.from_vulkan(self._reading.preprocessor.expanded(tokens, names))
+
+    @cached_property
+    def _rounding(self) -> half.Rounding:
+        return half.Rounding(self._declarations, asked=half.asks_for_half(self._reading.tokens))
+
+    def _reached(self, trailer: Sequence[Declaration]) -> list[Declaration]:
+        """The declarations that `trailer` needs, those that make no sense, and then `trailer`."""
+        kept = set(self._named.get("", ()))
+        waiting = [*trailer, *(self._declarations[index] for index in kept)]
+        while waiting:
+            for name in names_in(_tokens_of(waiting.pop())):
+                fresh = set(self._named.get(name, ())) - kept
+                kept |= fresh
+                waiting += [self._declarations[index] for index in fresh]
+        return [*(self._declarations[index] for index in sorted(kept)), *trailer]
+
+    def _lines(self, tokens: Tokens, header: str) -> list[Line]:
+        names = dict(_RENAMED)
+        if not self.source.version:
+            # A uniform keeps its name, because its value is found by that.
+            words = (word for word in dialects.RESERVED_LATER if word not in self.variables)
+            names |= {word: PREFIX + word for word in words}
+        names |= {old: new for old, new in dialects.OLD_FUNCTIONS.items() if old not in self._named}
+        header += dialects.OLD_TEXTURE * any(word in tokens for word in dialects.OLD_TEXTURES)
+        # It lets a local constant depend on an argument, as GLSL 4.20 does.
+        extensions = "GL_ARB_shading_language_420pack", *self.source.extensions
+        top = [self._reading.version, *(f"#extension {name} : enable" for name in extensions)]
+        return [
+            *made_lines("#version or #extension", "\n".join(top)),
+            *made_lines("pbrpy", f"{_HEADER} {header}"),
+            *written(renamed(tokens, names), Line(self.source.name, 0, "", "")),
+        ]
 
     def text(
         self,
-        trailer: Sequence[Line],
+        trailer: Sequence[Declaration],
         feeds: Sequence[Feed] = (),
+        calls: Mapping[str, str] = {},
         header: str = "",
-        edits: Sequence[Edit] = (),
     ) -> str:
-        """The shader object: `header` (one line), the user's code, then `trailer`."""
-        source = self.source
-        rewritten = (
-            Edit(start, end, " ".join(declare(variable, feeds) for variable in variables))
-            for start, end, variables in self._statements
-        )
-        renamed = dict(_RENAMED)
-        if not source.version:
-            # A uniform keeps its name, because its value is found by that.
-            declared = {v.name for statement in self._statements for v in statement.variables}
-            renamed |= {word: PREFIX + word for word in _RESERVED_LATER if word not in declared}
-            renamed |= _RENAMED_IN_OLD_GLSL
-        code = re.sub(
-            rf"(?m)^#error .*|\b({'|'.join(renamed)})\b",
-            lambda match: renamed.get(match[0], match[0]),
-            declarations.edited(self.code, [*rewritten, *edits]),
-        )
-        prototypes = "".join(f"{feed.type} {PREFIX}feed{i}(); " for i, feed in enumerate(feeds))
-        return "\n".join(
-            [
-                f"#version {source.version or 330} core",
-                *(f"#extension {name} : enable" for name in source.extensions),
-                f"{_HEADER} {prototypes}{header}",
-                code,
-                *(line.code for line in trailer),
-                "",
-            ]
+        """The shader object: `header`, the user's code that `trailer` reaches, then `trailer`.
+
+        `calls` replaces calls of built-in functions, as `tokens.with_calls` does.
+        """
+        calls = {name: code for name, code in calls.items() if name not in self.functions}
+        tokens: list[Token] = []
+        with _not_too_deep(self.source):
+            for declaration in self._reached(trailer):
+                if self.is_half:
+                    declaration = self._rounding.applied(declaration)
+                is_constant = isinstance(declaration, Variable) and declaration.storage
+                tokens += with_calls(_tokens_of(declaration, feeds), {} if is_constant else calls)
+        if "dFdx" in calls:
+            tokens = renamed(tokens, {"gl_FragCoord": "vec4(0.5, 0.5, 0.5, 1.0)"})
+        header += _ZERO * (f"{PREFIX}zero" in tokens) + half.FUNCTIONS * self.is_half
+        return "".join(
+            f"{line.code}\n" for line in self._lines(tokens, _prototypes(feeds) + header)
         )
 
-    def uniforms(self, trailer: Sequence[Line], result: str) -> dict[str, gl.Uniform]:
+    def uniforms(self, trailer: Sequence[Declaration], result: str) -> dict[str, gl.Uniform]:
         """The user's uniforms that the vec4 `result` needs. It may read `pbr_user_any[i]`."""
         key = (*trailer, result)
         if key not in self._uniforms:
-            found = self._probe(trailer, result, f"uniform vec4 {PREFIX}any[32];")
-            mine = {name: u for name, u in found.items() if not name.startswith(PREFIX)}
-            for word in _RESERVED_LATER:
+            found = self._read_uniforms(self._reached(trailer), result)
+            for word in dialects.RESERVED_LATER:
                 if any(PREFIX + word in name for name in found):
                     raise ValueError(f"{word!r} is reserved in GLSL 3.30; rename that uniform")
+            mine = {
+                name: uniform
+                for name, uniform in found.items()
+                if name.startswith(ARGUMENT) or not name.startswith(PREFIX)
+            }
             self._uniforms = {**dict(list(self._uniforms.items())[-15:]), key: mine}
         return self._uniforms[key]
 
-    def _probe(
-        self, trailer: Sequence[Line], result: str, header: str, edits: Sequence[Edit] = ()
-    ) -> Mapping[str, gl.Uniform]:
-        main = f"out vec4 {PREFIX}out; void main() {{ {PREFIX}out = {result}; }}"
-        ending = [*trailer, Line(f"the end of {self.source.name}", 0, "", main)]
-        try:
-            return gl.describe_uniforms(self.text(ending, (), header, edits))
-        except gl.CompileError as error:
-            top = made_lines("#version or #extension", "\n" * (1 + len(self.source.extensions)))
-            raise located(error, [*top, *self.source.lines, *ending], self.source.name) from None
+    def _read_uniforms(self, kept: Sequence[Declaration], result: str) -> dict[str, gl.Uniform]:
+        """A driver may list a whole struct for one member, so each is also tried apart."""
+        found = self._probe(kept, result)
+        opaque = {root_of(name) for name, uniform in found.items() if not uniform.scalar}
+        tokens = (token for declaration in kept for token in _tokens_of(declaration))
+        named = {member for dot, member in pairwise(tokens) if dot == "."}
+        found = {
+            name: uniform
+            for name, uniform in found.items()
+            if not uniform.scalar
+            or set(map(root_of, name.replace(PREFIX, "").split(".")[1:])) <= named
+        }
+        feeds = [
+            Feed(name, uniform.type, f"{PREFIX}member{i}")
+            for i, (name, uniform) in enumerate(found.items())
+            if "." in name and not uniform.is_array and root_of(name) not in opaque
+        ]
+        if not feeds or len(feeds) > 256:
+            return found
+        members = "".join(f"uniform {feed.type} {feed.expression}; " for feed in feeds)
+        still_read = self._probe(kept, result, feeds, members + define_feeds(feeds))
+        unread = {feed.name for feed in feeds if feed.expression not in still_read}
+        return {name: uniform for name, uniform in found.items() if name not in unread}
 
-    def _reached(self, offsets: Sequence[int]) -> set[int]:
-        """Those of these places between declarations that the preprocessor keeps."""
-        marks = [
-            Edit(at, at, f"uniform float {PREFIX}at{at}; float {PREFIX}seen{at} = "
-                         f"({PREFIX}sum += {PREFIX}at{at}); ")
-            for at in offsets
-        ]  # fmt: skip
-        found = self._probe((), f"vec4({PREFIX}sum)", f"float {PREFIX}sum = 0.0;", marks)
-        return {at for at in offsets if f"{PREFIX}at{at}" in found}
+    def members(self, variable: Variable) -> dict[str, str]:
+        """The names and types of all that a variable holds, whether or not anything reads it."""
+        if not variable.size and variable.type not in self.structs:
+            return {variable.name: variable.type}
+        # Every member of such a block counts as read. It cannot hold a sampler, so floats stand in.
+        block = made_tokens("pbrpy", f"layout(std140) uniform {PREFIX}block {{")
+        block += [
+            *variable._replace(name=tokenize(f"{PREFIX}member")[0]).declarator,
+            *tokenize(";};"),
+        ]
+        kept = self._reached([Other(END, tuple(block))])
+        tokens = [token for declaration in kept for token in _tokens_of(declaration)]
+        tokens = renamed(tokens, dict.fromkeys(filter(_OPAQUE.fullmatch, tokens), "float"))
+        found = self._probe([Other(END, tuple(tokens))], "vec4(0)")
+        types = {}
+        for name, uniform in found.items():
+            if name.startswith(f"{PREFIX}member"):
+                own = variable.name + name.removeprefix(f"{PREFIX}member")
+                types[own] = self.type_at(variable, own) + f"[{uniform.length}]" * uniform.is_array
+        return types
+
+    def type_at(self, variable: Variable, name: str) -> str:
+        """As it is declared, and without any size. `name` begins with that of `variable`."""
+        for part in name.split(".")[1:]:
+            members = self.structs[variable.type].members
+            variable = next(member for member in members if member.name == root_of(part))
+        return variable.type
+
+    def _probe(
+        self,
+        kept: Sequence[Declaration],
+        result: str,
+        feeds: Sequence[Feed] = (),
+        header: str = "",
+    ) -> dict[str, gl.Uniform]:
+        """Raises CompileError, in the user's terms."""
+        tokens = [token for declaration in kept for token in _tokens_of(declaration, feeds)]
+        main = f"out vec4 {PREFIX}out; void main() {{ {PREFIX}out = {result}; }}"
+        lines = self._lines(tokens, f"uniform vec4 {PREFIX}any[8]; {header}")
+        lines.append(Line(f"the end of {self.source.name}", 0, "", main))
+        try:
+            return gl.describe_uniforms("".join(f"{line.code}\n" for line in lines))
+        except gl.CompileError as error:
+            raise located(error, lines, self.source.name) from None
+
+
+def _prototypes(feeds: Sequence[Feed]) -> str:
+    return "".join(f"{feed.type} {PREFIX}feed{i}(); " for i, feed in enumerate(feeds))
 
 
 @lru_cache(maxsize=64)
-def compiled(source: Source) -> Unit:
+def compiled(
+    source: Source, is_half: bool = False, constants: tuple[tuple[str, str], ...] = ()
+) -> Unit:
     """Raises CompileError, in the user's terms."""
-    return Unit(source)
+    return Unit(source, is_half, dict(constants))

@@ -43,6 +43,7 @@ class External(Model):
     _is_external = True
     _reads_tangent = True
     _has_lobes = False
+    _has_own_sampler = False  # or else `sample` and `pdf` are pbrpy's
     _values: dict[str, FloatArray]
     _widths: dict[str, int]
 

@@ -1,9 +1,9 @@
 """A user's GLSL as a model."""
 
-import re
 from collections.abc import Collection, Iterable, Mapping
 from functools import cached_property, partial
 from keyword import iskeyword
+from numbers import Real
 from typing import Any, ClassVar, Self
 
 import numpy as np
@@ -11,23 +11,27 @@ from numpy.typing import ArrayLike, NDArray
 
 from pbrpy import _core
 from pbrpy._base import schema
-from pbrpy._base.arguments import FloatArray, flag, real_array
+from pbrpy._base.arguments import FloatArray, flag
 from pbrpy._base.files import PathLike
 from pbrpy._base.kernel import OPERATION_NAMES, Kernel, LinkedShader
 from pbrpy._base.masks import unmasked
-from pbrpy.glsl import brdf, uniforms as glsl_uniforms
+from pbrpy.directions import normalize
+from pbrpy.glsl import brdf, calls, uniforms as glsl_uniforms
 from pbrpy.glsl.source import Source, folders, load
-from pbrpy.glsl.uniforms import Value
-from pbrpy.glsl.unit import Unit, compiled
+from pbrpy.glsl.types import root_of
+from pbrpy.glsl.unit import ARGUMENT, Unit
+from pbrpy.glsl.values import Value, merged
 from pbrpy.models.external import External, color_names
 from pbrpy.models.labels import labels_of
 from pbrpy.models.model import literal, rebuild
 
-_EVAL, _SAMPLE = map(OPERATION_NAMES.index, ("eval", "sample"))
-_FIELDS = schema.OPERATIONS["eval"]
+_EVAL, _PDF, _SAMPLE = map(OPERATION_NAMES.index, ("eval", "pdf", "sample"))
 _DEFAULTS: dict[str, object] = {
     "call": None,
     "includes_cosine": False,
+    "sample": None,
+    "pdf": None,
+    "precision": "single",
     "defines": None,
     "include_dirs": (),
     "colors": (),
@@ -35,41 +39,47 @@ _DEFAULTS: dict[str, object] = {
 _OWN_KEYWORDS = {"source", "uniforms", *_DEFAULTS}
 
 
-def _checked_call(call: object) -> str:
-    if not isinstance(call, str):
-        raise TypeError(f"call must be a GLSL expression in a string, not {call!r}")
-    expression = " ".join(call.split()).removesuffix(";")
-    if not expression or re.search(r"[;{}#]|//|/\*", expression):
-        raise ValueError(f"call must be one GLSL expression, as in 'shade(N, V, L)', not {call!r}")
-    return expression
+def _numbers_among(keywords: Mapping[str, object]) -> dict[str, object]:
+    """A number given as `sample` or `pdf` is for a uniform of that name."""
+    named = {name: keywords.get(name) for name in ("sample", "pdf")}
+    return {k: v for k, v in named.items() if isinstance(v, Real | np.ndarray | list | tuple)}
 
 
-def _call_values(
-    unit: Unit, call: str, given: Mapping[str, object], colors: Collection[str]
-) -> dict[str, Value]:
-    """Those of `given` that the source does not declare and `call` reads."""
-    read = set(re.findall(r"(?<![.\w])[A-Za-z_]\w*", call)) - {*brdf.DIRECTIONS, *unit.variables}
-    mine = {name: value for name, value in given.items() if name in read}
-    colors = color_names(mine, colors)
-    values = {}
-    for name, value in mine.items():
-        is_bool = name not in colors and real_array(name, value).dtype == np.bool_
-        kind = "vec3" if name in colors else "bool" if is_bool else "float"
-        values[name] = glsl_uniforms.checked_value(name, kind, value)
-    return values
+def _entry_for(
+    unit: Unit,
+    expressions: Mapping[str, object],
+    includes_cosine: bool,
+    given: Mapping[str, object],
+    colors: Collection[str],
+) -> brdf.Entry:
+    texts = {k: calls.checked_expression(k, v) for k, v in expressions.items() if v is not None}
+    if ("sample" in texts) != ("pdf" in texts):
+        raise TypeError("sample= and pdf= go together: one draws L, and one gives its density")
+    if "call" not in texts:
+        texts = {"call": calls.default_call(unit), **texts}
+    own = [*calls.DIRECTIONS, *map(root_of, given)]
+    tokens = [token for item in texts.items() for token in unit.expression(*item, own)]
+    colors = color_names(given, colors)
+    read = calls.keywords_read(unit, tokens, given)
+    arguments = (calls.argument_for(unit, tokens, name, given, colors) for name in sorted(read))
+    return brdf.Entry(unit, tuple(texts.items()), tuple(arguments), includes_cosine)
 
 
 class Shader(External):
     """A BRDF in GLSL: text, or the path of a .glsl or .brdf file. It is compiled at once.
 
     The source defines `vec3 BRDF(vec3 L, vec3 V, vec3 N, vec3 X, vec3 Y)`, where X and Y are the
-    tangent and bitangent. Keywords set its uniforms, and may be arrays.
+    tangent and bitangent. Keywords set its uniforms: numbers may be arrays, a struct is a dict, and
+    a sampler takes a `Texture`, an array, a baked table or an `Environment`.
 
     call: an expression to use instead, over L, V, N, X, Y, the uniforms and any other keywords.
     includes_cosine: the result is f times n·l.
+    sample, pdf: the shader's own sampler. `sample` is an expression for L from a vec3 U of numbers
+        in [0, 1), and `pdf` one for the density of L per solid angle.
+    precision: "half" rounds to 16-bit floats as a phone does, wherever the source is not highp.
     defines: macros, as a dict.
     include_dirs: where `#include` looks, after the folder of the file that has it.
-    colors: the keywords of `call` that are vec3, besides those that look like colours.
+    colors: the keywords of `call` that are vec3, where neither their use nor their value shows it.
     uniforms: values whose names cannot be keywords, such as "material.roughness".
     """
 
@@ -86,6 +96,9 @@ class Shader(External):
         *,
         call: str | None = None,
         includes_cosine: bool = False,
+        sample: str | None = None,
+        pdf: str | None = None,
+        precision: str = "single",
         defines: Mapping[str, object] | None = None,
         include_dirs: PathLike | Iterable[PathLike] = (),
         colors: Collection[str] = (),
@@ -93,36 +106,39 @@ class Shader(External):
         **uniform_values: Any,
     ) -> None:
         include_dirs = folders(include_dirs)
-        if not isinstance(source, Source):
-            source = load(source, defines, include_dirs)
-        given = glsl_uniforms.merged(uniforms, uniform_values)
-        unit = compiled(source)
-        expression = brdf.default_call(unit) if call is None else _checked_call(call)
-        of_call = _call_values(unit, expression, given, colors)
-        kinds = tuple((name, value.type) for name, value in of_call.items())
-        entry = brdf.Entry(unit, expression, kinds, flag("includes_cosine", includes_cosine))
-        rest = {name: value for name, value in given.items() if name not in of_call}
+        source = load(source, defines, include_dirs)
+        expressions = {"call": call, "sample": sample, "pdf": pdf}
+        numbers = _numbers_among(expressions)
+        expressions |= dict.fromkeys(numbers)
+        given = merged(uniforms, uniform_values | numbers)
+        unit = glsl_uniforms.unit_for(source, precision, given)
+        entry = _entry_for(
+            unit, expressions, flag("includes_cosine", includes_cosine), given, colors
+        )
         advice = "" if call is None else ", and call does not use that name"
-        values = glsl_uniforms.bind(unit, entry.uniforms(), rest, advice) | of_call
+        values = glsl_uniforms.bind(unit, entry.uniforms(), given, entry.arguments, advice)
 
         readable = {name: value.readable for name, value in values.items()}
         hidden = {name: readable.pop(name) for name in values if name in _OWN_KEYWORDS}
+        numeric = {name: value for name, value in values.items() if value.width}
         self._define_external(
-            {name: value.array for name, value in values.items() if value.width},
-            {name: value.width for name, value in values.items()},
+            {name: value.array for name, value in numeric.items()},
+            {name: value.width for name, value in numeric.items()},
             {
                 "source": source.given,
-                "call": call,
+                **expressions,
                 "includes_cosine": entry.includes_cosine,
+                "precision": precision,
                 "defines": dict(defines) if defines else None,
                 "include_dirs": include_dirs,
-                "colors": tuple(name for name, kind in kinds if kind == "vec3"),
+                "colors": tuple(str(a.name) for a in entry.arguments if a.full_type == "vec3"),
                 **({"uniforms": hidden} if hidden else {}),
                 **readable,
             },
         )
         self._keep_labels(labels_of(given, self._widths))
         vars(self).update(_source=source, _entry=entry, _uniforms=values)
+        vars(self).update(_has_own_sampler=expressions["sample"] is not None)
 
     @property
     def slider_ranges(self) -> dict[str, tuple[float, float]]:
@@ -138,7 +154,7 @@ class Shader(External):
         but 0, because a driver's max() can hide that NaN.
         """
         directions = tuple(unmasked("a direction", d) for d in (n, v, l, tangent))
-        return self._eval(directions, None, masked=False)
+        return self._eval(directions, None, "unmasked")
 
     @cached_property
     def _blank_kernel(self) -> Kernel:
@@ -146,12 +162,28 @@ class Shader(External):
         return self._flatten(0.0, 0.0, np.zeros(3), np.broadcast_to(np.float32(0), self.shape))
 
     def _run(self, operation: int, inputs: tuple[object, ...], out: object, backend: str) -> Any:
-        if operation not in (_EVAL, _SAMPLE):
-            return super()._run(operation, inputs, out, backend)
         self._check_backend(backend)
+        if operation == _EVAL:
+            return self._eval(inputs, out, "call")
+        if operation == _PDF and self._has_own_sampler:
+            return self._eval(inputs, out, "pdf")
         if operation == _SAMPLE:
-            return self._sample(inputs, out)
-        return self._eval(inputs, out, masked=True)
+            return (self._sample_itself if self._has_own_sampler else self._sample)(inputs, out)
+        return super()._run(operation, inputs, out, backend)
+
+    def _sample_itself(self, inputs: tuple[object, ...], out: object) -> tuple[FloatArray, ...]:
+        planned = _core.plan(_SAMPLE, self._blank_kernel, inputs, out)
+        (n, v, u, tangent), outputs = planned[:4], planned[-3:]
+        l, pdf, f = (np.empty(output.shape, np.float32) for output in outputs)
+        self._map("sample", (n, v, u, tangent), l, {})
+        self._map("pdf", (n, v, l, tangent), pdf, {})
+        self._map("call", (n, v, l, tangent), f, {})
+        with np.errstate(all="ignore"):
+            cosine = np.vecdot(normalize(n), normalize(l))
+            weight = np.where(pdf[..., None] == 0, 0, f * (cosine / pdf)[..., None])
+        for output, result in zip(outputs, (l, pdf, weight), strict=True):
+            output[...] = result
+        return outputs
 
     def _sample(self, inputs: tuple[object, ...], out: object) -> tuple[FloatArray, ...]:
         # Only the sampler's parameters are read, so only they may take up streams.
@@ -166,9 +198,9 @@ class Shader(External):
         glsl_uniforms.run(program, operands[:split], operands[split:], self._in_glsl({}))
         return planned[split:]
 
-    def _eval(self, inputs: tuple[object, ...], out: object, *, masked: bool) -> FloatArray:
-        arrays = _core.plan(_EVAL, self._blank_kernel, inputs, out)
-        self._map(arrays[: len(inputs)], arrays[-1], {}, masked=masked)
+    def _eval(self, inputs: tuple[object, ...], out: object, kind: str) -> FloatArray:
+        arrays = _core.plan(_PDF if kind == "pdf" else _EVAL, self._blank_kernel, inputs, out)
+        self._map(kind, arrays[: len(inputs)], arrays[-1], {})
         return arrays[-1]
 
     def _evaluate(
@@ -180,37 +212,40 @@ class Shader(External):
         values: Mapping[str, FloatArray],
     ) -> NDArray[Any]:
         f = np.empty(n.shape, np.float32)
-        self._map((n, v, l, tangent), f, values, masked=True)
+        self._map("call", (n, v, l, tangent), f, values)
         return f
 
     def _map(
         self,
-        directions: Iterable[FloatArray],
-        f: FloatArray,
+        kind: str,
+        inputs: Iterable[FloatArray],
+        out: FloatArray,
         arrays: Mapping[str, FloatArray],
-        *,
-        masked: bool,
     ) -> None:
+        """`kind` is one of `brdf.program`'s."""
         kernel = self._blank_kernel
+        fields = schema.OPERATIONS.get(kind, schema.OPERATIONS["eval"])
         glsl_uniforms.run(
-            partial(brdf.eval_program, self._entry, kernel.model, kernel.options, masked),
-            list(zip(directions, _FIELDS.inputs, strict=True)),
-            [(f, _FIELDS.outputs[0])],
+            partial(brdf.program, self._entry, kind, kernel.model, kernel.options),
+            list(zip(inputs, fields.inputs, strict=True)),
+            [(out, fields.outputs[0])],
             self._in_glsl(arrays),
         )
 
     def _in_glsl(self, arrays: Mapping[str, FloatArray]) -> dict[str, Value]:
         """The values by their names in the program, with `arrays` in place of the model's own."""
-        renamed = {name: brdf.ARGUMENT + name for name, _ in self._entry.arguments}
+        of_call = {argument.name for argument in self._entry.arguments}
         return {
-            renamed.get(name, name): value._replace(array=arrays.get(name, value.array))
+            ARGUMENT * (root_of(name) in of_call) + name: value._replace(
+                array=arrays.get(name, value.array)
+            )
             for name, value in self._uniforms.items()
         }
 
     def _linked(self) -> LinkedShader:
         def uniforms(index: int) -> dict[str, Any]:
             values = self._in_glsl(self._values_at(np.array(index)))
-            return {name: value.array for name, value in values.items()}
+            return {name: value.for_gl for name, value in values.items()}
 
         return LinkedShader(brdf.linked_text(self._entry), uniforms)
 
@@ -226,13 +261,14 @@ class Shader(External):
 
         Files are read again only for a new `source`, `defines` or `include_dirs`.
         """
+        numbers = {name: changes.pop(name) for name in _numbers_among(changes)}
         settings = {name: changes.pop(name, self._arguments[name]) for name in _DEFAULTS}
         unchanged = all(
             settings[name] is self._arguments[name] for name in ("defines", "include_dirs")
         )
         source = changes.pop("source", self._source if unchanged else self._source.given)
         values = {name: value.readable for name, value in self._uniforms.items()}
-        changes = glsl_uniforms.merged(changes.pop("uniforms", None), changes)
+        changes = merged(changes.pop("uniforms", None), changes | numbers)
         kept = {name: axes for name, axes in self._labels.items() if name not in changes}
         return type(self)(source, **settings, uniforms=values | changes)._keep_labels(kept)
 
@@ -240,14 +276,14 @@ class Shader(External):
         return rebuild, (type(self), {**self._arguments, "source": self._source})
 
     def _identity(self) -> tuple[object, ...]:
-        return self._source, self._entry[1:], frozenset(self._uniforms), self.shape
+        entry = self._entry
+        return self._source, entry.unit.is_half, entry[1:], frozenset(self._uniforms), self.shape
 
     def __eq__(self, other: object) -> bool:
         if type(other) is not type(self):
             return NotImplemented
         return self._identity() == other._identity() and all(
-            np.array_equal(value.array, other._uniforms[name].array)
-            for name, value in self._uniforms.items()
+            value.equals(other._uniforms[name]) for name, value in self._uniforms.items()
         )
 
     def __hash__(self) -> int:
@@ -263,9 +299,10 @@ class Shader(External):
         ]
         awkward = []
         for name, value in self._uniforms.items():
+            text = f"<{value.type}>" if type(value.image) is tuple else literal(value.readable)
             if name.isidentifier() and name not in _OWN_KEYWORDS and not iskeyword(name):
-                shown.append(f"{name}={literal(value.readable)}")
+                shown.append(f"{name}={text}")
             else:
-                awkward.append(f"{name!r}: {literal(value.readable)}")
+                awkward.append(f"{name!r}: {text}")
         shown += [f"uniforms={{{', '.join(awkward)}}}"] if awkward else []
         return f"Shader({', '.join(shown)})"

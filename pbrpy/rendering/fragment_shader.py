@@ -14,10 +14,13 @@ from pbrpy._base.arguments import choice, suggestion
 from pbrpy._base.files import PathLike
 from pbrpy._base.kernel import encode
 from pbrpy.backends.gl import sources
-from pbrpy.glsl import uniforms as glsl_uniforms
-from pbrpy.glsl.lines import Line, made_lines
-from pbrpy.glsl.source import Source, load
-from pbrpy.glsl.unit import PREFIX, Feed, Unit, compiled, define_feeds, root_of
+from pbrpy.glsl import shadertoy, uniforms as glsl_uniforms
+from pbrpy.glsl.declarations import Declaration, declarations_in
+from pbrpy.glsl.source import load
+from pbrpy.glsl.tokens import made_tokens
+from pbrpy.glsl.types import root_of, split_type
+from pbrpy.glsl.unit import PREFIX, Feed, Unit, define_feeds
+from pbrpy.glsl.values import merged
 from pbrpy.rendering.options import Size, check_options
 from pbrpy.rendering.scene import unlit_frame
 from pbrpy.scenes.camera import Camera
@@ -28,17 +31,6 @@ _CAMERA_ROWS = len(schema.RECORDS["Camera"])
 
 _RESOLUTION = r"(?i)(u_?|i|_)?(resolution|screen_?size|viewport_?size)"
 _UV = r"(?i)(v|f|frag|in)?_?(uv|tex(ture)?_?coords?)0?"
-
-_SHADERTOY = {
-    "iResolution": "vec3 iResolution",
-    "iTime": "float iTime = 0.0",
-    "iTimeDelta": "float iTimeDelta = 1.0 / 60.0",
-    "iFrameRate": "float iFrameRate = 60.0",
-    "iFrame": "int iFrame = 0",
-    "iMouse": "vec4 iMouse = vec4(0.0)",
-    "iDate": "vec4 iDate = vec4(0.0)",
-    **{f"iChannel{i}": f"sampler2D iChannel{i}" for i in range(4)},
-}
 
 # What each keyword feeds, as a vec4 that the input's own type cuts short.
 _FEEDS = {
@@ -81,42 +73,31 @@ void main() {{
 """
 
 
-def _with_shadertoy_uniforms(source: Source) -> Source:
-    code = "\n".join(line.code for line in source.lines)
-    if not re.search(r"\bmainImage\b", code):
-        return source
-    own = " ".join(re.findall(r"\buniform\s[^;]*|#\s*define\s+\w+", code))
-    declared = "".join(
-        f"uniform {declaration}; "
-        for name, declaration in _SHADERTOY.items()
-        if re.search(rf"\b{name}\b", code) and not re.search(rf"\b{name}\b", own)
-    )
-    return source._replace(lines=(*made_lines("Shadertoy's uniforms", declared), *source.lines))
-
-
-def _trailer(unit: Unit) -> list[Line]:
+def _trailer(unit: Unit) -> list[Declaration]:
     outputs = [variable for variable in unit.variables.values() if variable.storage == "out"]
-    if unit.signatures("main") and outputs:
+    if "main" in unit.functions and outputs:
         first = min(outputs, key=lambda variable: variable.location)
-        element, _, size = first.type.partition("[")
-        width = (glsl_uniforms.split_type(element.strip()) or ("", 4))[1]
-        rest = ("", ", 0", ", 0", ", 1")[width:]
-        body = f"{PREFIX}main(); return vec4({first.name}{'[0]' * bool(size)}{''.join(rest)});"
-    elif unit.signatures("main"):
-        if not re.search(r"\bgl_Frag(Color|Data)\b", unit.code):
-            raise ValueError(f"{unit.source.name} has no output: neither gl_FragColor nor an `out`")
-        body = f"{PREFIX}main(); return {PREFIX}colors[0];"
-    elif unit.signatures("mainImage"):
+        rest = ("", ", 0", ", 0", ", 1")[(split_type(first.type) or ("", 4))[1] :]
+        color = f"vec4({first.name}{'[0]' * bool(first.size)}{''.join(rest)})"
+        body = f"main(); return {color};"
+    elif "main" in unit.functions:
+        if not {"gl_FragColor", "gl_FragData"} & unit.names:
+            raise ValueError(
+                f"{unit.source.name} has no output: neither gl_FragColor nor an `out`. "
+                "Only a fragment shader can be drawn"
+            )
+        body = f"main(); return {PREFIX}colors[0];"
+    elif "mainImage" in unit.functions:
         # Shadertoy ignores alpha, and its shaders often leave it 0.
         color = f"{PREFIX}colors[0]"
-        body = f"mainImage({color}, gl_FragCoord.xy + {PREFIX}tile.xy); "
-        body += f"return vec4({color}.rgb, 1);"
+        body = f"mainImage({color}, gl_FragCoord.xy); return vec4({color}.rgb, 1);"
     else:
         raise ValueError(
             f"{unit.source.name} defines neither main() nor mainImage(). "
             "To draw a BRDF, use pbrpy.render(pbrpy.Shader(...))"
         )
-    return made_lines("the call of main", f"vec4 {PREFIX}shade() {{ {body} }}")
+    text = f"highp vec4 {PREFIX}shade() {{ {body} }}"
+    return declarations_in(made_tokens("the call of main", text))
 
 
 def _feeds(
@@ -126,7 +107,8 @@ def _feeds(
     for name, keyword in named.items():
         if keyword not in _FEEDS[shape]:
             raise ValueError(f"{keyword}= needs shape='sphere'")
-        if not glsl_uniforms.is_declared(unit, name):
+        variable = unit.variables.get(root_of(name))
+        if not variable or name not in unit.members(variable):
             known = [*unit.variables, *active]
             raise ValueError(
                 f"{keyword}={name!r}, but {unit.source.name} has no such input."
@@ -162,6 +144,7 @@ def render_glsl(
     view: str | None = None,
     uv: str | None = None,
     camera_position: str | None = None,
+    precision: str = "single",
     defines: Mapping[str, object] | None = None,
     include_dirs: PathLike | Iterable[PathLike] = (),
 ) -> NDArray[np.float32]:
@@ -171,10 +154,12 @@ def render_glsl(
     the top, and `gl_FragCoord` counts from the bottom, as in GL.
 
     size: a number or (width, height). A uniform such as `resolution` gets it unless it is given.
+    uniforms: as for `Shader`, textures included.
     shape: "quad" fills the image. "sphere" is the unit sphere, with zeros around it; it is the
         default with a `camera` or an input that only the sphere has.
     position, normal, view, camera_position: the names of the inputs that get these, in world space.
     uv: the name of the input that runs from 0 to 1 over the shape, from its lower left.
+    precision: "half" rounds as a phone does.
     """
     inputs = {"position": position, "normal": normal, "view": view}
     inputs |= {"camera_position": camera_position, "uv": uv}
@@ -188,15 +173,17 @@ def render_glsl(
             raise TypeError(f"{keyword} must be the name of one of the shader's inputs")
     setup = check_options(False, None, size=size, camera=camera, lights=(), antialias=False)
     scene = unlit_frame(setup)
-    given = glsl_uniforms.merged(uniforms, {})
+    given = merged(uniforms, {})
     if twice := sorted(given.keys() & named.keys()):
         raise TypeError(f"{twice[0]!r} is given both as {named[twice[0]]}= and in uniforms=")
 
-    unit = compiled(_with_shadertoy_uniforms(load(fragment, defines, include_dirs)))
+    source, given = shadertoy.completed(load(fragment, defines, include_dirs), given)
+    unit = glsl_uniforms.unit_for(source, precision, given)
     active = unit.uniforms(_trailer(unit), f"{PREFIX}shade()")
+    unit.check()
     for name in sorted(active.keys() - given.keys() - named.keys()):
         variable = unit.variables.get(root_of(name))
-        width = (glsl_uniforms.split_type(active[name].type) or ("", 0))[1]
+        width = (split_type(active[name].type) or ("", 0))[1]
         if variable and variable.storage == "in":
             if width != 2 or not re.fullmatch(_UV, name.rpartition(".")[2]):
                 raise ValueError(
@@ -213,7 +200,7 @@ def render_glsl(
         if value.shape:
             raise ValueError(f"{name} must be one {value.type}, not shape {value.array.shape}")
 
-    constants = glsl_uniforms.for_gl({name: value.array for name, value in values.items()})
+    constants = glsl_uniforms.for_gl(values)
     constants |= {
         "pbr_size": (setup.width, setup.height),
         "pbr_camera": scene.constants[:_CAMERA_ROWS],

@@ -6,8 +6,7 @@ import numpy as np
 import pytest
 
 import pbrpy
-from pbrpy.glsl import declarations, source
-from pbrpy.rendering.fragment_shader import _with_shadertoy_uniforms
+from pbrpy.glsl import shadertoy, source, unit
 from tests.fuzz.harness import in_proportion
 from tests.loading.gltf.material_files import colored, data_uri, document, encoded, glb, in_a_view
 from tests.loading.gltf.scene_files import File
@@ -122,10 +121,10 @@ def test_many_reads_of_the_standard_librarys_defaults(tmp_path):
 )
 def test_long_glsl_without_an_end(code):
     text = f"uniform float first;\n{code}"
-    _with_shadertoy_uniforms(source.load(text))
-    statements = declarations.find_statements(declarations.without_blocks(text))
-    assert [variable.name for variable in statements[0].variables] == ["first"]
-    assert len(declarations.find_signatures(text, "BRDF")) == code.count("BRDF")
+    shadertoy.completed(source.load(text), {})
+    names = [found.name for found in unit.read(source.load(text), on_a_phone=False).declarations]
+    assert names[0] == "first"
+    assert names.count("BRDF") == code.count("BRDF")
 
 
 @pytest.mark.parametrize("line", ["\n", "a"], ids=["lines", "characters"])

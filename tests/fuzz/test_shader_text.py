@@ -5,8 +5,8 @@ import numpy as np
 import pbrpy
 from pbrpy.export.parse import Library
 from pbrpy.export.preprocess import Preprocessor
-from pbrpy.glsl import declarations
 from pbrpy.glsl.source import load
+from pbrpy.glsl.unit import Reading
 from tests.export.test_translation import BODIES, with_body
 from tests.fuzz import mutate
 from tests.fuzz.harness import fuzz
@@ -63,11 +63,7 @@ def write_shader(rng, folder, texts, longest=None):
 def test_reading_and_scanning(tmp_path):
     def case(rng):
         source = load(write_shader(rng, tmp_path, [GLSL, BRDF]))
-        code = declarations.without_blocks("\n".join(line.code for line in source.lines))
-        assert code.count("\n") == len(source.lines) - 1
-        declarations.find_statements(code)
-        declarations.function_names(code)
-        declarations.find_signatures(code, "BRDF")
+        assert {token.line for token in Reading(source, on_a_phone=False).tokens} <= {*source.lines}
 
     fuzz(case, 250, (ValueError, pbrpy.gl.CompileError), ".glsl")
 
@@ -81,7 +77,7 @@ def test_compiling(tmp_path):
         )  # The driver's pace is its own.
         match rng.randrange(3):
             case 0:
-                pbrpy.Shader(path)
+                pbrpy.Shader(path, precision=rng.choice(["single", "half"])).eval(*[(0, 0, 1)] * 3)
             case 1:
                 pbrpy.glsl_function(path, "halved")
             case 2:

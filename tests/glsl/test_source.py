@@ -102,11 +102,15 @@ def test_types_of_uniform(before, expression, given, expected):
         ("uniform float k, baseColor;", {"k": 1, "base_color": 1}, "mean 'baseColor'"),
         ("#if 0\nuniform float a;\n#endif\nfloat k = 1.0;", {"a": 1}, "no uniform 'a'"),
         ("uniform int k;", {"k": 0.5}, "whole numbers"),
-        ("uniform int k;", {"k": [1, 2**24 + 1]}, "float32 is exact"),
+        ("uniform int k;", {"k": [1, 2**31]}, "k must be from"),
         ("uniform float k;", {"k": np.nan}, "k must be from"),
         ("uniform vec4 k;", {"k": (1, 2, 3)}, "k is a vec4"),
         ("uniform mat3 m;\n#define k m[0]", {"m": [1, 2]}, "needs 9 numbers"),
-        ("uniform sampler2D t;\n#define k texture(t, L.xy)", {}, "sampler2D 't'"),
+        ("uniform sampler2D t;\n#define k texture(t, L.xy)", {}, "for: sampler2D t"),
+        ("uniform usampler2D t;\n#define k texture(t, L.xy)", {}, "'t' is declared usampler2D"),
+        ("struct S { float a; }; uniform S s;\n#define k s.a", {"s": 1}, "s is a struct.*s.a"),
+        ("struct S { float a; }; uniform S s;\n#define k s.a", {"s": {"b": 1}}, "no uniform 's.b'"),
+        ("layout(constant_id = 0) const int k = 1;", {"k": [1, 2]}, "takes one number"),
     ],
 )
 def test_a_wrong_or_missing_value_is_named(before, given, message):

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from pbrpy._base import schema
-from pbrpy.glsl.uniforms import split_type
+from pbrpy.glsl.types import split_type
 from pbrpy.models.cook_torrance import CookTorrance
 from pbrpy.models.external import External
 from pbrpy.models.model import Model
@@ -59,7 +59,7 @@ def _external_specs(model: External) -> Iterator[ControlSpec]:
     ranges = {}
     if isinstance(model, Shader):
         types = {name: split_type(value.type) for name, value in model._uniforms.items()}
-        scalars = {name: split[0] for name, split in types.items() if split}
+        scalars = {name: split[0] for name, split in types.items() if split and name in scalars}
         ranges = model.slider_ranges
     for name, scalar in scalars.items():
         kind, value = scalar.removeprefix("u"), model._values[name]
