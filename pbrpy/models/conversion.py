@@ -54,10 +54,18 @@ def _f0(ior: Any) -> Any:
     return ((ior - 1) / (ior + 1)) ** 2
 
 
+def _scattered_through(p: SimpleNamespace) -> Any:
+    """The share of the diffuse light that a thin wall transmits."""
+    return p.geometry_thin_walled * p.subsurface_weight * (1 + p.subsurface_scatter_anisotropy) / 2
+
+
 def _body(p: SimpleNamespace, absorbs: Any) -> Any:
     """The colour beneath the coat."""
     color = p.base_weight * p.base_color
-    opaque = _mix(color, p.subsurface_color, p.subsurface_weight)
+    lost = _scattered_through(p)
+    opaque = _mix(
+        color, p.subsurface_color, (p.subsurface_weight - lost) / np.maximum(1 - lost, 1e-12)
+    )
     dielectric = _mix(opaque, np.where(absorbs, 1, p.transmission_color), p.transmission_weight)
     return _mix(dielectric, np.minimum(p.specular_weight * color, 1), p.base_metalness)
 
@@ -103,6 +111,11 @@ def _nearest(inputs: _Values, means: _Values) -> _Values:
         "iridescence_ior": p.thin_film_ior,
         "iridescence_thickness": 1000 * p.thin_film_thickness,
         "transmission": p.transmission_weight,
+        "dispersion": 20 * p.transmission_dispersion_scale / p.transmission_dispersion_abbe_number,
+        "diffuse_transmission": _scattered_through(p),
+        "diffuse_transmission_color": np.where(
+            _scattered_through(mean), p.subsurface_color * tint, 1
+        ),
         "thickness": _SOLID * is_solid,
         "attenuation_color": np.where(absorbs, p.transmission_color, 1),
         "attenuation_distance": np.where(absorbs, mean.transmission_depth, np.inf),

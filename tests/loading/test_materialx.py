@@ -37,6 +37,7 @@ def read(tmp_path, png):
     [
         (surface(), {"base_color": 0.8, "specular_roughness": 0.2, "emission_luminance": 0}),
         (surface("gltf_pbr", alpha="float 0.2"), {"metallic": 1, "roughness": 1, "opacity": 1}),
+        (surface("gltf_pbr", dispersion="float 0.5"), {"dispersion": 0.5}),
         (surface("gltf_pbr", occlusion="float 0"), {"occlusion": 1}),
         (surface("UsdPreviewSurface"), {"base_color": 0.18, "clearcoat_roughness": 0.01}),
         (
@@ -270,7 +271,6 @@ def test_a_graph_interface_in_an_older_version(read, png):
         ([node("normal", "n", "vector3"), surface(base_color="vector3 @n")], "the normal node"),
         ([surface(metalnes="float 1")], "Did you mean 'metalness'"),
         ([surface(metalness="float 2")], "base_metalness of 2, clipped"),
-        ([surface("gltf_pbr", dispersion="float 1")], "dispersion"),
         ([surface(base_color='color3 1, 0, 0|colorspace="odd"')], "'odd'"),
         ([node("noise2d", "n", "float"), surface(base="float @n")], "base: the noise2d node 'n'"),
         ([image("i", "color3", 'colorspace="odd"'), surface(base_color="color3 @i")], "odd"),

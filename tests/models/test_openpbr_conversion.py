@@ -31,6 +31,11 @@ PIXELS = np.random.default_rng(0).integers(0, 256, (4, 4, 3), np.uint8)
             {"transmission_weight": 1, "transmission_color": ORANGE, "transmission_depth": 3},
             {"base_color": 1, "attenuation_color": ORANGE, "attenuation_distance": 3},
         ),
+        ({"transmission_dispersion_scale": 0.5}, {"dispersion": 0.5}),
+        (
+            {"subsurface_weight": 0.5, "subsurface_color": 0.2, "geometry_thin_walled": True},
+            {"diffuse_transmission": 0.25, "diffuse_transmission_color": 0.2, "base_color": 0.6},
+        ),
         ({"transmission_weight": 1, "geometry_thin_walled": [0, 1]}, {"thickness": [2, 0]}),
         (
             {"emission_luminance": 500, "coat_weight": 1, "coat_color": ORANGE},

@@ -24,7 +24,7 @@ def gltf_pbr(inputs: Inputs) -> Parameters:
         *("specular", "specular_color", "sheen_color", "sheen_roughness", "anisotropy_rotation"),
         *("iridescence", "iridescence_ior", "iridescence_thickness", "emissive_strength"),
         *("clearcoat", "clearcoat_roughness", "clearcoat_normal", "emissive", "thickness"),
-        *("attenuation_color", "attenuation_distance"),
+        *("attenuation_color", "attenuation_distance", "dispersion"),
         anisotropy="anisotropy_strength",
     )
     distance = parameters["attenuation_distance"]

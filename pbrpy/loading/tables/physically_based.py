@@ -54,7 +54,9 @@ def _build(place: str, arguments: dict[str, Any]) -> OpenPBR:
 
 
 def _arguments(entry: Mapping[str, Any], notes: list[str]) -> dict[str, Any]:
-    arguments = {name: entry[key] for key, name in _RENAMED.items() if key in entry}
+    arguments: dict[str, Any] = {
+        name: float(entry[key]) for key, name in _RENAMED.items() if key in entry
+    }
     used = [*_RENAMED, *_CONVERTED]
     given = _linear(entry["color"])
     color = arguments["base_color"] = np.clip(given, 0, 1)
@@ -65,14 +67,14 @@ def _arguments(entry: Mapping[str, Any], notes: list[str]) -> dict[str, Any]:
     if "thinFilmThickness" in entry:
         micrometres = _typical(entry["thinFilmThickness"]) / 1000
         arguments |= {"thin_film_weight": 1, "thin_film_thickness": micrometres}
-    if entry.get("transmission"):
+    if arguments.get("transmission_weight"):
         arguments["transmission_color"] = color
         arguments["transmission_dispersion_scale"] = float("transmissionDispersion" in entry)
         arguments["geometry_thin_walled"] = "thinFilmThickness" in entry  # a bubble
         if {"volumeCoefficients", "transmissionDepth"} <= entry.keys():
             used.append("volumeCoefficients")
             arguments |= _scattering(
-                entry["volumeCoefficients"], color, entry["transmissionDepth"], notes
+                entry["volumeCoefficients"], color, arguments["transmission_depth"], notes
             )
     if "subsurfaceRadius" in entry:
         radii = _linear(entry["subsurfaceRadius"])
@@ -122,6 +124,5 @@ def _linear(color: Any) -> Any:
 
 def _typical(value: Any) -> Any:
     """Version 2 gives a value, a range, or a range and then the most common value."""
-    if not isinstance(value, list):
-        return value
-    return (value[0] + value[1]) / 2 if len(value) == 2 else value[-1]
+    numbers = np.array(value, np.float64).ravel()
+    return numbers.mean() if len(numbers) == 2 else numbers[-1]
