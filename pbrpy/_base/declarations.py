@@ -19,7 +19,11 @@ def enumeration(prefix: str, names: Iterable[str]) -> str:
 def declare_codes(more_options: str = "") -> str:
     """The structs of integers, a constant for each choice, and the sizes of the layouts."""
     text = enumeration("vertex", schema.VERTEX) + defines(
-        **schema.TABLES, roughness_levels=schema.ROUGHNESS_LEVELS, vertex_rows=len(schema.VERTEX)
+        **schema.TABLES,
+        roughness_levels=schema.ROUGHNESS_LEVELS,
+        lamp_depth=schema.LAMP_DEPTH,
+        lamp_rows=schema.LAMP_ROWS,
+        vertex_rows=len(schema.VERTEX),
     )
     for struct, table, more in (
         ("Options", schema.OPTIONS, more_options),

@@ -13,6 +13,7 @@ from pbrpy._base.kernel import Rows
 MAX_ROWS = 2**27
 # float32 holds whole numbers only to 2^24, so a row's number is stored as two digits.
 _BASE = 4096
+_NO_ROWS = np.empty((0, 4), np.float32)
 
 FillBorder = Callable[[NDArray[np.float32]], object]
 
@@ -36,25 +37,26 @@ def level_header(shapes: Sequence[tuple[int, ...]]) -> tuple[Rows, int]:
     return first_rows, rows
 
 
-def empty_levels(shapes: Sequence[tuple[int, ...]]) -> tuple[Rows, Rows]:
-    """Such a table, and its rows that the images are to fill."""
+def empty_levels(shapes: Sequence[tuple[int, ...]], spare: int = 0) -> tuple[Rows, Rows]:
+    """Such a table, and its rows that the images are to fill, with `spare` more."""
     header, rows = level_header(shapes)
-    table = np.empty((rows, 4), np.float32)
+    table = np.empty((rows + spare, 4), np.float32)
     table[: len(header)] = header
     return table, table[len(header) :]
 
 
-def pack_levels(levels: Sequence[NDArray[Any]], border: FillBorder) -> Rows:
-    """Put (h, w, 3) images of any sizes in one read-only table.
+def pack_levels(levels: Sequence[NDArray[Any]], border: FillBorder, tail: Rows = _NO_ROWS) -> Rows:
+    """Put (h, w, 3) images of any sizes in one read-only table, and `tail` after them.
 
     `border(padded)` fills the one-texel border of an (h + 2, w + 2, 4) array in place.
     """
-    table, free = empty_levels([level.shape[:2] for level in levels])
+    table, free = empty_levels([level.shape[:2] for level in levels], len(tail))
     for level in levels:
         height, width = level.shape[:2]
         rows, free = np.split(free, [(height + 2) * (width + 2)])
         block = rows.reshape(height + 2, width + 2, 4)
         convert("rgba", level, 0.0, 1.0, out=block[1:-1, 1:-1])
         border(block)
+    free[:] = tail
     table.flags.writeable = False
     return table

@@ -322,6 +322,7 @@ RECORDS: dict[str, tuple[Field, ...]] = {
     "Lighting": (
         *vectors("ambient", "rotation", "object_rotation", "opaque_pass_scale"),
         *numbers("gain", "intensity", "light_pdf_scale", "min_alpha_scale"),
+        Field("lamps", 3),  # their first row, their number of nodes, and their contrast
     ),
     # `ground` is its height, the shape's size, and the shadow's radius.
     "Backdrop": vectors("color", "rotation", "ground"),
@@ -345,6 +346,7 @@ TOO_MANY_LAYERS = f"more than {MAX_LAYERS} transparent or cut-out surfaces lie b
 SMOOTH_COSINE2 = 0.82
 OUTLINE_SIDES = 16  # a power of two
 ROUGHNESS_LEVELS = 16
+LAMP_DEPTH, LAMP_ROWS = 7, 4  # of the tree of lamps, and of each of its nodes
 
 _PAIR = "n_dot_v, n_dot_l"
 _SMITH = {"correlated": "height-correlated", "separable": "separable"}

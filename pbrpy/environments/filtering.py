@@ -22,7 +22,7 @@ _TAPS_PER_LEVEL, _FEWEST_TAPS = 1.5e6, 9
 _ROUGHNESSES: list[float] = np.linspace(0.01, 1, ROUGHNESS_LEVELS)[1:].tolist()
 
 
-def _fold_border(padded: Image) -> None:
+def fold_border(padded: Image) -> None:
     """Each edge of an octahedral image meets itself, reversed."""
     padded[:, 0], padded[:, -1] = padded[::-1, 1], padded[::-1, -2]
     padded[0], padded[-1] = padded[1, ::-1], padded[-2, ::-1]
@@ -43,11 +43,16 @@ def _filtered(
     return out
 
 
-def reduced(image: Image) -> Image:
+def resampled(image: Image, side: int) -> Image:
+    """A panorama as an octahedral image of radiance times solid angle, and solid angle."""
+    return _filtered("resample", as_table(image), side)
+
+
+def reduced(image: Image, most: int = MAX_WIDTH) -> Image:
     """A copy, halved along each axis until it fits."""
     height, width = image.shape[:2]
-    across = (width // (MAX_WIDTH + 1)).bit_length()
-    down = (height // (MAX_WIDTH // 2 + 1)).bit_length()
+    across = (width // (most + 1)).bit_length()
+    down = (height // (most // 2 + 1)).bit_length()
     return halved(image, across, down).transpose(1, 2, 0)
 
 
@@ -56,8 +61,7 @@ class Pyramid:
 
     def __init__(self, image: Image) -> None:
         side = min(max(1 << (max(image.shape[:2]) - 1).bit_length(), 128), MAX_WIDTH)
-        # Radiance times solid angle, and solid angle, at twice the size that is kept.
-        sums = _filtered("resample", as_table(image), side)
+        sums = resampled(image, side)  # at twice the size that is kept
         self.levels: list[Image] = []
         while len(sums) > _SMALLEST:
             if len(sums) == 2 * _LIGHTS_ACROSS[-1]:
@@ -65,7 +69,7 @@ class Pyramid:
             planes = halved(sums)
             sums = planes.transpose(1, 2, 0)
             self.levels.append((planes[:3] / planes[3]).transpose(1, 2, 0))
-        self.table = pack_levels(self.levels, _fold_border)
+        self.table = pack_levels(self.levels, fold_border)
         self._blurred: dict[float, Image] = {}
 
     def blurred(self, roughness: float) -> Image:
@@ -94,7 +98,7 @@ class Pyramid:
         count = taps or min(max(int(_TAPS_PER_LEVEL / side**2), _FEWEST_TAPS), 1024)
         rougher = next(level for level in _ROUGHNESSES if level**2 > 1.5 * alpha)
         core = core_taps(alpha, rougher**2, count, len(self.levels[0]), len(self.levels) - 1)
-        wider = pack_levels([self.blurred(rougher)], _fold_border)
+        wider = pack_levels([self.blurred(rougher)], fold_border)
         image = _filtered("taps", self.table, side, taps=core, wider=wider, panorama=panorama)
         return image[..., :3]
 
@@ -105,12 +109,11 @@ class Pyramid:
         return [_filtered("ring", source, _COSINE_SIDE)[..., :3] for source in sources]
 
 
-def prefilter(image: Image) -> Rows:
-    """The table that `read_blurred`, `read_diffuse` and `read_ring` read."""
+def prefilter(image: Image) -> list[Image]:
+    """The levels that `read_blurred`, `read_diffuse` and `read_ring` read."""
     pyramid = Pyramid(image)
     blurred = [pyramid.levels[0], *map(pyramid.blurred, _ROUGHNESSES)]
-    diffuse = pyramid.convolved(None, _COSINE_SIDE)
-    return pack_levels([*blurred, diffuse, *pyramid.rings()], _fold_border)
+    return [*blurred, pyramid.convolved(None, _COSINE_SIDE), *pyramid.rings()]
 
 
 def blur(image: Image, roughness: float) -> Image:

@@ -5,10 +5,14 @@ from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
+from pbrpy._base.arguments import Vector
 from pbrpy._base.cache import Cache
 from pbrpy._base.kernel import Rows
+from pbrpy._base.levels import pack_levels
+from pbrpy._base.schema import LAMP_ROWS
 from pbrpy.environments import filtering
 from pbrpy.environments.environment import Environment
+from pbrpy.environments.lamps import take_lamps
 from pbrpy.environments.panorama import Image, as_table
 from pbrpy.environments.samples import Samples, draw_samples
 from pbrpy.environments.suns import Sun, take_suns
@@ -17,6 +21,10 @@ _Table = TypeVar("_Table")
 
 # The model's samples need texels small enough that a row's solid angle is nearly even.
 _FEWEST_ROWS = 32
+_LAMPS_WIDTH = 1024
+# A larger sun shows its shape in a highlight, and is one of the lamps instead.
+_SUN_ALPHA = 0.005
+_STUDIO = 2.2
 
 cache: Cache[Any] = Cache(2**30, lambda made: getattr(made, "table", made).nbytes + 1024)
 
@@ -24,6 +32,7 @@ cache: Cache[Any] = Cache(2**30, lambda made: getattr(made, "table", made).nbyte
 class Prefiltered(NamedTuple):
     table: Rows
     suns: tuple[Sun, ...]
+    lamps: Vector  # as the Lighting record has them
 
 
 def _once(environment: Environment, what: object, make: Callable[[Image], _Table]) -> _Table:
@@ -43,8 +52,16 @@ def _pixels(environment: Environment) -> Image:
 
 def _prefilter(image: Image) -> Prefiltered:
     image = filtering.reduced(image)
-    suns = take_suns(image)
-    return Prefiltered(filtering.prefilter(image), suns)
+    suns = take_suns(image, _SUN_ALPHA)
+    levels = filtering.prefilter(image)
+    image = filtering.reduced(image, _LAMPS_WIDTH)
+    lamps = take_lamps(image)
+    if lamps is None:
+        return Prefiltered(pack_levels(levels, filtering.fold_border), suns, (0.0, 0.0, 0.0))
+    table = pack_levels(levels + filtering.prefilter(image), filtering.fold_border, lamps.tree)
+    rows = len(lamps.tree)
+    contrast = min(lamps.contrast / _STUDIO, 5.0)
+    return Prefiltered(table, suns, (len(table) - rows, rows // LAMP_ROWS, contrast))
 
 
 def prefiltered(environment: Environment) -> Prefiltered:
@@ -66,7 +83,7 @@ def samples(environment: Environment, pairs: int) -> Samples:
 
 
 def has_sun(environment: Environment) -> bool:
-    found = _once(
-        environment, "suns", lambda image: np.bool_(bool(take_suns(filtering.reduced(image))))
-    )
-    return bool(found)
+    def find(image: Image) -> np.bool_:
+        return np.bool_(bool(take_suns(filtering.reduced(image), _SUN_ALPHA)))
+
+    return bool(_once(environment, "suns", find))

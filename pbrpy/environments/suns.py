@@ -20,7 +20,7 @@ class Sun(NamedTuple):
     alpha: float  # of the GGX lobe that blurs a point to the sun's size
 
 
-def _take_brightest(image: Image, lightness: Image, power: float) -> Sun | None:
+def _take_brightest(image: Image, lightness: Image, power: float, max_alpha: float) -> Sun | None:
     """Cuts the brightest region down to the brightness around it, if it is a sun.
 
     `lightness` is the image's brightness, and is kept so.
@@ -43,20 +43,23 @@ def _take_brightest(image: Image, lightness: Image, power: float) -> Sun | None:
     weights = brightness(cut) * areas
     if weights.sum() <= _LEAST_SHARE * power:
         return None
-    image[rows][disc] -= cut
-    lightness[rows] = brightness(image[rows])
     mean = weights @ directions[disc] / weights.sum()
     length = float(np.linalg.norm(mean))
     # The mean's shortness gives the disc's angular variance, and a bilinear texel adds its own.
     variance = 2 * max(1 - length, 0) + (math.pi / height) ** 2 / 3
-    return Sun(triple("sun", mean / length), triple("sun", areas @ cut), 0.4 * math.sqrt(variance))
+    alpha = 0.4 * math.sqrt(variance)
+    if alpha > max_alpha:
+        return None
+    image[rows][disc] -= cut
+    lightness[rows] = brightness(image[rows])
+    return Sun(triple("sun", mean / length), triple("sun", areas @ cut), alpha)
 
 
-def take_suns(image: Image) -> tuple[Sun, ...]:
+def take_suns(image: Image, max_alpha: float = 1.0) -> tuple[Sun, ...]:
     """The suns, which are removed from `image`."""
     lightness = brightness(image)
     power = float(lightness.sum(-1) @ row_solid_angles(image)[:, 0])
     suns: list[Sun] = []
-    while len(suns) < _MOST and (sun := _take_brightest(image, lightness, power)):
+    while len(suns) < _MOST and (sun := _take_brightest(image, lightness, power, max_alpha)):
         suns.append(sun)
     return tuple(suns)

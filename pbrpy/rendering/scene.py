@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pbrpy._base import schema
+from pbrpy._base.arguments import Vector
 from pbrpy._base.kernel import (
     NO_TABLE,
     EnvironmentTables,
@@ -43,6 +44,7 @@ class _Prepared(NamedTuple):
     suns: tuple[Sun, ...] = ()
     is_sunny: bool = False
     opaque_pass_levels: int = 0
+    lamps: Vector = (0.0, 0.0, 0.0)
 
 
 class Frame(NamedTuple):
@@ -138,6 +140,7 @@ def _lighting(setup: Setup, extra: _Prepared, placement: Placement) -> tuple[Row
         object_rotation=_rotation(-angle),
         gain=setup.gain if is_light(setup.output) else 1.0,
         intensity=intensity,
+        lamps=extra.lamps,
         light_pdf_scale=extra.light_pdf_scale,
         # A third of a pixel keeps a mirror sharp and its lamps steady. A sun needs a whole one.
         min_alpha_scale=1.0 if extra.is_sunny else 0.35,
@@ -195,17 +198,18 @@ def flatten_scene(
     prefiltered = panorama = samples = background = NO_TABLE
     pairs, pdf_scale, is_sunny = 0, 0.0, False
     suns: tuple[Sun, ...] = ()
+    lamps = 0.0, 0.0, 0.0
     sky, methods = setup.environment, [batch.environment(setup) for batch in batches]
     if sky and "sampled" in methods:
         pairs = -(-(setup.samples or DEFAULT_SAMPLES) // 2)
         panorama, (samples, pdf_scale) = prepared.panorama(sky), prepared.samples(sky, pairs)
         is_sunny = setup.antialias and prepared.has_sun(sky)
     if sky and "prefiltered" in methods:
-        prefiltered, suns = prepared.prefiltered(sky)
+        prefiltered, suns, lamps = prepared.prefiltered(sky)
         is_sunny = bool(suns)
     if isinstance(setup.background, Environment):
         background = prepared.panorama(setup.background, setup.background_blur)
-    extra = _Prepared(pairs, pdf_scale, suns, is_sunny, opaque_pass_levels)
+    extra = _Prepared(pairs, pdf_scale, suns, is_sunny, opaque_pass_levels, lamps)
     frame = _frame(_without_images(setup), extra)
     bindings = [batch.bind(setup, frame.pixels_per_uv, opaque_pass_levels > 0) for batch in batches]
     lighting = EnvironmentTables(prefiltered, panorama, samples, background)

@@ -1,4 +1,4 @@
-// Environment light without noise: each lobe's albedo times the light averaged over a lobe of its
+// The light that a lobe gathers, from an environment that was averaged over round lobes of every
 // width. Karis 2013, "Real Shading in Unreal Engine 4". Include a file of models/ first.
 #pragma once
 
@@ -7,9 +7,10 @@
 
 #define ANISOTROPIC_TAPS 16
 
-FUNCTION real3 read_lobe(Table table, real3 rotation, real3 direction, real alpha) {
+FUNCTION real3 read_lobe(Table table, int first_level, real3 rotation, real3 direction,
+                         real alpha) {
     // MIN_ALPHA reads the sharp level alone.
-    return read_blurred(table, to_environment(rotation, direction),
+    return read_blurred(table, first_level, to_environment(rotation, direction),
                         max(sqrt(alpha) - 0.01, 0.0) / 0.99);
 }
 
@@ -30,8 +31,8 @@ FUNCTION real3 dominant_direction(real3 n, real3 v, real alpha) {
 // The levels hold isotropic lobes, but at grazing angles a lobe is narrow across the plane of
 // incidence. So it is read as two narrower ones, one above the other. Their places, widths and
 // weights are a fit to integrated renders of rough metals under small, bright lamps.
-FUNCTION real3 lobe_light(Options o, Table table, real3 rotation, ShadingPoint at, real3 n,
-                          real alpha, int side) {
+FUNCTION real3 lobe_light(Options o, Table table, int first_level, real3 rotation, ShadingPoint at,
+                          real3 n, real alpha, int side) {
     real cosine = clamp01(dot(n, at.view));
     real grazing = 1.0 - cosine;
     real smoothness = 1.0 - alpha;
@@ -50,8 +51,8 @@ FUNCTION real3 lobe_light(Options o, Table table, real3 rotation, ShadingPoint a
             weight = 0.38 - grazing * (0.17 + 0.12 * alpha);
         }
         real3 direction = toward_side(o, at, plus(middle, scaled(upward, place)), side);
-        real3 light =
-            read_lobe(table, rotation, direction, alpha * max(1.0 - grazing * narrowing, 0.05));
+        real3 light = read_lobe(table, first_level, rotation, direction,
+                                alpha * max(1.0 - grazing * narrowing, 0.05));
         sum = plus(sum, scaled(light, weight));
         total += weight;
     }
@@ -67,12 +68,11 @@ FUNCTION real half_tangent(real rise, real run, real width) {
 // An anisotropic lobe is a row of isotropic ones along its axis, over the slopes that reflect the
 // eye's ray above the horizon. Even steps in w leave the outer ones little weight, and so no ghost
 // image.
-FUNCTION real3 anisotropic_light(Options o, Table table, real3 rotation, ShadingPoint at,
-                                 Microfacet lobe, real min_alpha, int side) {
-    real3 axis = to_world(at.frame, lobe.axis);
+FUNCTION real3 anisotropic_light(Options o, Table table, int first_level, real3 rotation,
+                                 ShadingPoint at, Frame frame, Microfacet lobe, int side) {
     real excess = sqrt(max(square(lobe.alpha_x) - square(lobe.alpha_y), 1e-10));
-    real ahead = dot(axis, at.view);
-    real above = max(dot(at.frame.n, at.view), 1e-3);
+    real ahead = dot(frame.t, at.view);
+    real above = max(dot(frame.n, at.view), 1e-3);
     real reach = sqrt(ahead * ahead + above * above);
     real first = half_tangent(ahead - reach, above, excess);
     real stride = (half_tangent(ahead + reach, above, excess) - first) / to_real(ANISOTROPIC_TAPS);
@@ -83,7 +83,7 @@ FUNCTION real3 anisotropic_light(Options o, Table table, real3 rotation, Shading
         real steepness = 1.0 / (1.0 - w * w);
         real slope = 2.0 * excess * w * steepness;
         real cosine = inversesqrt(1.0 + slope * slope);
-        real3 h = scaled(plus(at.frame.n, scaled(axis, slope)), cosine);
+        real3 h = scaled(plus(frame.n, scaled(frame.t, slope)), cosine);
         real visible = max(above + slope * ahead, 0.0);
         real height = 2.0 * visible * cosine * cosine - above;
         real weight =
@@ -91,9 +91,9 @@ FUNCTION real3 anisotropic_light(Options o, Table table, real3 rotation, Shading
         real spacing = 0.7 * excess * stride * (1.0 + w * w) * square(steepness * cosine);
         // At grazing angles a lobe covers less of the sky.
         real narrowed = 1.0 - 0.8 * (1.0 - lobe.alpha_y) * (1.0 - clamp01(visible * cosine));
-        real alpha = max(sqrt(square(narrowed * lobe.alpha_y) + square(spacing)), min_alpha);
+        real alpha = sqrt(square(narrowed * lobe.alpha_y) + square(spacing));
         real3 direction = toward_side(o, at, dominant_direction(h, at.view, min(alpha, 1.0)), side);
-        sum = plus(sum, scaled(read_lobe(table, rotation, direction, alpha), weight));
+        sum = plus(sum, scaled(read_lobe(table, first_level, rotation, direction, alpha), weight));
         total += weight;
     }
     return scaled(sum, 1.0 / total);
@@ -101,7 +101,7 @@ FUNCTION real3 anisotropic_light(Options o, Table table, real3 rotation, Shading
 
 // Sheen gathers light from a ring over the horizon, mostly on the eye's side, and the rougher it is
 // the more from above. The numbers are a fit to the lobe's shape, and to no environment.
-FUNCTION real3 sheen_light(Table table, real3 rotation, ShadingPoint at) {
+FUNCTION real3 sheen_light(Table table, int first_level, real3 rotation, ShadingPoint at) {
     real roughness = at.surface.sheen_roughness;
     real cosine = dot(at.frame.n, at.view);
     real grazing = 1.0 - clamp01(cosine);
@@ -110,46 +110,7 @@ FUNCTION real3 sheen_light(Table table, real3 rotation, ShadingPoint at) {
     real3 lean = scaled(eyeward, inversesqrt(dot(eyeward, eyeward) + 0.03));
     real ring_tilt = 0.23 * grazing - 0.63 * roughness - 0.08;
     real cap_tilt = 0.7 - 0.15 * roughness - 0.77 * grazing;
-    return mix3(read_ring(table, plus(n, scaled(eyeward, ring_tilt)), lean),
-                read_diffuse(table, plus(n, scaled(eyeward, cap_tilt))),
+    return mix3(read_ring(table, first_level, plus(n, scaled(eyeward, ring_tilt)), lean),
+                read_diffuse(table, first_level, plus(n, scaled(eyeward, cap_tilt))),
                 clamp01(0.91 * roughness + 0.05 * grazing - 0.22));
-}
-
-FUNCTION Scattering prefiltered_light(Options o, Bsdf b, View view, ShadingPoint at, Table table,
-                                      real3 rotation, real min_alpha) {
-    Albedos a = lobe_albedos(o, b, view);
-    Microfacet lobe = specular_lobe(o, b);
-    real3 diffuse = grey(0.0);
-    real3 specular = grey(0.0);
-    for (int side = 0; side <= o.transmission; side++) {
-        real3 sharp = a.specular;
-        real3 broad = a.multiple_scattering;
-        real3 outward = at.frame.n;
-        if (side == 1) {
-            sharp = times(a.transmission, at.attenuation);
-            broad = times(a.diffuse_transmission, at.attenuation);
-            outward = bent(o, at, negate(outward));
-        }
-        real3 all_around = read_diffuse(table, to_environment(rotation, outward));
-        real3 light = all_around;
-        if (o.anisotropy != 0) {
-            light = anisotropic_light(o, table, rotation, at, lobe, min_alpha, side);
-        } else if (any(max_component(sharp) > 0.0)) {
-            light =
-                lobe_light(o, table, rotation, at, at.frame.n, max(lobe.alpha_y, min_alpha), side);
-        }
-        specular = plus(specular, plus(times(sharp, light), times(broad, all_around)));
-        if (side == 0) {
-            diffuse = times(a.diffuse, all_around);
-        }
-    }
-    if (o.sheen != 0) {
-        specular = plus(specular, times(a.sheen, sheen_light(table, rotation, at)));
-    }
-    if (o.clearcoat != 0) {
-        real alpha = max(at.surface.coat_alpha, min_alpha);
-        real3 light = lobe_light(o, table, rotation, at, at.coat_normal, alpha, 0);
-        specular = plus(specular, scaled(light, a.coat));
-    }
-    return scattering(diffuse, specular);
 }

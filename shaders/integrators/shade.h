@@ -1,13 +1,24 @@
 // From a surface point to a linear, premultiplied pixel. Include a file of models/ first.
 #pragma once
 
-#include "integrators/prefiltered.h"
+#include "integrators/environment_light.h"
 #include "integrators/sampled.h"
 #include "scene/lights.h"
 
 // Under an environment, a lobe is at least a share of the normal's turn across the pixel wide.
 FUNCTION real min_alpha_at(Lighting lighting, SurfacePoint hit) {
     return min(lighting.min_alpha_scale * hit.normal_derivative, 1.0);
+}
+
+FUNCTION Bsdf widened(Options o, Parameters p, Bsdf b, real min_alpha) {
+    real narrowest = specular_lobe(o, b).alpha_y;
+    if (o.clearcoat != 0) {
+        narrowest = min(narrowest, glossy_lobe(o, b, GLOSSY_COAT).alpha_y);
+    }
+    if (any(min_alpha > narrowest)) {
+        b = regularize(o, with_min_alpha(o, p, b, min_alpha), min_alpha, real(0.0));
+    }
+    return b;
 }
 
 FUNCTION real3 direct_light(Options o, Settings settings, Bsdf b, View view, ShadingPoint at,
@@ -57,6 +68,9 @@ FUNCTION real4 seen_behind(Options o, Settings settings, Bsdf b, ShadingPoint at
 FUNCTION real4 shade(Options o, Settings settings, Parameters p, Bsdf b, Lighting lighting,
                      Constants lights, Table prefiltered, Table opaque_pass, SurfacePoint hit) {
     ShadingPoint at = shading_point(o, settings.material, p, hit);
+    if (settings.material.environment == ENVIRONMENT_PREFILTERED) {
+        b = widened(o, p, b, min_alpha_at(lighting, hit));
+    }
     b = bsdf_at(o, b, at);
     View view = view_at(o, b, at);
     real4 behind = seen_behind(o, settings, b, at, lighting, opaque_pass, hit);
@@ -75,8 +89,7 @@ FUNCTION real4 shade(Options o, Settings settings, Parameters p, Bsdf b, Lightin
         indirect = times(lighting.ambient, ambient_albedo(o, p, b, view));
     }
     if (settings.material.environment == ENVIRONMENT_PREFILTERED) {
-        Scattering light = prefiltered_light(o, b, view, at, prefiltered, lighting.rotation,
-                                             min_alpha_at(lighting, hit));
+        Scattering light = environment_light(o, b, view, at, prefiltered, lighting);
         indirect = add_scaled(indirect, output_lobes(settings, light), lighting.intensity);
     }
     radiance = add_scaled(radiance, indirect, at.surface.occlusion);
@@ -94,8 +107,7 @@ FUNCTION real4 shade_samples(Options o, Settings settings, Parameters p, Lightin
     Bsdf b = bsdf_prepare(o, p);
     real4 behind = seen_behind(o, settings, b, at, lighting, opaque_pass, hit);
     at.attenuation = scaled(at.attenuation, 1.0 - behind.w);
-    real min_alpha = min_alpha_at(lighting, hit);
-    b = bsdf_at(o, regularize(o, with_min_alpha(o, p, b, min_alpha), min_alpha, real(0.0)), at);
+    b = bsdf_at(o, widened(o, p, b, min_alpha_at(lighting, hit)), at);
     real3 sum = sampled_light(o, settings, b, at, panorama, samples, lighting, first, end);
     real scale =
         lighting.gain * lighting.intensity * at.surface.occlusion / to_real(settings.pairs);

@@ -81,9 +81,13 @@ FUNCTION Bsdf bsdf_at(Options o, Bsdf b, ShadingPoint at) {
 }
 
 // At an antialiased silhouette the normal can face slightly away from the eye.
+FUNCTION real3 local_view(Frame frame, real3 view) {
+    real3 v = to_local(frame, view);
+    return real3(v.x, v.y, max(v.z, MIN_COSINE));
+}
+
 FUNCTION View view_at(Options o, Bsdf b, ShadingPoint at) {
-    real3 v = to_local(at.frame, at.view);
-    return bsdf_view(o, b, real3(v.x, v.y, max(v.z, MIN_COSINE)));
+    return bsdf_view(o, b, local_view(at.frame, at.view));
 }
 
 // A solid's reflection is side 0 and its transmission side 1, because one light reaches the eye

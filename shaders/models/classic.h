@@ -20,6 +20,18 @@ FUNCTION real3 quadrature_eval(Options o, Bsdf b, View view, Geometry g, int par
 // The albedo of the lobes that refract, which that quadrature leaves out, is the mean of this.
 FUNCTION real3 facet_albedo(Options o, Bsdf b, View view, RandomSample u) { return grey(0.0); }
 
+// These three split bsdf_eval for an environment's lamps: the shape of each GLOSSY_ lobe, what
+// multiplies its D V where v.h is `cosine`, and the other lobes.
+FUNCTION Microfacet glossy_lobe(Options o, Bsdf b, int lobe) { return specular_lobe(o, b); }
+
+FUNCTION real3 facet_weight(Options o, Bsdf b, View view, int lobe, real cosine) {
+    return fresnel_at(o, b, cosine);
+}
+
+FUNCTION Scattering broad_eval(Options o, Bsdf b, View view, Geometry g) {
+    return scattering(bsdf_eval(o, b, view, g).diffuse, grey(0.0));
+}
+
 FUNCTION real3 emission(Options o, Parameters p, View view) { return p.emissive; }
 
 // The tutorials' ambient term: the base colour, whatever the lobes do.

@@ -95,6 +95,17 @@ FUNCTION Albedos lobe_albedos(Options o, Bsdf b, View v) {
     return a;
 }
 
+FUNCTION Microfacet glossy_lobe(Options o, Bsdf b, int lobe) { return b.facets; }
+
+FUNCTION real3 facet_weight(Options o, Bsdf b, View v, int lobe, real cosine) {
+    FresnelSplit f = f_dielectric(cosine, b.ior.y);
+    return grey(lobe == GLOSSY_TRANSMISSION ? f.transmitted : f.reflected);
+}
+
+FUNCTION Scattering broad_eval(Options o, Bsdf b, View v, Geometry g) {
+    return scattering(grey(0.0), grey(0.0));
+}
+
 FUNCTION real3 ambient_albedo(Options o, Parameters p, Bsdf b, View v) {
     Albedos a = lobe_albedos(o, b, v);
     return plus(a.specular, a.transmission);

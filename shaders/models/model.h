@@ -55,6 +55,11 @@ FUNCTION real3 total_albedo(Albedos a) {
     return plus(plus(base, a.multiple_scattering), plus(a.sheen, grey(a.coat)));
 }
 
+// The glossy lobes, each of which is GGX's D V times the model's `facet_weight`.
+#define GLOSSY_SPECULAR 0
+#define GLOSSY_TRANSMISSION 1
+#define GLOSSY_COAT 2
+
 STRUCT(MicrofacetTerms) {
     real d;
     real g;
@@ -73,7 +78,7 @@ FUNCTION MicrofacetTerms microfacet_terms(Options o, Microfacet m, Geometry g, r
 STRUCT(Surface) {
     real3 normal;
     real3 coat_normal;
-    real coat_alpha;
+    real diffuse_roughness;
     real sheen_roughness;
     real occlusion;
     real opacity;
@@ -86,7 +91,7 @@ FUNCTION Surface opaque_surface(real one) {
     Surface s;
     s.normal = real3(0.0, 0.0, one);
     s.coat_normal = s.normal;
-    s.coat_alpha = one;
+    s.diffuse_roughness = real(0.0);
     s.sheen_roughness = one;
     s.occlusion = one;
     s.opacity = one;

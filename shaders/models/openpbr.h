@@ -166,12 +166,18 @@ FUNCTION Scattering bsdf_eval(Options o, Bsdf b, View view, Geometry g) {
 // The cosine at which a path through the coat has about its mean transmittance, for diffuse light.
 #define MEAN_COSINE 0.65
 
+FUNCTION real diffuse_path(Bsdf b, View view) {
+    return select(view.coat_path > 0.0, coat_path(b.coat, real(MEAN_COSINE)), 0.0);
+}
+
+FUNCTION real glossy_path(Bsdf b, View view) {
+    return mix(view.coat_path, diffuse_path(b, view), b.base.lobe.roughness);
+}
+
 FUNCTION Albedos lobe_albedos(Options o, Bsdf b, View view) {
     Albedos a = base_lobe_albedos(o, b.base, view.base);
-    real broad_path = select(view.coat_path > 0.0, coat_path(b.coat, real(MEAN_COSINE)), 0.0);
-    real sharp_path = mix(view.coat_path, broad_path, b.base.lobe.roughness);
-    real3 broad = base_visibility(o, b, view, broad_path);
-    a.specular = times(a.specular, base_visibility(o, b, view, sharp_path));
+    real3 broad = base_visibility(o, b, view, diffuse_path(b, view));
+    a.specular = times(a.specular, base_visibility(o, b, view, glossy_path(b, view)));
     a.diffuse = times(a.diffuse, broad);
     a.multiple_scattering = times(a.multiple_scattering, broad);
     if (o.transmission != 0) {

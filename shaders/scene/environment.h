@@ -55,23 +55,28 @@ FUNCTION real3 read_one_level(Table table, int level, real3 d) {
     return xyz_of(read_level(table, level, uv.x, uv.y));
 }
 
-// A prefiltered table has ROUGHNESS_LEVELS of GGX lobes, the cosine lobe, the ring, and the ring
-// times each component of the light's direction.
-FUNCTION real3 read_blurred(Table table, real3 d, real roughness) {
-    return read_octahedral(table, d, clamp01(roughness) * to_real(ROUGHNESS_LEVELS - 1));
+// From `first` on, a prefiltered table has ROUGHNESS_LEVELS of GGX lobes, the cosine lobe, the
+// ring, and the ring times each component of the light's direction. The whole environment's come
+// first, and then those of what is left without its lamps.
+#define PREFILTERED_LEVELS (ROUGHNESS_LEVELS + 5)
+
+FUNCTION real3 read_blurred(Table table, int first, real3 d, real roughness) {
+    real level = clamp01(roughness) * to_real(ROUGHNESS_LEVELS - 1);
+    return read_octahedral(table, d, to_real(first) + level);
 }
 
-FUNCTION real3 read_diffuse(Table table, real3 n) {
-    return read_one_level(table, ROUGHNESS_LEVELS, n);
+FUNCTION real3 read_diffuse(Table table, int first, real3 n) {
+    return read_one_level(table, first + ROUGHNESS_LEVELS, n);
 }
 
 // The light in a ring around `axis`, weighted by 1 + lean . l, for a `lean` no longer than 1.
-FUNCTION real3 read_ring(Table table, real3 axis, real3 lean) {
+FUNCTION real3 read_ring(Table table, int first, real3 axis, real3 lean) {
     real3 uv = octahedral_uv(axis);
-    Blend sum = add_level(EMPTY_BLEND, table, ROUGHNESS_LEVELS + 1, uv.x, uv.y, real(1.0));
-    sum = add_level(sum, table, ROUGHNESS_LEVELS + 2, uv.x, uv.y, lean.x);
-    sum = add_level(sum, table, ROUGHNESS_LEVELS + 3, uv.x, uv.y, lean.y);
-    sum = add_level(sum, table, ROUGHNESS_LEVELS + 4, uv.x, uv.y, lean.z);
+    int ring = first + ROUGHNESS_LEVELS + 1;
+    Blend sum = add_level(EMPTY_BLEND, table, ring, uv.x, uv.y, real(1.0));
+    sum = add_level(sum, table, ring + 1, uv.x, uv.y, lean.x);
+    sum = add_level(sum, table, ring + 2, uv.x, uv.y, lean.y);
+    sum = add_level(sum, table, ring + 3, uv.x, uv.y, lean.z);
     real total = 1.0 + 0.3125 * dot(lean, normalize(axis)); // by the ring's mean height
     return max3(scaled(xyz_of(blended(sum)), 1.0 / total), grey(0.0));
 }

@@ -16,7 +16,7 @@ BLOCK = 8  # pixels on a side of the squares in which a mesh is shaded
 # The images of a stack can share a draw if they differ in only so many first parameters.
 STACK_PARAMETERS = 8
 _MOST_RELAYED_LIGHT_ROWS = 24
-_USUAL_LIGHTING = "ambient", "rotation", "gain", "intensity", "min_alpha_scale"
+_USUAL_LIGHTING = "ambient", "rotation", "gain", "intensity", "min_alpha_scale", "lamps"
 _VECTOR = schema.TEXTURE_SETTINGS["content"].index("vector")
 
 

@@ -24,14 +24,56 @@ FUNCTION Albedos lobe_albedos(Options o, Bsdf b, View view) {
 
 FUNCTION Microfacet specular_lobe(Options o, Bsdf b) { return b.specular; }
 
+FUNCTION Microfacet glossy_lobe(Options o, Bsdf b, int lobe) {
+    if (lobe == GLOSSY_COAT) {
+        return microfacet_prepare(sqrt(b.coat.alpha));
+    } else if (lobe == GLOSSY_TRANSMISSION && o.layering == LAYERING_GLTF) {
+        b.specular.alpha_x = b.specular.alpha_y;
+    }
+    return b.specular;
+}
+
+FUNCTION real3 facet_weight(Options o, Bsdf b, View view, int lobe, real cosine) {
+    real reaching = view.under_sheen * view.under_coat;
+    if (lobe == GLOSSY_SPECULAR) {
+        return scaled(fresnel_at(o, b, cosine), reaching);
+    } else if (lobe == GLOSSY_TRANSMISSION && o.layering == LAYERING_BALANCED) {
+        real entering = schlick_fresnel(b.fresnel, schlick_weight(cosine)).transmitted;
+        return scaled(b.transmission_color, entering * reaching);
+    } else if (lobe == GLOSSY_TRANSMISSION) {
+        real entering = gltf_fresnel(o, b.fresnel, cosine).transmitted;
+        return scaled(b.transmission_color, entering * reaching);
+    } else if (o.layering == LAYERING_BALANCED) {
+        return grey(coat_fresnel(b.coat, cosine));
+    } else {
+        return grey(gltf_coat_fresnel(o, b.coat, view.v));
+    }
+}
+
+FUNCTION Scattering broad_eval(Options o, Bsdf b, View view, Geometry g) {
+    o.clearcoat = 0;
+    if (o.layering == LAYERING_BALANCED) {
+        o.iridescence = 0;
+    } else {
+        o.transmission = 0;
+    }
+    Layers f = layers_eval(o, b, view, g);
+    return scattering(scaled(f.diffuse, view.under_coat), scaled(f.other, view.under_coat));
+}
+
 FUNCTION Bsdf regularize(Options o, Bsdf b, real min_alpha, real light_alpha) {
     b.specular = microfacet_regularize(b.specular, min_alpha, light_alpha);
     b.coat.alpha = regularize_alpha(b.coat.alpha, min_alpha, light_alpha);
     return b;
 }
 
-// Sampled light shows the energy that a wider lobe loses, so the albedos must follow its width.
+// An environment shows the energy that a wider lobe loses, so the albedos must follow its width.
 FUNCTION Bsdf with_min_alpha(Options o, Parameters p, Bsdf b, real min_alpha) {
+    if (o.anisotropy != 0) {
+        // The lobe grows no longer.
+        real excess = max(b.specular.alpha_x - min_alpha, 0.0) / max(1.0 - min_alpha, TINY);
+        p.anisotropy = select(min_alpha > b.specular.alpha_y, sqrt(excess), p.anisotropy);
+    }
     p.roughness = max(p.roughness, sqrt(min_alpha));
     p.clearcoat_roughness = max(p.clearcoat_roughness, sqrt(min_alpha));
     return bsdf_prepare(o, p);
@@ -52,7 +94,6 @@ FUNCTION Surface surface_of(Options o, Parameters p) {
                      max(p.normal.z * p.height.z, 1e-4));
     s.coat_normal =
         real3(p.clearcoat_normal.x, p.clearcoat_normal.y, max(p.clearcoat_normal.z, 1e-4));
-    s.coat_alpha = alpha_of(p.clearcoat_roughness);
     s.sheen_roughness = p.sheen_roughness;
     s.ior = p.ior;
     s.occlusion = p.occlusion;

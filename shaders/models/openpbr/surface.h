@@ -20,6 +20,36 @@ FUNCTION real3 fresnel_at(Options o, Bsdf b, real cosine) {
 
 FUNCTION Microfacet specular_lobe(Options o, Bsdf b) { return b.base.lobe; }
 
+FUNCTION Microfacet glossy_lobe(Options o, Bsdf b, int lobe) {
+    if (lobe == GLOSSY_COAT) {
+        return b.coat.lobe;
+    } else {
+        return b.base.lobe;
+    }
+}
+
+FUNCTION real3 facet_weight(Options o, Bsdf b, View view, int lobe, real cosine) {
+    if (lobe == GLOSSY_COAT) {
+        return grey(view.under_fuzz * view.coat.weight
+                    * f_dielectric(cosine, b.coat.ior).reflected);
+    }
+    FacetSplit f = base_fresnel(o, b.base, view.base.wall_color, cosine);
+    if (lobe == GLOSSY_SPECULAR) {
+        return times(f.reflected, base_visibility(o, b, view, glossy_path(b, view)));
+    } else {
+        return times(f.transmitted, base_visibility(o, b, view, real(0.0)));
+    }
+}
+
+FUNCTION Scattering broad_eval(Options o, Bsdf b, View view, Geometry g) {
+    Layers f = layers_eval(o, b, view, g);
+    if (o.sheen != 0) {
+        f.base.multiple =
+            add_scaled(f.base.multiple, b.fuzz_color, view.fuzz.albedo * fuzz_eval(view.fuzz, g));
+    }
+    return scattering(f.base.diffuse, f.base.multiple);
+}
+
 FUNCTION Bsdf regularize(Options o, Bsdf b, real min_alpha, real light_alpha) {
     b.base.lobe = microfacet_regularize(b.base.lobe, min_alpha, light_alpha);
     b.coat.lobe = microfacet_regularize(b.coat.lobe, min_alpha, light_alpha);
@@ -60,7 +90,7 @@ FUNCTION Surface surface_of(Options o, Parameters p) {
     Surface s = opaque_surface(real(1.0));
     s.normal = above_surface(p.geometry_normal);
     s.coat_normal = above_surface(p.geometry_coat_normal);
-    s.coat_alpha = alpha_of(p.coat_roughness);
+    s.diffuse_roughness = p.base_diffuse_roughness;
     s.sheen_roughness = p.fuzz_roughness;
     s.opacity = min(p.geometry_opacity, 1.0);
     s.ior = ior_of(bending_root_f0(p));
