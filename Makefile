@@ -7,7 +7,7 @@
 #   make bench   time pbrpy beside its peers, which get their own environment
 #   make sweep   time every public call at three sizes
 #   make build   recompile in place after a change to csrc/ or shaders/
-#   make tables  compute the albedo tables again, after a change to their lobes or layout
+#   make tables  compute the albedos' fits and tables again, after a change to their lobes
 #   make gallery draw the pictures in docs/ again
 #   make api     write docs/api.md again, after a change to a public signature or summary
 #   make sanitize  run the tests under AddressSanitizer and UndefinedBehaviorSanitizer
@@ -72,8 +72,8 @@ build: .venv/installed
 	@$(MAKE) --silent build/compiled
 
 tables: build
-	$(BIN)/python -m buildtools.tables
-	$(BIN)/python -m buildtools.glass_table
+	for made in albedo_fits facet_fits glass_table; do $(BIN)/python -m buildtools.$$made; done
+	$(BIN)/clang-format -i shaders/terms/*_fits.h
 
 gallery: build
 	$(BIN)/python docs/make_gallery.py

@@ -50,9 +50,10 @@ FLAGS = [
     *("-isystem", np.get_include(), "-isystem", sysconfig.get_path("include")),
     *(["-Werror"] if os.environ.get("PBRPY_WERROR") == "1" else []),
 ]
-# Every model's functions take the same arguments, whether or not they read them.
+# Every model's functions take the same arguments, whether or not they read them. A layer that its
+# option turns off is left unset, and is copied with its struct but never read.
 KERNEL_FLAGS = [
-    *("-Icsrc/cpu/kernels", "-Wno-unused-parameter"),
+    *("-Icsrc/cpu/kernels", "-Wno-unused-parameter", "-Wno-uninitialized"),
     *("-ffp-contract=fast", "-fno-math-errno", "-fno-trapping-math"),
 ]
 TUNING = {

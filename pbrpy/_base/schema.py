@@ -78,6 +78,7 @@ OPTIONS: dict[str, tuple[str, ...]] = {
     "single_scattering": (),  # whether glass goes without its multiple scattering
     "thin_walled": (),
     "uses_tangent": (),
+    "long_fit": (),  # whether an anisotropic albedo takes the slower, closer fit
     "two_sided": (),  # whether the eye may be below the surface, which it never is in a render
     # The rest matter only to renders.
     "volume": (),
@@ -248,21 +249,8 @@ HOT_OPTIONS: dict[str, tuple[dict[str, str], ...]] = {
     "measured": (),
 }
 
-# The layout of Material's table, in rows. shaders/terms/albedo_tables.h explains it.
-_SIZE, _ANISOTROPIC_SIZE = 64, 24
+# The layout of glass's table, in rows. shaders/terms/glass_table.h explains it.
 TABLES = {
-    "TABLE_SIZE": _SIZE,
-    "SHEEN_TABLE": _SIZE * (_SIZE + 1),
-    "ANISOTROPIC_TABLE": 2 * _SIZE * (_SIZE + 1),
-    "ANISOTROPIC_SIZE": _ANISOTROPIC_SIZE,
-    "ANISOTROPIC_PLANE": _ANISOTROPIC_SIZE * (_ANISOTROPIC_SIZE + 1),
-    "ANISOTROPIC_STRENGTHS": 13,
-    "ANISOTROPIC_VIEWS": 6,
-}
-# Glass's planes follow those. shaders/terms/glass_table.h explains them.
-_ANISOTROPIC_PLANES = TABLES["ANISOTROPIC_STRENGTHS"] * TABLES["ANISOTROPIC_VIEWS"]
-TABLES |= {
-    "GLASS_TABLE": TABLES["ANISOTROPIC_TABLE"] + _ANISOTROPIC_PLANES * TABLES["ANISOTROPIC_PLANE"],
     "GLASS_SIZE": 20,
     "GLASS_PLANE": 20 * 21,
     "GLASS_DENSER": 32,
@@ -275,7 +263,7 @@ TABLES |= {
     "EXCESS_VIEWS": 10,
     "EXCESS_SPLIT": 4,
 }
-TABLES["EXCESS_TABLE"] = TABLES["GLASS_TABLE"] + 49 * TABLES["GLASS_PLANE"]
+TABLES["EXCESS_TABLE"] = 49 * TABLES["GLASS_PLANE"]
 
 # Each is `run_<name>` in shaders/entry/operations.h. Several outputs come back as a struct.
 OPERATIONS: dict[str, Operation] = {
@@ -287,6 +275,7 @@ OPERATIONS: dict[str, Operation] = {
         cost=2,
     ),
     "albedo": Operation(numbers("n_dot_v", "azimuth"), vectors("albedo"), cost=6144),
+    "fitted_albedo": Operation(numbers("n_dot_v", "azimuth"), vectors("albedo"), cost=2),
 }
 
 _ANGLES = numbers("theta_h", "phi_h", "theta_d", "phi_d")

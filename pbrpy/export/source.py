@@ -100,14 +100,10 @@ def _parameter(value: FloatArray) -> Constant:
     return Constant("vec3", Expression("call", "vec3", tuple(distinct)))
 
 
-def _parameters(
-    writer: Writer, values: Mapping[str, FloatArray], ranges: Mapping[str, tuple[float, float]]
-) -> list[str]:
+def _parameters(writer: Writer, values: Mapping[str, FloatArray]) -> list[str]:
     lines = ["// The parameters. Any of them can be a uniform instead. Colours are linear."]
     for name, value in values.items():
         lines += writer.constant(name, _parameter(value))
-        if name in ranges:
-            lines[-1] += f" // {albedo.describe_range(*ranges[name])}"
     return lines if values else []
 
 
@@ -138,11 +134,8 @@ def _definitions(writer: Writer, library: Library, program: Program) -> Iterator
         yield definition
 
 
-def to_source(kernel: Kernel, language: str, name: str, nodes: albedo.Nodes) -> str:
-    """A self-contained `BRDF(L, V, N, X, Y)` for one model, which its first comment calls `name`.
-
-    nodes: the parameters at each node of the kernel's albedo table.
-    """
+def to_source(kernel: Kernel, language: str, name: str) -> str:
+    """A self-contained `BRDF(L, V, N, X, Y)` for a model, which its first comment calls `name`."""
     target = LANGUAGES[choice("language", language, LANGUAGES)]
     shader = MODEL_NAMES[kernel.model]
     library, program = _library(shader), _program(shader, kernel.options)
@@ -150,16 +143,15 @@ def to_source(kernel: Kernel, language: str, name: str, nodes: albedo.Nodes) -> 
     used = _names_used(library, program)
     pairs = zip(kernel.fields, kernel.parameters, strict=True)
     values = {field.name: value for field, value in pairs if field.name in used}
-    options = decode_named(schema.OPTIONS, kernel.options)
-    part = albedo.excerpt(options, values, nodes) if albedo.LOOKUP in used else None
+    has_table = albedo.LOOKUP in used
     title = f"{name} in {target.title}."
     sections = [
         textwrap.wrap(title, WIDTH, initial_indent="// ", subsequent_indent="//     "),
         list(target.preamble),
-        _parameters(writer, values, part.ranges if part else {}),
+        _parameters(writer, values),
         _constants(writer, library, used),
-        [albedo.prototype(writer) + "; // at the end, with its data"] if part else [],
+        [albedo.prototype(writer) + "; // at the end, with its data"] if has_table else [],
         *_definitions(writer, library, program),
-        albedo.write(writer, kernel.table, part) if part else [],
+        albedo.write(writer, kernel.table) if has_table else [],
     ]
     return "\n\n".join("\n".join(lines) for lines in sections if lines) + "\n"

@@ -10,7 +10,6 @@ from pbrpy import _core
 from pbrpy._base import schema
 from pbrpy._base.arguments import FloatArray, choice
 from pbrpy._base.colors import ColorLike
-from pbrpy.models import tables
 from pbrpy.models.model import Model, Scalar
 
 PRESETS: dict[str, dict[str, Any]] = {
@@ -115,7 +114,7 @@ class CookTorrance(Model):
         else:
             values["balance"] = balance
         options = {"balance": "fixed", "conductor": "fitted" if eta is None else "given", **named}
-        self._define("cook_torrance", values, named, options, tables.load())
+        self._define("cook_torrance", values, named, options)
         has_default_lobes = (distribution, masking, fresnel, diffuse) == _DEFAULT_TERMS
         vars(self)["_is_prefiltered"] = has_default_lobes and "balance" not in values
 

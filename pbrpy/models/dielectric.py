@@ -3,7 +3,6 @@
 from numpy.typing import ArrayLike
 
 from pbrpy._base.arguments import choice
-from pbrpy.models import tables
 from pbrpy.models.model import Model, Scalar
 
 _OPTIONS = {"fresnel": "exact"} | dict.fromkeys(
@@ -47,5 +46,5 @@ class Dielectric(Model):
             "masking": choice("masking", masking, ("smith_separable", "smith_correlated")),
         }
         values = {"ior": ior, "roughness": roughness}
-        self._define("dielectric", values, named, named | _OPTIONS, tables.load())
+        self._define("dielectric", values, named, named | _OPTIONS)
         vars(self)["_is_prefiltered"] = distribution == "ggx"

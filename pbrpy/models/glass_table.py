@@ -14,7 +14,6 @@ from numpy.typing import NDArray
 
 from pbrpy._base import schema
 from pbrpy._base.kernel import Rows
-from pbrpy.models import tables
 
 PATH = Path(__file__).with_name("glass_table.bin")
 
@@ -54,16 +53,33 @@ def _azimuth_mean(means: NDArray[Any]) -> NDArray[Any]:
     return np.asarray(np.einsum("ev,eavrk->eark", steps @ hats, means))[:, :, None]
 
 
+def _cosine_mean(rows: NDArray[Any]) -> NDArray[Any]:
+    """The exact mean of what the shader interpolates, so that the restored energy adds up."""
+    x = np.linspace(0, 1, rows.shape[-2])
+    # With x the root of the cosine, a node's weight is the integral of its hat times 4 x³.
+    slopes = np.diff(x**5 / 5) / np.diff(x)
+    weights = np.diff(slopes, prepend=0, append=1)
+    return np.asarray(np.einsum("...ck,c->...k", rows, weights))
+
+
+def _lay_out(values: NDArray[Any], means: NDArray[Any] | None = None) -> NDArray[Any]:
+    rows = np.zeros((*values.shape[:-2], values.shape[-2] + 1, 4), np.float32)
+    rows[..., :-1, :2] = values
+    rows[..., :-2, 2:] = np.diff(values, axis=-2)
+    rows[..., -1, :2] = _cosine_mean(values) if means is None else means
+    return rows.reshape(-1, 4)
+
+
 @cache
 def load(curve: str, *, anisotropic: bool) -> Rows:
     """For a model with that `fresnel` option. Only an anisotropic one reads the second part."""
     data, columns = PATH.read_bytes(), [0, CURVES.index(curve)]
     losses = np.frombuffer(data, "<f4", np.prod(ISOTROPIC_SHAPE) * len(CURVES))
-    parts = [tables.load(), tables.lay_out(losses.reshape(*ISOTROPIC_SHAPE, -1)[..., columns])]
+    parts = [_lay_out(losses.reshape(*ISOTROPIC_SHAPE, -1)[..., columns])]
     if anisotropic:
         steps = np.frombuffer(data, np.int8, offset=losses.nbytes).reshape(*EXCESS_SHAPE, -1)
         excess = steps[..., columns] * np.float32(EXCESS_STEP)
-        parts.append(tables.lay_out(excess, _azimuth_mean(tables._cosine_mean(excess))))
+        parts.append(_lay_out(excess, _azimuth_mean(_cosine_mean(excess))))
     table = np.concatenate(parts)
     table.flags.writeable = False
     return table

@@ -10,7 +10,7 @@ from pbrpy._base import libraries, schema
 from pbrpy._base.arguments import FloatArray
 from pbrpy._base.colors import ColorLike
 from pbrpy._base.files import PathLike, as_path
-from pbrpy.models import document, glass_table, tables
+from pbrpy.models import document, glass_table
 from pbrpy.models.mapping import VECTOR_MAPS, map_field
 from pbrpy.models.model import Model
 from pbrpy.textures.texture import Texture
@@ -79,7 +79,7 @@ class Layered(Model):
             is_map = isinstance(value, Texture) or (value is None and name in VECTOR_MAPS)
             (arguments if is_map else values)[name] = value
         arguments |= {name: value for name, value in options.items() if name in given}
-        self._define(self._shader, values, arguments, options, tables.load())
+        self._define(self._shader, values, arguments, options)
         if self._is_two_sided and self._is_solid:
             table = glass_table.load(self._glass_curve, anisotropic=self._reads_tangent)
             vars(self)["_kernel"] = self._kernel._replace(table=table)

@@ -10,7 +10,6 @@ import numpy as np
 from pbrpy._base import schema
 from pbrpy._base.arguments import FloatArray, choice
 from pbrpy._base.files import PathLike
-from pbrpy.models import tables
 from pbrpy.models.layered import Color, Layered, Number
 from pbrpy.models.mapping import VECTOR_MAPS, as_vector_map
 from pbrpy.models.model import Scalar
@@ -130,6 +129,8 @@ class Material(Layered):
         given |= {name: as_vector_map(name, given[name]) for name in VECTOR_MAPS if name in given}
         layering = choice("layering", layering, schema.OPTIONS["layering"])
         self._define_mapped(given, layering=layering, single_scattering=layering == "gltf")
+        if self._is_two_sided or layering == "gltf":
+            vars(self)["_has_fitted_albedo"] = False
         index = np.asarray(1.0 if isinstance(ior, Texture) else self.ior)
         if np.any((index > 0) & (index < 1)):
             raise ValueError("ior must be from 1 to 1e6, or 0 for glTF's infinite index")
@@ -140,6 +141,7 @@ class Material(Layered):
         vars(self).update(
             _reads_tangent="anisotropy" in on,
             _transmits=transmits,
+            _has_fitted_albedo="iridescence" not in on,
             _is_clear="transmission" in on,
             _is_solid=transmits and "thickness" in on,
             _is_two_sided={"transmission", "thickness"} <= on,
@@ -159,9 +161,7 @@ class Material(Layered):
         return [f._replace(low=1.0) if f.name == "ior" else f for f in super()._variable_fields()]
 
     def _breakpoints(self, name: str, low: float) -> list[float]:
-        if name in ("anisotropy", "iridescence_thickness"):
-            low = 1e-12  # At 0 itself the layer is off.
-        return [low, *tables.rows_of(name, anisotropic=self._reads_tangent)]
+        return [1e-12 if name == "iridescence_thickness" else low]  # At 0 itself the film is off.
 
     @cached_property
     def _blends(self) -> bool:  # type: ignore[override]

@@ -26,14 +26,15 @@ from pbrpy._base.kernel import (
 from pbrpy._base.pictured import Pictured
 from pbrpy._core import are_plain
 from pbrpy.backends import BACKENDS, RUN, Backend, Implementation, for_render
-from pbrpy.models import labelled, tables
+from pbrpy.models import labelled
 from pbrpy.models.jacobian import jacobian
 from pbrpy.models.labels import Labels, checked_labels, labels_of
 from pbrpy.models.mapping import VECTOR_MAPS, Mapped, texture_hint
 
 Scalar: TypeAlias = float | FloatArray
 
-_EVAL, _PDF, _SAMPLE, _ALBEDO = map(OPERATION_NAMES.index, ("eval", "pdf", "sample", "albedo"))
+_EVAL, _PDF, _SAMPLE = map(OPERATION_NAMES.index, ("eval", "pdf", "sample"))
+_ALBEDO, _FITTED_ALBEDO = map(OPERATION_NAMES.index, ("albedo", "fitted_albedo"))
 _UNUSED = {1: np.zeros(()), 3: np.zeros(3)}
 
 
@@ -97,6 +98,7 @@ class Model(Pictured):
     _labels: Labels = {}  # noqa: RUF012 (replaced, never changed)
 
     _is_external = False  # whether its BRDF is the user's
+    _has_fitted_albedo = False  # whether its lobes' fitted albedos are as exact as the integral
 
     # What a render needs to know.
     _maps: tuple[Mapped, ...] = ()
@@ -176,7 +178,7 @@ class Model(Pictured):
         return [field for field in self._kernel.fields if field.name in arguments]
 
     def _breakpoints(self, name: str, low: float) -> list[float]:
-        """The lowest value of a parameter at which f is smooth, then where a table puts kinks."""
+        """The lowest value of a parameter at which f is smooth, then where it has kinks."""
         return [low]
 
     def _map_parameters(self, change: Callable[[Any, int], Any]) -> Self:
@@ -279,7 +281,13 @@ class Model(Pictured):
         tangent, in radians, for an anisotropic model.
         """
         run = self._run if are_plain(n_dot_v, azimuth, out) else self._run_labelled
-        result: FloatArray = run(_ALBEDO, (n_dot_v, azimuth), out, backend)
+        operation = _FITTED_ALBEDO if self._has_fitted_albedo else _ALBEDO
+        result: FloatArray = run(operation, (n_dot_v, azimuth), out, backend)
+        return result
+
+    def _integrate(self, n_dot_v: ArrayLike, azimuth: ArrayLike, backend: str) -> FloatArray:
+        """`albedo` from `eval` itself, as a check needs it."""
+        result: FloatArray = self._run(_ALBEDO, (n_dot_v, azimuth), None, backend)
         return result
 
     def jacobian(
@@ -303,7 +311,7 @@ class Model(Pictured):
 
         self._check_single("model")
         self._check_exportable()
-        return to_source(self._kernel, language, f"pbrpy.{self!r}", tables.nodes())
+        return to_source(self._kernel, language, f"pbrpy.{self!r}")
 
     def _check_exportable(self) -> None:
         if maps := [mapped.field.name for mapped in self._maps]:

@@ -45,7 +45,7 @@ _LOSS = (
 def _albedo(model: Model, backend: str) -> FloatArray:
     """(views, models, 3)."""
     cosines, azimuths = (a.reshape(-1, *(1,) * len(model.shape)) for a in (_COSINES, _AZIMUTHS))
-    albedo = model.albedo(cosines, azimuth=azimuths, backend=backend)  # type: ignore[arg-type]
+    albedo = model._integrate(cosines, azimuths, backend)
     return albedo.reshape(len(_COSINES), -1, 3)
 
 

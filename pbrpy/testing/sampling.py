@@ -108,7 +108,7 @@ def _faults(view: _View, samples: int, significance: float, seed: int) -> Iterat
         yield "the draws do not follow the pdf", {"chi-square": str(fit)}, every_draw
 
     weights = drawn.weight.astype(np.float64)
-    albedo = view.model.albedo(view.n_dot_v, azimuth=view.azimuth, backend=view.backend)
+    albedo = view.model._integrate(view.n_dot_v, view.azimuth, view.backend)
     allowed = 6 * weights.std(0) / math.sqrt(_DRAWS) + 0.01 * np.abs(albedo) + 1e-3
     if not np.all(np.abs(weights.mean(0) - albedo) <= allowed):
         values = {"mean weight": numbers(weights.mean(0)), "albedo": numbers(albedo)}

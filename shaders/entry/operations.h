@@ -65,13 +65,26 @@ FUNCTION Sampled run_sample(Options o, Bsdf b, real3 n, real3 v, real3 u, real3 
     return weigh_direction(o, b, n, v, l, tangent);
 }
 
-FUNCTION real3 run_albedo(Options o, Bsdf b, real n_dot_v, real azimuth) {
+FUNCTION real3 view_from(Options o, real n_dot_v, real azimuth) {
     real cosine = clamp(facing(o, n_dot_v), 1e-7, 1.0);
-    real3 v =
-        around_normal(unit_circle(0.5 * INV_PI * azimuth), sqrt(sine_squared(cosine)), cosine);
-    v.z = from_view_side(o, n_dot_v, v.z);
-    real3 albedo = select3(facing(o, n_dot_v) > 0.0, integrate_albedo(o, b, v), grey(0.0));
+    return around_normal(unit_circle(0.5 * INV_PI * azimuth), sqrt(sine_squared(cosine)),
+                         from_view_side(o, n_dot_v, cosine));
+}
+
+FUNCTION real3 where_defined(Options o, real n_dot_v, real azimuth, real3 albedo) {
     mask undefined =
         either(is_nan(n_dot_v + azimuth), either(facing(o, n_dot_v) > 1.001, abs(azimuth) > 1e9));
-    return unless_undefined(undefined, albedo);
+    return unless_undefined(undefined, select3(facing(o, n_dot_v) > 0.0, albedo, grey(0.0)));
+}
+
+FUNCTION real3 run_albedo(Options o, Bsdf b, real n_dot_v, real azimuth) {
+    return where_defined(o, n_dot_v, azimuth,
+                         integrate_albedo(o, b, view_from(o, n_dot_v, azimuth)));
+}
+
+// For a model whose `lobe_albedos` are as exact as that integral.
+FUNCTION real3 run_fitted_albedo(Options o, Bsdf b, real n_dot_v, real azimuth) {
+    View view = bsdf_view(o, b, view_from(o, n_dot_v, azimuth));
+    o.long_fit = 1;
+    return where_defined(o, n_dot_v, azimuth, total_albedo(lobe_albedos(o, b, view)));
 }

@@ -12,6 +12,7 @@ STRUCT(Coat) {
     real roughness;
     real alpha;
     Frame frame; // within the base's
+    GgxAlbedo albedo;
 };
 
 FUNCTION Coat coat_prepare(real weight, real roughness) {
@@ -20,6 +21,7 @@ FUNCTION Coat coat_prepare(real weight, real roughness) {
     c.roughness = roughness;
     c.alpha = alpha_of(roughness);
     c.frame = frame_around(real3(0.0, 0.0, 1.0));
+    c.albedo = ggx_albedo_prepare(c.alpha);
     return c;
 }
 
@@ -79,5 +81,5 @@ FUNCTION real coat_pdf(Options o, Coat c, Geometry base) {
 }
 
 FUNCTION Dfg coat_albedo(Options o, Coat c, real3 v) {
-    return ggx_dfg(o, c.roughness, abs_cos_theta(to_coat(o, c, v)));
+    return ggx_albedo(c.albedo, abs_cos_theta(to_coat(o, c, v)));
 }

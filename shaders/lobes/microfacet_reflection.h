@@ -3,35 +3,44 @@
 #pragma once
 
 #include "lobes/lobe.h"
-#include "terms/albedo_tables.h"
 #include "terms/distribution.h"
+#include "terms/ggx_albedo.h"
 #include "terms/masking.h"
 
 // Only GGX with Smith's masking can be anisotropic.
 STRUCT(Microfacet) {
     real roughness;
-    real anisotropy;
     real alpha_x; // along the axis, and never less than alpha_y
     real alpha_y;
     real3 axis; // a unit vector in the tangent plane
+    GgxAlbedo albedo;
+    AnisotropicAlbedo anisotropic;
 };
 
 FUNCTION Microfacet microfacet_prepare(real roughness) {
     Microfacet m;
     m.roughness = roughness;
-    m.anisotropy = real(0.0);
     m.alpha_y = alpha_of(roughness);
     m.alpha_x = m.alpha_y;
     m.axis = real3(1.0, 0.0, 0.0);
+    m.albedo = ggx_albedo_prepare(m.alpha_y);
+    return m;
+}
+
+// With the `anisotropy` option, a lobe whose albedo is wanted must pass through here.
+FUNCTION Microfacet with_alphas(Microfacet m, real alpha_x, real alpha_y, real3 axis) {
+    m.alpha_x = alpha_x;
+    m.alpha_y = alpha_y;
+    m.axis = axis;
+    m.albedo = ggx_albedo_prepare(mean_alpha(alpha_x, alpha_y));
+    m.anisotropic = anisotropic_albedo_prepare(alpha_x, alpha_y);
     return m;
 }
 
 // KHR_materials_anisotropy. The rotation is in radians.
 FUNCTION Microfacet with_anisotropy(Microfacet m, real anisotropy, real rotation) {
-    m.anisotropy = anisotropy;
-    m.alpha_x = floor_alpha(mix(square(m.roughness), 1.0, square(anisotropy)));
-    m.axis = unit_circle(0.5 * INV_PI * rotation);
-    return m;
+    real alpha_x = floor_alpha(mix(square(m.roughness), 1.0, square(anisotropy)));
+    return with_alphas(m, alpha_x, m.alpha_y, unit_circle(0.5 * INV_PI * rotation));
 }
 
 FUNCTION Microfacet microfacet_regularize(Microfacet m, real min_alpha, real light_alpha) {
@@ -128,34 +137,21 @@ FUNCTION real microfacet_pdf(Options o, Microfacet m, Geometry g) {
     return select(g.reflected, pdf_reflection(o, m, g), 0.0);
 }
 
-// Without anisotropy, the finer table serves.
-FUNCTION Dfg anisotropic_or(Options o, Microfacet m, real column, real view, Dfg isotropic) {
-    Dfg dfg = anisotropic_dfg(o, m.roughness, m.anisotropy, column, view);
-    dfg.energy_loss = select(m.anisotropy > 0.0, dfg.energy_loss, isotropic.energy_loss);
-    dfg.bias = select(m.anisotropy > 0.0, dfg.bias, isotropic.bias);
-    return dfg;
-}
-
 // Of GGX with height-correlated masking.
 FUNCTION Dfg microfacet_albedo(Options o, Microfacet m, real3 d) {
-    Dfg dfg = ggx_dfg(o, m.roughness, abs_cos_theta(d));
     if (o.anisotropy != 0) {
-        // The direction's azimuth counts by the roughness that it sees.
-        real3 turned = to_axis(m.axis, d);
-        real along = square(turned.x) / max(square(turned.x) + square(turned.y), TINY);
-        real seen = sqrt(sqrt(mix(square(m.alpha_y), square(m.alpha_x), along)));
-        real range = sqrt(m.alpha_x) - sqrt(m.alpha_y);
-        real view = select(range > 1e-3, clamp01((seen - sqrt(m.alpha_y)) / range), along);
-        dfg = anisotropic_or(o, m, table_column(ANISOTROPIC_SIZE, abs_cos_theta(d)), view, dfg);
+        return anisotropic_albedo(o, m.albedo, m.anisotropic, to_axis(m.axis, d).x,
+                                  abs_cos_theta(d));
+    } else {
+        return ggx_albedo(m.albedo, abs_cos_theta(d));
     }
-    return dfg;
 }
 
 // Over all directions, weighted by the cosine.
 FUNCTION Dfg microfacet_mean_albedo(Options o, Microfacet m) {
-    Dfg dfg = ggx_mean_dfg(o, m.roughness);
     if (o.anisotropy != 0) {
-        dfg = anisotropic_or(o, m, to_real(ANISOTROPIC_SIZE), real(0.0), dfg);
+        return anisotropic_mean_albedo(o, m.albedo, m.anisotropic);
+    } else {
+        return ggx_mean_dfg(o, m.roughness);
     }
-    return dfg;
 }

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "lobes/lobe.h"
-#include "terms/albedo_tables.h"
+#include "terms/ggx_albedo.h"
 
 STRUCT(MultipleScattering) {
     real3 reflectance;

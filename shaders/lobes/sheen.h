@@ -2,34 +2,27 @@
 #pragma once
 
 #include "lobes/lobe.h"
-#include "terms/albedo_tables.h"
-#include "terms/masking.h"
 #include "terms/sheen.h"
 
 STRUCT(Sheen) {
-    real roughness;
-    real alpha;
-    real middle; // see lambda_sheen
+    real inverse_alpha;
+    SheenMasking masking;
+    SheenAlbedo albedo;
 };
 
-FUNCTION Sheen sheen_prepare(Options o, real roughness) {
+FUNCTION Sheen sheen_prepare(real roughness) {
     Sheen s;
-    s.roughness = roughness;
-    s.alpha = alpha_of(roughness);
-    s.middle = real(0.0);
-    if (o.sheen != 0) {
-        s.middle = sheen_fit(real(0.5), s.alpha);
-    }
+    s.inverse_alpha = 1.0 / alpha_of(roughness);
+    s.masking = sheen_masking(alpha_of(roughness));
+    s.albedo = sheen_albedo_prepare(roughness);
     return s;
 }
 
-FUNCTION real sheen_lambda(Sheen s, real3 d) {
-    return lambda_sheen(abs_cos_theta(d), s.alpha, s.middle);
-}
+FUNCTION real sheen_lambda(Sheen s, real3 d) { return lambda_sheen(s.masking, abs_cos_theta(d)); }
 
 FUNCTION real sheen_eval(Sheen s, real lambda_v, Geometry g) {
     real masking = 1.0 + lambda_v + sheen_lambda(s, g.l);
-    real f = d_charlie(g, s.alpha) * v_unmasked(g.n_dot_v, g.n_dot_l) / masking;
+    real f = d_charlie(g, s.inverse_alpha) * 0.25 / (g.n_dot_v * g.n_dot_l * masking);
     return select(g.reflected, f, 0.0);
 }
 
@@ -40,5 +33,5 @@ FUNCTION LobeSample sheen_sample(Options o, real3 v, RandomSample u) {
 FUNCTION real sheen_pdf(Geometry g) { return select(g.reflected, 0.5 * INV_PI, 0.0); }
 
 FUNCTION real sheen_albedo(Options o, Sheen s, real3 d) {
-    return charlie_albedo(o, s.roughness, abs_cos_theta(d));
+    return charlie_albedo(s.albedo, abs_cos_theta(d), sheen_lambda(s, d));
 }

@@ -6,6 +6,7 @@
 
 // The sharpest lobe: float32 still resolves it, and its peak of 3e7 leaves room for products.
 #define MIN_ALPHA 1e-4
+#define MIN_ROUGHNESS 0.01
 
 // With cosines at least this large, the largest D / (4 nl nv) is finite in float32.
 #define MIN_COSINE 1e-9
@@ -20,6 +21,9 @@ FUNCTION real min_component(real3 c) { return min(c.x, min(c.y, c.z)); }
 FUNCTION real channel_sum(real3 c) { return c.x + c.y + c.z; }
 FUNCTION real3 complement(real3 c) { return minus(grey(1.0), c); }
 FUNCTION real sine_squared(real cosine) { return max((1.0 - cosine) * (1.0 + cosine), 0.0); }
+
+// From [0, 1] to [-1, 1], where a polynomial's terms cancel less.
+FUNCTION real centred(real x) { return 2.0 * x - 1.0; }
 
 // exp(x) - 1 for x >= 0, to 1e-7 of itself however small it is.
 FUNCTION real exp_minus_one(real x) {

@@ -50,12 +50,15 @@ FUNCTION real3 fresnel_at(Options o, Bsdf b, real cosine) {
 
 // These leave out a film's colour, and a solid's glass.
 FUNCTION Albedos tabulated_albedos(Options o, Bsdf b, View view) {
-    Albedos a = base_albedos(grey(0.0), dfg_albedo(view.dfg, b.fresnel.f0, b.fresnel.f90));
-    real multiple = real(0.0);
+    Dfg single = view.dfg;
+    if (o.long_fit != 0) {
+        single = microfacet_albedo(o, b.specular, view.v);
+    }
+    Albedos a = base_albedos(grey(0.0), dfg_albedo(single, b.fresnel.f0, b.fresnel.f90));
+    real multiple = view.dfg.energy_loss * (1.0 - b.diffuse.multiple_fresnel);
     if (o.transmission != 0) {
-        real entering = dielectric_transmittance(b.diffuse, view.dfg);
-        multiple = min(view.dfg.energy_loss * (1.0 - b.diffuse.multiple_fresnel), entering);
-        a.transmission = scaled(b.transmission_color, entering - multiple);
+        real3 passing = dfg_albedo(single, grey(1.0 - b.diffuse.f0), 1.0 - b.diffuse.f90);
+        a.transmission = times(b.transmission_color, passing);
     }
     if (o.layering == LAYERING_BALANCED) {
         a = balanced_albedos(o, b, view, a, multiple);

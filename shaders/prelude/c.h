@@ -44,25 +44,11 @@ STRUCT(real4) { real x, y, z, w; };
 #define refined_inversesqrt inversesqrt
 #define refined_quotient(a, b) ((a) / (b))
 #define floor(x) lanes_floor(x)
-#define exp(x) SLEEF(exp, u10)(x)
-#define exp2(x) SLEEF(exp2, u10)(x)
-#define log(x) SLEEF(log, u35)(x)
-#define log2(x) SLEEF(log2, u35)(x)
-#define log_one_plus(x) SLEEF(log1p, u10)(x)
-#define arctan2(y, x) SLEEF(atan2, u35)(y, x)
-#define arccos(x) SLEEF(acos, u35)(x)
 
 // NOLINTNEXTLINE(misc-redundant-expression): only NaN differs from itself.
 FUNCTION mask lanes_is_nan(real x) { return x != x; }
 FUNCTION real lanes_abs(real x) { return (real)((mask)x & ~(mask)real(-0.0)); }
 FUNCTION real lanes_mix(real a, real b, real t) { return a * (1.0 - t) + b * t; }
-
-#if PBR_DOUBLE
-#define erfc(x) SLEEF(erfc, u15)(x)
-#else
-#define erfc lanes_erfc
-#include "prelude/erfc.h"
-#endif
 
 #define grey(x) lanes_grey(real(x))
 #define scaled(a, factor) lanes_scaled(a, real(factor))
@@ -99,18 +85,6 @@ FUNCTION real3 max3(real3 a, real3 b) { return real3(max(a.x, b.x), max(a.y, b.y
 FUNCTION real length(real3 d) { return sqrt(dot(d, d)); }
 FUNCTION real3 normalize(real3 d) { return scaled(d, inversesqrt(dot(d, d))); }
 
-// (cos, sin, 0) of this many revolutions.
-FUNCTION real3 unit_circle(real revolutions) {
-    __auto_type sine_and_cosine = SLEEF(sincospi, u35)(2.0 * revolutions);
-    return real3(sine_and_cosine.y, sine_and_cosine.x, 0.0);
-}
-
-// (cos, sin, 0) of an angle in radians.
-FUNCTION real3 cosine_and_sine(real angle) {
-    __auto_type sine_and_cosine = SLEEF(sincos, u10)(angle);
-    return real3(sine_and_cosine.y, sine_and_cosine.x, 0.0);
-}
-
 // Scaled, if need be, so that the square of its length neither overflows nor vanishes.
 FUNCTION real3 within_range(real3 d) {
     real length2 = dot(d, d);
@@ -128,13 +102,6 @@ FUNCTION real3 unit(real3 d) {
     return scaled(d, inversesqrt(max(dot(d, d), 1.0 / HUGE_SCALE)));
 }
 
-#if !PBR_DOUBLE
-// log2 at the powers of two, and straight lines between them.
-FUNCTION real approximate_log2(real x) {
-    return integer_to_real((integer)x - 0x3f800000) * 0x1p-23;
-}
-#endif
-
 // Rows of four floats that are the same for every lane: the camera and the lights.
 typedef const float *Constants;
 
@@ -143,6 +110,7 @@ FUNCTION real3 constant(Constants constants, int row) {
     return real3((scalar)values[0], (scalar)values[1], (scalar)values[2]);
 }
 
+#include "prelude/c_elementary.h"
 #include "prelude/c_table.h"
 
 #include "prelude/c_blend.h"

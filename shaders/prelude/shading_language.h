@@ -60,19 +60,7 @@ real3 unit(real3 d) {
     return d * or_nan(!is_finite(length2), refined_inversesqrt(max(length2, 1e-30)));
 }
 
-// (cos, sin, 0) of this many revolutions. GLSL promises no precision for sin and cos, so this takes
-// their series about the nearest quarter turn.
-real3 unit_circle(float revolutions) {
-    float quarters = 4.0 * (revolutions - floor(revolutions + 0.5));
-    float nearest = floor(quarters + 0.5);
-    float x = 1.57079633 * (quarters - nearest);
-    float x2 = x * x;
-    float c = 1.0 - x2 * (0.5 - x2 * (1.0 / 24.0 - x2 * (1.0 / 720.0 - x2 / 40320.0)));
-    float s = x - x * x2 * (1.0 / 6.0 - x2 * (1.0 / 120.0 - x2 * (1.0 / 5040.0 - x2 / 362880.0)));
-    float along = 1.0 - abs(nearest);
-    float across = nearest * (2.0 - abs(nearest));
-    return real3(along * c - across * s, along * s + across * c, 0.0);
-}
+#include "prelude/unit_circle.h"
 
 // log(1 + x). Near 0 it is the series of 2 atanh(x / (2 + x)), which keeps the digits of x.
 float log_one_plus(float x) {

@@ -47,7 +47,7 @@ STRUCT(GlassLoss) {
 
 FUNCTION GlassLoss isotropic_loss(Options o, real plane, real alpha, real cosine) {
     real first = min(floor(plane), to_real(GLASS_DENSER + GLASS_THINNER - 1));
-    real start = to_real(GLASS_TABLE) + first * to_real(GLASS_PLANE);
+    real start = first * to_real(GLASS_PLANE);
     real column = loss_column(GLASS_SIZE, cosine);
     real3 near = loss_in_plane(o, start, GLASS_SIZE, column, sqrt(alpha));
     real3 far = loss_in_plane(o, start + to_real(GLASS_PLANE), GLASS_SIZE, column, sqrt(alpha));

@@ -197,36 +197,21 @@ def test_parameters_can_become_uniforms(name, changes):
     assert_same_values(pbrpy.Shader(source, **changes), MODELS[name].replace(**changes))
 
 
-def test_the_table_serves_the_ranges_that_it_states():
+def test_a_material_is_right_over_the_whole_range_of_its_parameters():
     layers = LAYERS["sheen"] | LAYERS["clearcoat"]
     model = pbrpy.Material(**BASE, **layers, anisotropy=0.6)
-    source = model.to_source()
-    stated = re.findall(r"(\w+) = \S+ // ALBEDO_TABLE holds (\S+) to (\S+) only", source)
-    names = [name for name, _, _ in stated]
-    assert names == ["roughness", "clearcoat_roughness", "sheen_roughness", "anisotropy"]
-    assert source.count("    vec4(") <= 3 * 130 + 600
-    for end in (1, 2):
-        values = {entry[0]: float(entry[end]) for entry in stated}
-        shader = pbrpy.Shader(with_uniforms(source, names), **values)
-        assert_same_values(shader, model.replace(**values))
+    names = ["roughness", "clearcoat_roughness", "sheen_roughness", "anisotropy"]
+    source = with_uniforms(model.to_source(), names)
+    for value in (0.2, 0.55, 1.0):
+        values = dict.fromkeys(names, value)
+        assert_same_values(pbrpy.Shader(source, **values), model.replace(**values))
 
 
-@pytest.mark.parametrize("roughness", [1 / 3, 1.0])
-def test_the_table_serves_parameters_on_its_nodes(roughness):
-    model = pbrpy.Material(COLOR, 1, roughness, sheen_color=0.5, sheen_roughness=roughness)
-    assert_same_values(pbrpy.Shader(model.to_source()), model)
-
-
-def test_the_table_serves_a_mirror():
+def test_a_mirror_is_exported():
     model = pbrpy.Material(COLOR, 0, 0, clearcoat=1, sheen_color=0.5)
     v, l = (pbrpy.directions.from_spherical(np.linspace(0.1, 1.5, 50), phi) for phi in (0, 1))
     actual = pbrpy.Shader(model.to_source()).eval((0, 0, 1), v, l)
     np.testing.assert_allclose(actual, model.eval((0, 0, 1), v, l), rtol=5e-4, atol=2e-6)
-
-
-def test_gltf_layering_needs_a_table_only_for_sheen():
-    with_table = [n for n in MODELS if n[:4] == "gltf" and "ALBEDO" in source_of(n, "glsl")]
-    assert with_table == ["gltf-sheen", "gltf-all"]
 
 
 def test_what_cannot_be_exported_says_why():

@@ -98,6 +98,19 @@ def test_layers_at_their_extremes(choices, layering):
     assert_close(spec.build().albedo(cosines), integral(spec, cosines))
 
 
+@pytest.mark.parametrize(
+    "layers", [(), ("clearcoat", "sheen_color"), ("anisotropy", "transmission")]
+)
+def test_the_fits_equal_the_integral_everywhere(rng, layers):
+    names = [*material.BASE, "ior", "specular", "clearcoat_roughness", "sheen_roughness", *layers]
+    model = pbrpy.Material(**material.random_arguments(rng, names, 1500))
+    cosines = np.float32(0.001 + 0.999 * rng.random(1500) ** 2)
+    azimuths = np.float32(rng.uniform(0, 7, 1500))
+    assert_close(
+        model.albedo(cosines, azimuth=azimuths), model._integrate(cosines, azimuths, "cpu")
+    )
+
+
 @pytest.mark.parametrize("layering", material.LAYERINGS)
 def test_a_material_on_gl(layering):
     spec, cosines = material.example("everything", layering), (1, 0.3, 0.02)

@@ -6,7 +6,7 @@ from tests.oracle import inputs, layers, terms
 from tests.oracle.layers import max3
 from tests.oracle.models import Lobes, Spec, _color, _scalar, dot, length, unit
 
-SHEEN_TABLE_ERROR = 0.005
+SHEEN_FIT_ERROR = 0.001
 
 LAYERS = {
     "plain": {},
@@ -82,7 +82,7 @@ def khronos(
         fuzz = above * fuzz_color * layers.sheen(v, l, fuzz_alpha)
         albedo = np.maximum(*map(layers.sheen_albedo(fuzz_alpha), (nv, nl)))
         under_fuzz = np.maximum(1 - max3(fuzz_color) * albedo, 0)
-        tabulated = SHEEN_TABLE_ERROR * np.maximum(albedo, 1) * max3(fuzz_color) * base
+        tabulated = SHEEN_FIT_ERROR * np.maximum(albedo, 1) * max3(fuzz_color) * base
 
     coat_alpha = terms.alpha_of(_scalar(clearcoat_roughness))
     coat = _scalar(clearcoat) * terms.f_schlick(nv, 0.04)

@@ -46,7 +46,11 @@ DEFINE_KERNEL(pdf)
 DEFINE_KERNEL(sample)
 
 KERNEL void kernel_albedo(const Block *block) {
-    steps_albedo(MODEL_OPTIONS(block->options), block);
+    steps_albedo(MODEL_OPTIONS(block->options), block, false);
+}
+
+KERNEL void kernel_fitted_albedo(const Block *block) {
+    steps_albedo(MODEL_OPTIONS(block->options), block, true);
 }
 
 #if PBR_DOUBLE

@@ -130,10 +130,16 @@ FUNCTION void steps_sample(Options o, const Block *block, bool vary) {
     }
 }
 
-FUNCTION void steps_albedo(Options o, const Block *block) {
+FUNCTION void steps_albedo(Options o, const Block *block, bool is_fitted) {
+    Bsdf b = bsdf_in(o, block, 2, 0);
     for (int i = 0; i < block->vectors; i++) {
         real n_dot_v = load1(&block->inputs[0], i);
         real azimuth = load1(&block->inputs[1], i);
-        store3(block->outputs[0], i, run_albedo(o, bsdf_in(o, block, 2, i), n_dot_v, azimuth));
+        if (block->parameters_vary) {
+            b = bsdf_in(o, block, 2, i);
+        }
+        store3(block->outputs[0], i,
+               is_fitted ? run_fitted_albedo(o, b, n_dot_v, azimuth)
+                         : run_albedo(o, b, n_dot_v, azimuth));
     }
 }

@@ -61,7 +61,9 @@ FUNCTION Bsdf bsdf_prepare(Options o, Parameters p) {
         multiple, scaled(b.transmission_color, max(1.0 - grey_multiple, 0.0)), mean);
     b.diffuse = coupled_diffuse_prepare(diffuse_color, f.grey_f0, f.grey_f90, grey_multiple, mean);
 
-    b.sheen = sheen_prepare(o, p.sheen_roughness);
+    if (o.sheen != 0) {
+        b.sheen = sheen_prepare(p.sheen_roughness);
+    }
     b.sheen_color = p.sheen_color;
     b.coat = coat_prepare(p.clearcoat, p.clearcoat_roughness);
     return b;
