@@ -19,6 +19,7 @@ from pbrpy._base.arguments import choice
 from pbrpy._base.files import as_text, replacing
 from pbrpy.cli.check_page import Case, page, verdict
 from pbrpy.cli.report import report
+from pbrpy.glsl.uniforms import PRECISIONS
 from pbrpy.models.cook_torrance import PRESETS
 from pbrpy.models.model import Model
 from pbrpy.models.stacks import name_of, values_of
@@ -35,6 +36,8 @@ _AS_OPTIONS = {
     r'\bcall="': '--call "',
     "give Shader includes_cosine=True": "pass --includes-cosine",
     "leave out includes_cosine=True": "leave out --includes-cosine",
+    "give Shader sample= and pdf=": "pass --sample and --pdf",
+    "sample= and pdf= go": "--sample and --pdf go",
     "vary=False": "--no-vary",
     "raise min_cosine": "raise --min-cosine",
 }
@@ -63,13 +66,24 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     shader.add_argument("--includes-cosine", action="store_true", help="it returns f times N.L")
     shader.add_argument(
+        "--sample", metavar="EXPRESSION", help="its sampler: L from V, N, X, Y and a random vec3 U"
+    )
+    shader.add_argument("--pdf", metavar="EXPRESSION", help="the density with which it draws L")
+    shader.add_argument(
+        "--precision",
+        choices=PRECISIONS,
+        default="single",
+        help="half makes it a failure if a phone's 16-bit floats break the shader",
+    )
+    shader.add_argument(
         "-u",
         "--uniform",
         type=_assignment,
         action="append",
         default=[],
         metavar="NAME=VALUE",
-        help="a uniform, or a name in --call: 0.5, 1,0.7,0.3, '#ffb54a' or true",
+        help="a uniform, or a name in --call: 0.5, 1,0.7,0.3, '#ffb54a', true, or for a sampler "
+        "an image or a .npy file",
     )
     shader.add_argument(
         "-D",
@@ -140,7 +154,7 @@ def run(arguments: argparse.Namespace) -> int:
 
     options = {name: getattr(arguments, name) for name in ("rtol", "min_cosine", "vary", "seed")}
     results = [
-        replace(result, details=_for_a_shell(result.details))
+        replace(result, summary=_for_a_shell(result.summary), details=_for_a_shell(result.details))
         for result in run_checks(shader, reference, **options)
     ]
     _print_results(results)
@@ -191,6 +205,9 @@ def _shader(arguments: argparse.Namespace) -> pbrpy.Shader:
         arguments.shader,
         call=arguments.call,
         includes_cosine=arguments.includes_cosine,
+        sample=arguments.sample,
+        pdf=arguments.pdf,
+        precision=arguments.precision,
         defines={name: value if equals else 1 for name, equals, value in defines},
         include_dirs=arguments.include_dir,
         uniforms={name: _value(text) for name, text in arguments.uniform},

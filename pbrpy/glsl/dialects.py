@@ -32,7 +32,7 @@ RESERVED_LATER = ("active", "centroid", "common", "filter", "flat", "partition",
 def from_vulkan(tokens: Tokens) -> list[Token]:
     """Without [[attributes]] and separate samplers. A 16-bit type becomes a mediump one."""
     out: list[Token] = []
-    index, has_halves = 0, False
+    index = 0
     while index < len(tokens):
         token, following = tokens[index], token_at(tokens, index + 1)
         index += 1
@@ -41,10 +41,9 @@ def from_vulkan(tokens: Tokens) -> list[Token]:
         elif token in _VULKAN_TYPES and following.isidentifier():
             out += tokenize(_VULKAN_TYPES[token], token.line)
         elif token[0] == "f" and (half := _HALF_TYPE.fullmatch(token)):
-            has_halves = True
             out += tokenize("mediump " * (following != "(") + (half[1] or "float"), token.line)
         elif token[-1] in "fF" and (half := _HALF_NUMBER.fullmatch(token)):
             out += tokenize(half[1], token.line)
         else:
             out.append(token)
-    return tokenize("precision highp float;" * has_halves) + with_calls(out, _VULKAN_CALLS)
+    return with_calls(out, _VULKAN_CALLS)

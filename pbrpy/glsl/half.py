@@ -106,13 +106,13 @@ def _listed(parts: Iterable[list[Token]]) -> list[Token]:
 class Rounding:
     """Knows the precision of a source's global names.
 
-    If the source never asks for half precision, a `precision highp float` in it is overruled.
+    If the source never asks for half precision, that is its default, whatever it says.
     """
 
     def __init__(self, declarations: Sequence[Declaration], *, asked: bool) -> None:
         stated = (d.tokens[1:3] for d in declarations if isinstance(d, Other) and d.name)
-        defaults = ["mediump", *(words[0] for words in stated if asked and words[1:] == ("float",))]
-        self.default: str = defaults[-1]
+        defaults = ["highp", *(words[0] for words in stated if words[1:] == ("float",))]
+        self.default = defaults[-1] if asked else "mediump"
         self.variables = {d.name: d for d in declarations if isinstance(d, Variable)}
         self.results = {d.name: d.result for d in declarations if isinstance(d, Function)}
         self.structs: dict[str, dict[str, Variable]] = {
@@ -122,10 +122,9 @@ class Rounding:
         }
 
     def precision_of(self, variable: Variable) -> int:
-        default = self.default if _is_float(variable.type) else "lowp"
         if variable.type in NUMERIC and not _is_float(variable.type):
             return _NONE
-        return _HIGH if (variable.precision or default) == "highp" else _MEDIUM
+        return _HIGH if (variable.precision or self.default) == "highp" else _MEDIUM
 
     def applied(self, declaration: Declaration) -> Declaration:
         """A global constant is left to the compiler, which folds it in float32."""

@@ -1,5 +1,6 @@
 """Turns what users give for a sampler uniform into a texture for GL."""
 
+import math
 import os
 from collections.abc import Hashable
 from dataclasses import replace
@@ -14,8 +15,7 @@ from pbrpy._base.cache import Cache
 from pbrpy._base.colors import LUMINANCE, as_color, decode_srgb
 from pbrpy._base.files import reading
 from pbrpy.backends.gl.runtime.texture import FilteredTexture
-from pbrpy.textures import cube_maps
-from pbrpy.textures.cube_maps import Texels
+from pbrpy.textures.cube import from_panorama
 from pbrpy.textures.texture import Texture
 
 # The shape of the array that each takes. Without the last axis, it has one channel.
@@ -27,6 +27,9 @@ SHAPES = {
     "samplerCube": "(6, S, S, C), or a panorama of shape (H, 2 H, C)",
 }
 MAX_TEXELS = 1 << 26
+_MAX_CUBE_SIDE = 1024  # of one that is made from a panorama
+
+Texels = NDArray[np.float32]
 
 _made: Cache[FilteredTexture] = Cache(1 << 29, lambda texture: texture.nbytes + 1024)
 
@@ -123,10 +126,18 @@ def _of_texture(name: str, texture: Texture) -> Texels:
     return texels
 
 
+def _placed(environment: Panorama) -> Texels:
+    """With its rotation and its intensity."""
+    image = environment.pixels() * np.float32(environment.intensity)
+    whole, part = divmod(environment.rotation / 360 * image.shape[1], 1)
+    image = np.roll(image, -int(whole), 1)
+    return image + np.float32(part) * (np.roll(image, -1, 1) - image) if part else image
+
+
 def _texels(name: str, kind: str, value: Any, axes: int) -> Texels:
     """RGBA, after that many axes."""
     if isinstance(value, Panorama):
-        value = cube_maps.rotated(value.pixels(), value.rotation) * np.float32(value.intensity)
+        value = _placed(value)
     if isinstance(value, tuple):
         layers = [_texels(name, kind, layer, axes - 1) for layer in value]
         if len({layer.shape for layer in layers}) > 1:
@@ -168,9 +179,14 @@ def _cube_levels(name: str, levels: tuple[Any, ...]) -> list[Texels]:
             f"{name} is a samplerCube, so it takes an Environment, or an array of shape "
             f"{SHAPES['samplerCube']}; this one has shape {_shape_of(levels[0])}"
         )
-    side = max(cube_maps.side_for(len(image)) << k for k, image in enumerate(images))
-    side = min(side, cube_maps.MAX_SIDE)
-    return [cube_maps.cube_of(image, max(side >> k, 1)) for k, image in enumerate(images)]
+    # A face's texels are widest in its middle, where it needs 2 / π of the panorama's rows.
+    needed = max(max(int(len(image) / 1.5), 16) << k for k, image in enumerate(images))
+    largest = min(1 << (needed - 1).bit_length(), _MAX_CUBE_SIDE)
+    sides = (max(largest >> k, 1) for k in range(len(images)))
+    return [
+        from_panorama(image, side, math.ceil(len(image) / (2 * side)))
+        for image, side in zip(images, sides, strict=True)
+    ]
 
 
 def _check_levels(name: str, kind: str, levels: list[Texels]) -> None:
@@ -189,7 +205,7 @@ def _check_levels(name: str, kind: str, levels: list[Texels]) -> None:
 def _make(name: str, kind: str, value: Any) -> FilteredTexture:
     axes = {"sampler1D": 1, "sampler2D": 2}.get(kind, 3)
     if kind == "samplerCube":
-        has_levels = isinstance(value, tuple) and not has_faces(value)
+        has_levels = isinstance(value, tuple) and (has_faces(value[0]) or not has_faces(value))
         levels = _cube_levels(name, value if has_levels else (value,))
     else:
         if axes == 3 and isinstance(value, Texture | Panorama):

@@ -17,9 +17,10 @@ from pbrpy._base.kernel import OPERATION_NAMES, Kernel, LinkedShader
 from pbrpy._base.masks import unmasked
 from pbrpy.directions import normalize
 from pbrpy.glsl import brdf, calls, uniforms as glsl_uniforms
+from pbrpy.glsl.half import asks_for_half
 from pbrpy.glsl.source import Source, folders, load
 from pbrpy.glsl.types import root_of
-from pbrpy.glsl.unit import ARGUMENT, Unit
+from pbrpy.glsl.unit import ARGUMENT, Unit, read
 from pbrpy.glsl.values import Value, merged
 from pbrpy.models.external import External, color_names
 from pbrpy.models.labels import labels_of
@@ -60,8 +61,8 @@ def _entry_for(
     own = [*calls.DIRECTIONS, *map(root_of, given)]
     tokens = [token for item in texts.items() for token in unit.expression(*item, own)]
     colors = color_names(given, colors)
-    read = calls.keywords_read(unit, tokens, given)
-    arguments = (calls.argument_for(unit, tokens, name, given, colors) for name in sorted(read))
+    names = calls.keywords_read(unit, tokens, given)
+    arguments = (calls.argument_for(unit, tokens, name, given, colors) for name in sorted(names))
     return brdf.Entry(unit, tuple(texts.items()), tuple(arguments), includes_cosine)
 
 
@@ -144,6 +145,10 @@ class Shader(External):
     def slider_ranges(self) -> dict[str, tuple[float, float]]:
         """The minimum and maximum that a .brdf file gives each float. They are not enforced."""
         return dict(self._source.ranges)
+
+    @property
+    def _says_mediump(self) -> bool:
+        return asks_for_half(read(self._source, on_a_phone=True).tokens)
 
     def eval_unmasked(
         self, n: ArrayLike, v: ArrayLike, l: ArrayLike, *, tangent: ArrayLike | None = None

@@ -188,6 +188,20 @@ def _transmitted_peak(l: Floats, pdf: Pdf, v: Floats) -> Floats:
     return np.asarray(candidates[np.argmax(density) if density.max() > 4 * density[0] else 0])
 
 
+def histogram(l: Floats, v: Floats) -> tuple[Floats, Floats, Floats]:
+    """For each bin on `v`'s side: how many of `l` it has, 64 points, and their solid angles."""
+    chart, (nodes, weights) = _Chart(v, -v), np.polynomial.legendre.leggauss(8)
+    (tilt, down), (azimuth, across) = (
+        (edges[:-1, None] + half * (nodes + 1), half * weights)
+        for edges in (_TILTS, _AZIMUTHS)
+        for half in [np.diff(edges)[:, None] / 2]
+    )
+    grid = np.broadcast_arrays(0.0, tilt[:, None, :, None], azimuth[:, None])
+    points, area = chart.directions(*grid)
+    area = (area * down[:, None, :, None] * across[:, None]).reshape(-1, 64)
+    return chart.count(l)[: len(area)], points.reshape(-1, 64, 3), area
+
+
 def _survival(statistic: float, degrees: int) -> float:
     """P(chi-square > statistic), by Abramowitz and Stegun 26.4.4 and 26.4.5."""
     x = statistic / 2

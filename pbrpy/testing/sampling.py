@@ -2,13 +2,14 @@
 
 import math
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 
 from pbrpy._base.arguments import FloatArray, integer, number
 from pbrpy.directions import from_spherical, sobol
+from pbrpy.models.external import External
 from pbrpy.models.model import Model, Sample
 from pbrpy.models.stacks import pick, picked_values
 from pbrpy.testing.inputs import Directions, generator
@@ -22,6 +23,7 @@ from pbrpy.testing.results import (
     table,
     title,
 )
+from pbrpy.testing.sampler_faults import Draws, explain
 from pbrpy.testing.stacks import shape_of, subscript
 from pbrpy.testing.tolerance import measure
 from pbrpy.testing.trial import DEFAULT_MIN_COSINE, assignments
@@ -31,8 +33,9 @@ DEFAULT_SIGNIFICANCE = 1e-4
 
 _N, _TANGENT = (0.0, 0.0, 1.0), (1.0, 0.0, 0.0)
 _VIEWS = ((0.9, 0.5), (0.25, 2.0))  # n·v and azimuth
+_MOST_STRETCH = 0.01  # of a unit vector, which may be in half precision
 _MODELS = 8  # of a stack
-_DRAWS, _COMPARED = 1 << 14, 1 << 11
+_DRAWS, _COMPARED, _EXPLAINED = 1 << 14, 1 << 11, 1 << 18
 
 # A summary, its evidence, and the call that shows it.
 Fault = tuple[str, dict[str, str], str]
@@ -88,6 +91,15 @@ def _disagreements(view: _View, u: FloatArray, drawn: Sample) -> Iterator[Fault]
             yield f"{claim} is not what {name} gives", values, call
 
 
+def _cause(view: _View, seed: int) -> str:
+    """What is wrong with the pdf of a user's sampler, if that can be told."""
+    if not isinstance(view.model, External):
+        return ""
+    u = generator(seed).random((_EXPLAINED, 3), np.float32)
+    views = (replace(view, n_dot_v=n_dot_v, azimuth=azimuth) for n_dot_v, azimuth in _VIEWS)
+    return explain([Draws(each.v, each.sample(u).l.astype(float), each.pdf) for each in views])
+
+
 def _faults(view: _View, samples: int, significance: float, seed: int) -> Iterator[Fault]:
     u = sobol(_DRAWS, seed=seed)
     drawn = view.sample(u)
@@ -96,6 +108,11 @@ def _faults(view: _View, samples: int, significance: float, seed: int) -> Iterat
         row = np.argmin(valid)
         values = {name: numbers(part[row]) for name, part in drawn._asdict().items()}
         yield "a draw is not finite", values, view.call(str(tuple(u[row].tolist())))
+    stretch = np.abs(np.linalg.norm(drawn.l, axis=-1) - 1) * (drawn.pdf > 0)
+    if stretch.max() > _MOST_STRETCH:
+        row = np.argmax(stretch)
+        values = {"l": numbers(drawn.l[row]), "length": numbers(np.linalg.norm(drawn.l[row]))}
+        yield "a drawn direction is not normalised", values, view.call(str(tuple(u[row].tolist())))
     yield from _disagreements(view, u, drawn)
 
     every_draw = view.call(f"pbrpy.directions.sobol({_DRAWS}, seed={seed})")
@@ -105,7 +122,12 @@ def _faults(view: _View, samples: int, significance: float, seed: int) -> Iterat
         yield str(error), {}, every_draw
         return
     if fit.p_value < significance:
-        yield "the draws do not follow the pdf", {"chi-square": str(fit)}, every_draw
+        summary = "the draws do not follow the pdf"
+        if cause := _cause(view, seed):
+            summary = f"{cause}; the draws do not follow it"
+        elif fit.pdf_integral > 1.02:
+            summary += f", which is not normalised: it integrates to {fit.pdf_integral:.3g}"
+        yield summary, {"chi-square": str(fit)}, every_draw
 
     weights = drawn.weight.astype(np.float64)
     albedo = view.model._integrate(view.n_dot_v, view.azimuth, view.backend)
@@ -127,6 +149,10 @@ def check_sampling(
     shape = shape_of(model=model)
     samples = integer("samples", samples, 1000, 10**7)
     backend = backend_of(model, backend)
+    if isinstance(model, External) and not model._has_own_sampler:
+        advice = "give Shader sample= and pdf=" * ("gl" in model.backends)
+        summary = "not checked, because the sampler is pbrpy's"
+        return CheckResult("sampling", "note", f"{summary}: {advice}" if advice else summary)
     size = math.prod(shape)
     between = 1 + generator(seed).permutation(max(size - 2, 0))[: _MODELS - 2]
     members = sorted({0, size - 1, *between.tolist()})
@@ -161,6 +187,7 @@ def assert_sampling(
 
     It runs a chi-square test on `samples` draws at each of two views, which a true sampler fails
     with the chance `significance`. Of a stack it takes the first, the last and six other models.
+    For a `Shader` without `sample=`, it checks nothing and returns a note.
     """
     __tracebackhide__ = True
     return require(

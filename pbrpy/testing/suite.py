@@ -7,6 +7,7 @@ from pbrpy.testing.comparison import Comparison
 from pbrpy.testing.energy import check_energy
 from pbrpy.testing.finite import check_finite
 from pbrpy.testing.matching import check_matches
+from pbrpy.testing.precision import check_precision, in_single_precision
 from pbrpy.testing.reciprocity import check_reciprocal
 from pbrpy.testing.results import CheckResult
 from pbrpy.testing.sampling import check_sampling
@@ -32,11 +33,15 @@ def run_checks(
 ) -> list[CheckResult]:
     """The results "finite", "reciprocal", "energy", "sampling" and, with a reference, "matches".
 
+    A shader that says `mediump`, or has precision="half", also gets "precision". Its other checks
+    run in float32.
+
     A failed check does not raise. Two findings that fail an assertion are only notes here: the
     energy that textbook models gain at grazing views, and whatever gain or lack of reciprocity
     comes with matching the reference. `rtol` and `min_cosine` are `assert_matches`'s.
     """
-    matches = []
+    precision = check_precision(model, vary=vary, seed=seed)
+    model, matches = in_single_precision(model), []
     if reference is not None:
         limits = rtol, DEFAULT_ATOL, min_cosine
         matches = [check_matches(Comparison.run(model, reference, *limits, vary, seed, backend))]
@@ -49,5 +54,6 @@ def run_checks(
         check_finite(model, vary=vary, seed=seed, backend=backend),
         *(map(_inherited, physics) if faithful else physics),
         check_sampling(model, seed=seed, backend=backend),
+        *precision,
         *matches,
     ]

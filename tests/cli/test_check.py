@@ -88,9 +88,20 @@ def test_a_sound_shader_passes(command, tmp_path):
     (tmp_path / "brdf.glsl").write_text(LAMBERT)
     result = command("check", "brdf.glsl")
     assert (result.returncode, result.stderr) == (0, "")
-    checks = "finite", "reciprocal", "energy", "sampling"
-    assert table_of(result.stdout) == dict.fromkeys(checks, "pass")
+    checks = "finite", "reciprocal", "energy"
+    assert table_of(result.stdout) == dict.fromkeys(checks, "pass") | {"sampling": "note"}
     assert [path.name for path in tmp_path.iterdir()] == ["brdf.glsl"]
+
+
+def test_a_table_a_sampler_and_half_precision(command, tmp_path):
+    np.save(tmp_path / "grey.npy", np.full((2, 2), 0.25))
+    (tmp_path / "brdf.glsl").write_text("uniform sampler2D table;")
+    around = "sin(6.2831853 * U.y + vec2(0, 1.5707963))"
+    draw = f"mat3(X, Y, N) * vec3(sqrt(U.x) * {around}, sqrt(1.0 - U.x))"
+    options = ["--call", "texture(table, V.xy)", "-u", "table=grey.npy", "--precision", "half"]
+    result = command("check", "brdf.glsl", *options, "--sample", draw, "--pdf", "dot(N, L)")
+    assert table_of(result.stdout).items() >= {("precision", "pass"), ("sampling", "FAIL")}
+    assert "not normalised: it is too large by π" in result.stdout
 
 
 def test_a_failed_check_gives_status_1_and_its_details(check):

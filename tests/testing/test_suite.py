@@ -46,7 +46,8 @@ def test_a_correct_shader_raises_no_alarm(form, roughness, metallic):
 def test_a_function_is_checked():
     model = pbrpy.Function(lambda n, v, l, color: color / np.pi, color=np.array([[0.2], [0.7]]))
     found = statuses(model, pbrpy.Lambert([[0.2], [0.7]]))
-    assert found == dict.fromkeys(("finite", "reciprocal", "energy", "sampling", "matches"), "pass")
+    assert found.pop("sampling") == "note"
+    assert found == dict.fromkeys(("finite", "reciprocal", "energy", "matches"), "pass")
 
 
 def test_a_mismatch_comes_with_its_diagnosis():
