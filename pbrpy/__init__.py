@@ -39,10 +39,10 @@ if TYPE_CHECKING:
     from pbrpy.environments import Environment
     from pbrpy.fitting import Fit
     from pbrpy.fitting.fit import fit
-    from pbrpy.glsl.function import glsl_function
     from pbrpy.images.display import to_display
     from pbrpy.images.grid import grid
     from pbrpy.images.save import save
+    from pbrpy.languages import glsl_function
     from pbrpy.loading import load_materials, load_scene
     from pbrpy.meshes.mesh import Mesh
     from pbrpy.models.cook_torrance import CookTorrance
@@ -152,7 +152,7 @@ _HOMES = {
     "scenes.lights": ("DirectionalLight", "PointLight", "SpotLight"),
     "scenes.scene": ("Part", "Scene"),
     "textures.texture": ("Texture",),
-    "glsl.function": ("glsl_function",),
+    "languages": ("glsl_function",),
 }
 
 

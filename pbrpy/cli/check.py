@@ -1,4 +1,4 @@
-"""Check a GLSL BRDF's physics, and compare it with a reference.
+"""Check a shader's physics, and compare it with a reference.
 
 The exit status is 1 if a check fails, and 2 if the checks could not be run.
 """
@@ -20,6 +20,7 @@ from pbrpy._base.files import as_text, replacing
 from pbrpy.cli.check_page import Case, page, verdict
 from pbrpy.cli.report import report
 from pbrpy.glsl.uniforms import PRECISIONS
+from pbrpy.languages import LANGUAGES
 from pbrpy.models.cook_torrance import PRESETS
 from pbrpy.models.model import Model
 from pbrpy.models.stacks import name_of, values_of
@@ -48,7 +49,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "example: pbrpy check brdf.glsl -u albedo=0.9,0.5,0.2 -u metallic=1 "
         "-u roughness=0.4 --reference gltf --html report.html"
     )
-    parser.add_argument("shader", type=Path, help="a .glsl or .brdf file")
+    parser.add_argument(
+        "shader", type=Path, help="a file of GLSL, HLSL, Slang or WGSL, or a .brdf file"
+    )
     parser.add_argument("--html", type=Path, metavar="FILE", help="write a report with pictures")
     parser.add_argument("--seed", type=int, default=0, help="for the inputs (default: 0)")
     parser.add_argument(
@@ -59,6 +62,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
 
     shader = parser.add_argument_group("the shader")
+    shader.add_argument("--language", choices=LANGUAGES, help="(default: by the file's suffix)")
     shader.add_argument(
         "--call",
         metavar="EXPRESSION",
@@ -203,6 +207,7 @@ def _shader(arguments: argparse.Namespace) -> pbrpy.Shader:
     defines = (text.partition("=") for text in arguments.define)
     shader = pbrpy.Shader(
         arguments.shader,
+        language=arguments.language,
         call=arguments.call,
         includes_cosine=arguments.includes_cosine,
         sample=arguments.sample,

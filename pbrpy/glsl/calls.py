@@ -1,7 +1,7 @@
 """The expressions with which users call their shaders, and the keywords that those read."""
 
 import re
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping
 
 import numpy as np
 
@@ -19,24 +19,28 @@ _EXAMPLES = {"call": "shade(N, V, L)", "sample": "draw(N, V, U.xy)", "pdf": "den
 
 def checked_expression(keyword: str, text: object) -> str:
     if not isinstance(text, str):
-        raise TypeError(f"{keyword} must be a GLSL expression in a string, not {text!r}")
+        raise TypeError(f"{keyword} must be an expression in a string, not {text!r}")
     expression = " ".join(text.split()).removesuffix(";")
     if not expression or re.search(r"[;{}#]|//|/\*|[^ -~]", expression):
         raise ValueError(
-            f"{keyword} must be one GLSL expression, as in {_EXAMPLES[keyword]!r}, not {text!r}"
+            f"{keyword} must be one expression, as in {_EXAMPLES[keyword]!r}, not {text!r}"
         )
     return expression
 
 
+def no_brdf(source: str, functions: Collection[str]) -> ValueError:
+    names = [name for name in functions if name != "main"]
+    defined = f"It defines {', '.join(names)}" if names else "It defines no other function"
+    return ValueError(
+        f"{source} does not define vec3 BRDF(vec3 L, vec3 V, vec3 N, vec3 X, vec3 Y)"
+        f". {defined}. Say how to call yours, as in "
+        f'call="{names[-1] if names else "shade"}(N, V, L, roughness)"'
+    )
+
+
 def default_call(unit: Unit) -> str:
     if not unit.defines("BRDF"):
-        names = [name for name in unit.functions if name != "main"]
-        defined = f"It defines {', '.join(names)}" if names else "It defines no other function"
-        raise ValueError(
-            f"{unit.source.name} does not define vec3 BRDF(vec3 L, vec3 V, vec3 N, vec3 X, vec3 Y)"
-            f". {defined}. Say how to call yours, as in "
-            f'call="{names[-1] if names else "shade"}(N, V, L, roughness)"'
-        )
+        raise no_brdf(unit.source.name, unit.functions)
     return DEFAULT_CALL
 
 
@@ -59,7 +63,7 @@ def keywords_read(unit: Unit, tokens: Tokens, given: Collection[str]) -> list[st
 
 
 def argument_for(
-    unit: Unit, tokens: Tokens, name: str, given: Mapping[str, object], colors: Sequence[str]
+    unit: Unit, tokens: Tokens, name: str, given: Mapping[str, object], colors: Collection[str]
 ) -> Variable:
     """A keyword has the type of the parameter that it is passed to, or else that of its value."""
     (token,) = tokenize(name)
@@ -69,13 +73,15 @@ def argument_for(
     if len(found) == 1:
         (parameter,) = found.values()
         return Variable(token, parameter.type, parameter.size)
+    return Variable(token, tokenize(type_of_value(name, given, colors))[0])
+
+
+def type_of_value(name: str, given: Mapping[str, object], colors: Collection[str]) -> str:
     if name not in given:
         raise TypeError(
             f"{name} has members, but nothing says which struct it is: pass it by itself to a "
             "function that takes one"
         )
     if name in colors or isinstance(given[name], Texture):
-        kind = "sampler2D" if isinstance(given[name], Texture) else "vec3"
-    else:
-        kind = "bool" if real_array(name, given[name]).dtype == np.bool_ else "float"
-    return Variable(token, tokenize(kind)[0])
+        return "sampler2D" if isinstance(given[name], Texture) else "vec3"
+    return "bool" if real_array(name, given[name]).dtype == np.bool_ else "float"

@@ -1,6 +1,6 @@
 """Any GLSL function, over arrays."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from functools import lru_cache, partial
 from typing import Any, NamedTuple
 
@@ -8,17 +8,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pbrpy._base.arguments import broadcast_shape, real_array, suggestion
-from pbrpy._base.files import PathLike
 from pbrpy._base.schema import Field
 from pbrpy.backends.gl import arrays as gl_arrays, sources
 from pbrpy.glsl import uniforms as glsl_uniforms
 from pbrpy.glsl.declarations import Declaration, Function, Variable, declarations_in
-from pbrpy.glsl.source import Source, load
 from pbrpy.glsl.tokens import made_tokens, tokenize
-from pbrpy.glsl.types import NUMERIC, root_of, split_array
+from pbrpy.glsl.types import NUMERIC, is_matrix, root_of, split_array
 from pbrpy.glsl.uniforms import Varying
 from pbrpy.glsl.unit import ARGUMENT, NO_NEIGHBORS, PREFIX, Unit, as_argument, define_feeds
-from pbrpy.glsl.values import Value, checked_value, flattened, merged, with_width
+from pbrpy.glsl.values import Value, checked_value, flattened, with_width
 
 # GL 3.3 promises one more, which tells whether the shader's loops were cut short.
 _OUTPUTS_PER_DRAW = 7
@@ -208,7 +206,7 @@ class GLSLFunction:
             raise TypeError(f"{self!r} needs a value for: {', '.join(missing)}")
         values: dict[str, Value] = {}
         for name, value in members.items():
-            values |= _argument(name, self._types[name], value)
+            values |= _argument(name, self._types[name], self._turned(self._types[name], value))
         return values
 
     def __call__(self, /, *arguments: object, **keywords: object) -> Any:
@@ -251,7 +249,12 @@ class GLSLFunction:
             if scalar in ("int", "uint"):
                 value = value.astype(np.uint32) << 16 | next(drawn).astype(np.uint32)
             array[part.place] = value
-        return array
+        return np.asarray(self._turned(glsl_type, array))
+
+    def _turned(self, glsl_type: str, value: Any) -> Any:
+        """Between the layouts of a matrix in the user's language and in GLSL."""
+        turns = self._unit.is_transposed and is_matrix(glsl_type) and np.ndim(value) > 1
+        return np.swapaxes(value, -1, -2) if turns else value
 
     def __repr__(self) -> str:
         listed = (
@@ -259,27 +262,3 @@ class GLSLFunction:
             for p in self._function.parameters
         )
         return f"<GLSL {self._function.result.full_type} {self.__name__}({', '.join(listed)})>"
-
-
-def glsl_function(
-    source: PathLike | Source,
-    name: str,
-    *,
-    precision: str = "single",
-    defines: Mapping[str, object] | None = None,
-    include_dirs: PathLike | Iterable[PathLike] = (),
-    uniforms: Mapping[str, object] | None = None,
-    **uniform_values: Any,
-) -> GLSLFunction:
-    """A function of the GLSL `source` (text or a path), as a callable over broadcast arrays.
-
-    A `float` is an array of shape `(...)`, a `vec3` is `(..., 3)`, and a struct is a dict. Nothing
-    is normalised. With `out` parameters the result is a tuple: the return value, then each of
-    those. Choose among overloads with a `name` such as "F_Schlick(vec3, float)". The keywords are
-    as for `Shader`.
-    """
-    if not isinstance(name, str):
-        raise TypeError(f"name must be the name of a function in the source, not {name!r}")
-    values = merged(uniforms, uniform_values)
-    unit = glsl_uniforms.unit_for(load(source, defines, include_dirs), precision, values)
-    return GLSLFunction(unit, name, values)

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from pbrpy._base.errors import CompileError
 
-_MOST_ERRORS = 8
+MOST_ERRORS = 8
 
 # Mesa writes 0:12(5):, NVIDIA 0(12) :, and AMD and Intel ERROR: 0:12:.
 _LOG_ENTRY = r"(?:(ERROR|WARNING): )?\d+(?::(\d+)(?:\(\d+\))?|\((\d+)\)) ?: *(.*)"
@@ -58,4 +58,4 @@ def located(error: CompileError, lines: Sequence[Line], name: str) -> CompileErr
         elif not re.match("(preprocessor )?warning", match[1] or match[4], re.I):
             number = min(max(int(match[2] or match[3]), 1), len(lines))
             reports.append(lines[number - 1].report(match[4]))
-    return CompileError("\n".join(list(dict.fromkeys(reports))[:_MOST_ERRORS]) or error.log)
+    return CompileError("\n".join(list(dict.fromkeys(reports))[:MOST_ERRORS]) or error.log)

@@ -34,6 +34,10 @@ class Source(NamedTuple):
     ranges: tuple[tuple[str, Range], ...]
 
 
+class TransposedSource(Source):
+    """GLSL that was translated from HLSL, whose rows are GLSL's columns."""
+
+
 def folders(include_dirs: PathLike | Iterable[PathLike]) -> tuple[str, ...]:
     listed = (include_dirs,) if isinstance(include_dirs, str | os.PathLike) else include_dirs
     return tuple(os.fspath(folder) for folder in listed)
@@ -58,19 +62,20 @@ def _check_length(name: str, lines: int, characters: int) -> None:
         )
 
 
-def _define_lines(defines: Mapping[str, object]) -> list[Line]:
-    if not isinstance(defines, Mapping):
+def macros(defines: Mapping[str, object] | None) -> dict[str, str]:
+    """The text of each."""
+    if not isinstance(defines, Mapping | None):
         raise TypeError(f"defines must be a dict such as {{'SAMPLES': 4}}, not {defines!r}")
-    lines = []
-    for name, value in defines.items():
+    texts = {}
+    for name, value in (defines or {}).items():
         if not re.fullmatch(r"[A-Za-z_]\w*(\([\w, ]*\))?", str(name), re.A):
             raise ValueError(f"defines: {name!r} is not a macro's name")
         written = int(value) if isinstance(value, bool | np.bool_) else value
         text = "" if value is None else str(written)
         if re.search(r"[\r\n]|\\$", text):
             raise ValueError(f"defines: the value of {name} must be one line")
-        lines += made_lines("defines", f"#define {name} {text}")
-    return without_comments(lines)
+        texts[name] = text
+    return texts
 
 
 class _Expansion:
@@ -147,36 +152,43 @@ def _desktop_version(number: int) -> int | None:
     return None if number < 130 else min(max(number, 330), 450)
 
 
+def is_path(source: PathLike) -> bool:
+    """It is, unless it is a string that could not be one: with a line break, say."""
+    if not isinstance(source, str | os.PathLike):
+        raise TypeError(f"source must be shader code or a path, not {type(source).__name__}")
+    if not os.fspath(source).strip():
+        raise ValueError("source is empty; it must be shader code or a path")
+    return not (isinstance(source, str) and re.search(r'[\n\r;{"]', source))
+
+
+def read(source: PathLike) -> tuple[list[Line], Path | None]:
+    """Its lines, and its full path if it is a file."""
+    if not is_path(source):
+        return _lines_of(_TEXT_NAME, os.fspath(source)), None
+    path = Path(source).expanduser()
+    return _read(path), path.resolve()
+
+
 def load(
     source: PathLike | Source,
     defines: Mapping[str, object] | None = None,
     include_dirs: PathLike | Iterable[PathLike] = (),
 ) -> Source:
-    """`source` is a path, unless it is a string that could not be one: with a line break, say."""
     if isinstance(source, Source):
         return source
-    if not isinstance(source, str | os.PathLike):
-        raise TypeError(f"source must be GLSL text or a path, not {type(source).__name__}")
-    given = os.fspath(source)
-    if not given.strip():
-        raise ValueError("source is empty; it must be GLSL text or a path")
-    chain: tuple[Path, ...] = ()
-    if isinstance(source, str) and re.search(r'[\n\r;{"]', source):
-        lines = _lines_of(_TEXT_NAME, source)
-    else:
-        path = Path(given).expanduser()
-        lines, chain = _read(path), (path.resolve(),)
+    lines, path = read(source)
     name = lines[0].file
     expansion = _Expansion(folders(include_dirs))
-    expansion.lines += _define_lines({} if defines is None else defines)
+    defined = (f"#define {macro} {text}" for macro, text in macros(defines).items())
+    expansion.lines += without_comments([Line("defines", 0, text, text) for text in defined])
     defaults: dict[str, Default] = {}
     ranges: dict[str, Range] = {}
     if is_brdf_file(lines):
         lines, defaults, ranges = read_brdf(lines)
         expansion.version = _BRDF_EXPLORER_VERSION
-    expansion.add(without_comments(lines), chain)
+    expansion.add(without_comments(lines), (path,) if path else ())
     return Source(
-        given,
+        os.fspath(source),
         name,
         tuple(expansion.lines),
         expansion.version,

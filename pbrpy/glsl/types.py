@@ -38,6 +38,11 @@ def split_array(glsl_type: str) -> tuple[str, int]:
     return element, int(size[:-1] or 0)
 
 
+def is_matrix(glsl_type: str) -> bool:
+    """Or an array of them."""
+    return glsl_type.startswith("mat")
+
+
 def root_of(name: str) -> str:
     """The variable that holds "lights[0].color", for example."""
     return name.partition(".")[0].partition("[")[0]

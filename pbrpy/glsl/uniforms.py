@@ -99,7 +99,8 @@ def bind(
         if not variable or name not in types:
             plain = (str(v.name) for v in variables.values() if v.type not in unit.structs)
             _refuse_unknown(unit, name, list(dict.fromkeys([*plain, *types])), advice)
-        values[name] = checked_value(name, types[name], value)
+        checked = checked_value(name, types[name], value)
+        values[name] = checked._replace(transposed=unit.is_transposed)
         if variable.storage == "constant":
             values[name] = values[name]._replace(width=0)
         elif name in active and active[name].scalar and not values[name].width:

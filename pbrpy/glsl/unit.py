@@ -16,7 +16,7 @@ from pbrpy.glsl import dialects, half
 from pbrpy.glsl.declarations import Declaration, Function, Other, Struct, Variable, declarations_in
 from pbrpy.glsl.lines import Line, located, made_lines
 from pbrpy.glsl.preprocessor import Preprocessor
-from pbrpy.glsl.source import Source
+from pbrpy.glsl.source import Source, TransposedSource
 from pbrpy.glsl.tokens import (
     END,
     Token,
@@ -162,6 +162,7 @@ class Unit:
 
     def __init__(self, source: Source, is_half: bool, constants: Mapping[str, str]) -> None:
         self.source, self.is_half = source, is_half
+        self.is_transposed = isinstance(source, TransposedSource)
         self._reading = read(source, on_a_phone=is_half)
         self.macros, self.names = self._reading.preprocessor.macros, self._reading.names
         self._constants = constants

@@ -10,7 +10,7 @@ from pbrpy._base.arguments import FloatArray, bounded_array, real_array
 from pbrpy._base.colors import as_color, refuse_srgb_levels
 from pbrpy.backends.gl.runtime.texture import FilteredTexture
 from pbrpy.glsl import samplers
-from pbrpy.glsl.types import NUMERIC, split_array, split_type
+from pbrpy.glsl.types import NUMERIC, is_matrix, split_array, split_type
 
 _LARGEST = float(np.finfo(np.float32).max)
 _RANGES = {"int": (-(2**31), 2**31 - 1), "uint": (0, 2**32 - 1), "bool": (0, 1)}
@@ -25,6 +25,8 @@ class Value(NamedTuple):
     image: Any = None
     """What a sampler's `textures` were made from."""
     textures: tuple[FilteredTexture, ...] = ()
+    transposed: bool = False
+    """If it is a matrix, GL gets its transpose."""
 
     @property
     def shape(self) -> tuple[int, ...]:
@@ -40,6 +42,9 @@ class Value(NamedTuple):
 
     @property
     def for_gl(self) -> Any:
+        if self.transposed and is_matrix(self.type):
+            shape = NUMERIC[split_array(self.type)[0]].shape
+            return self.array.reshape(-1, *shape[::-1]).swapaxes(-1, -2)
         return self.textures or self.array
 
     def equals(self, other: "Value") -> bool:

@@ -1,4 +1,4 @@
-"""A user's GLSL as a model."""
+"""A user's shader as a model."""
 
 from collections.abc import Collection, Iterable, Mapping
 from functools import cached_property, partial
@@ -18,10 +18,11 @@ from pbrpy._base.masks import unmasked
 from pbrpy.directions import normalize
 from pbrpy.glsl import brdf, calls, uniforms as glsl_uniforms
 from pbrpy.glsl.half import asks_for_half
-from pbrpy.glsl.source import Source, folders, load
+from pbrpy.glsl.source import Source, folders
 from pbrpy.glsl.types import root_of
 from pbrpy.glsl.unit import ARGUMENT, Unit, read
 from pbrpy.glsl.values import Value, merged
+from pbrpy.languages import Foreign, load
 from pbrpy.models.external import External, color_names
 from pbrpy.models.labels import labels_of
 from pbrpy.models.model import literal, rebuild
@@ -32,6 +33,7 @@ _DEFAULTS: dict[str, object] = {
     "includes_cosine": False,
     "sample": None,
     "pdf": None,
+    "language": None,
     "precision": "single",
     "defines": None,
     "include_dirs": (),
@@ -46,28 +48,31 @@ def _numbers_among(keywords: Mapping[str, object]) -> dict[str, object]:
     return {k: v for k, v in named.items() if isinstance(v, Real | np.ndarray | list | tuple)}
 
 
+def _checked_texts(expressions: Mapping[str, object]) -> dict[str, str]:
+    texts = {k: calls.checked_expression(k, v) for k, v in expressions.items() if v is not None}
+    if ("sample" in texts) != ("pdf" in texts):
+        raise TypeError("sample= and pdf= go together: one draws L, and one gives its density")
+    return texts
+
+
 def _entry_for(
     unit: Unit,
-    expressions: Mapping[str, object],
+    texts: Mapping[str, str],
     includes_cosine: bool,
     given: Mapping[str, object],
     colors: Collection[str],
 ) -> brdf.Entry:
-    texts = {k: calls.checked_expression(k, v) for k, v in expressions.items() if v is not None}
-    if ("sample" in texts) != ("pdf" in texts):
-        raise TypeError("sample= and pdf= go together: one draws L, and one gives its density")
     if "call" not in texts:
         texts = {"call": calls.default_call(unit), **texts}
     own = [*calls.DIRECTIONS, *map(root_of, given)]
     tokens = [token for item in texts.items() for token in unit.expression(*item, own)]
-    colors = color_names(given, colors)
     names = calls.keywords_read(unit, tokens, given)
     arguments = (calls.argument_for(unit, tokens, name, given, colors) for name in sorted(names))
     return brdf.Entry(unit, tuple(texts.items()), tuple(arguments), includes_cosine)
 
 
 class Shader(External):
-    """A BRDF in GLSL: text, or the path of a .glsl or .brdf file. It is compiled at once.
+    """A BRDF in GLSL, HLSL, Slang or WGSL: text, or the path of a file. It is compiled at once.
 
     The source defines `vec3 BRDF(vec3 L, vec3 V, vec3 N, vec3 X, vec3 Y)`, where X and Y are the
     tangent and bitangent. Keywords set its uniforms: numbers may be arrays, a struct is a dict, and
@@ -77,6 +82,8 @@ class Shader(External):
     includes_cosine: the result is f times n·l.
     sample, pdf: the shader's own sampler. `sample` is an expression for L from a vec3 U of numbers
         in [0, 1), and `pdf` one for the density of L per solid angle.
+    language: "glsl", "hlsl", "slang" or "wgsl", which is also that of the expressions. By default
+        it follows from the file's suffix, and text is GLSL.
     precision: "half" rounds to 16-bit floats as a phone does, wherever the source is not highp.
     defines: macros, as a dict.
     include_dirs: where `#include` looks, after the folder of the file that has it.
@@ -86,19 +93,20 @@ class Shader(External):
 
     backends: ClassVar[tuple[str, ...]] = ("gl",)
 
-    _source: Source
+    _source: Source | Foreign
     _entry: brdf.Entry
     _uniforms: dict[str, Value]
 
     def __init__(
         self,
         /,
-        source: PathLike | Source,
+        source: PathLike | Source | Foreign,
         *,
         call: str | None = None,
         includes_cosine: bool = False,
         sample: str | None = None,
         pdf: str | None = None,
+        language: str | None = None,
         precision: str = "single",
         defines: Mapping[str, object] | None = None,
         include_dirs: PathLike | Iterable[PathLike] = (),
@@ -107,15 +115,19 @@ class Shader(External):
         **uniform_values: Any,
     ) -> None:
         include_dirs = folders(include_dirs)
-        source = load(source, defines, include_dirs)
+        source = load(source, language, defines, include_dirs)
         expressions = {"call": call, "sample": sample, "pdf": pdf}
         numbers = _numbers_among(expressions)
         expressions |= dict.fromkeys(numbers)
         given = merged(uniforms, uniform_values | numbers)
-        unit = glsl_uniforms.unit_for(source, precision, given)
-        entry = _entry_for(
-            unit, expressions, flag("includes_cosine", includes_cosine), given, colors
-        )
+        texts, colors = _checked_texts(expressions), color_names(given, colors)
+        if isinstance(source, Foreign):
+            translated, texts = source.with_calls(texts, given, colors)
+            unit = glsl_uniforms.unit_for(translated, precision, given)
+            given = source.still_read(given, unit.variables)
+        else:
+            unit = glsl_uniforms.unit_for(source, precision, given)
+        entry = _entry_for(unit, texts, flag("includes_cosine", includes_cosine), given, colors)
         advice = "" if call is None else ", and call does not use that name"
         values = glsl_uniforms.bind(unit, entry.uniforms(), given, entry.arguments, advice)
 
@@ -129,6 +141,7 @@ class Shader(External):
                 "source": source.given,
                 **expressions,
                 "includes_cosine": entry.includes_cosine,
+                "language": language,
                 "precision": precision,
                 "defines": dict(defines) if defines else None,
                 "include_dirs": include_dirs,
@@ -144,11 +157,11 @@ class Shader(External):
     @property
     def slider_ranges(self) -> dict[str, tuple[float, float]]:
         """The minimum and maximum that a .brdf file gives each float. They are not enforced."""
-        return dict(self._source.ranges)
+        return dict(self._entry.unit.source.ranges)
 
     @property
     def _says_mediump(self) -> bool:
-        return asks_for_half(read(self._source, on_a_phone=True).tokens)
+        return asks_for_half(read(self._entry.unit.source, on_a_phone=True).tokens)
 
     def eval_unmasked(
         self, n: ArrayLike, v: ArrayLike, l: ArrayLike, *, tangent: ArrayLike | None = None
@@ -264,12 +277,13 @@ class Shader(External):
     def replace(self, /, **changes: Any) -> Self:
         """A shader like this one, with some arguments changed.
 
-        Files are read again only for a new `source`, `defines` or `include_dirs`.
+        Files are read again only for a new `source`, `language`, `defines` or `include_dirs`.
         """
         numbers = {name: changes.pop(name) for name in _numbers_among(changes)}
         settings = {name: changes.pop(name, self._arguments[name]) for name in _DEFAULTS}
         unchanged = all(
-            settings[name] is self._arguments[name] for name in ("defines", "include_dirs")
+            settings[name] is self._arguments[name]
+            for name in ("language", "defines", "include_dirs")
         )
         source = changes.pop("source", self._source if unchanged else self._source.given)
         values = {name: value.readable for name, value in self._uniforms.items()}
@@ -282,7 +296,13 @@ class Shader(External):
 
     def _identity(self) -> tuple[object, ...]:
         entry = self._entry
-        return self._source, entry.unit.is_half, entry[1:], frozenset(self._uniforms), self.shape
+        return (
+            entry.unit.source,
+            entry.unit.is_half,
+            entry[1:],
+            frozenset(self._uniforms),
+            self.shape,
+        )
 
     def __eq__(self, other: object) -> bool:
         if type(other) is not type(self):
@@ -296,7 +316,10 @@ class Shader(External):
 
     def __repr__(self) -> str:
         given = self._source.given
-        shown = [repr(given) if len(given) <= 240 else f"<{len(given.splitlines())} lines of GLSL>"]
+        language = (self._arguments["language"] or "glsl").upper()
+        shown = [
+            repr(given) if len(given) <= 240 else f"<{len(given.splitlines())} lines of {language}>"
+        ]
         shown += [
             f"{name}={self._arguments[name]!r}"
             for name, default in _DEFAULTS.items()
