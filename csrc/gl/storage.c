@@ -51,6 +51,11 @@ bool glr_create_image(const GlrContext *context, GlrLayout layout, GlrStorage *i
     return keep_if_sound(*image, failure, "allocating the targets");
 }
 
+void glr_set_channels(GlrStorage buffer, int channels) {
+    glBindTexture(GL_TEXTURE_BUFFER, buffer.texture);
+    glTexBuffer(GL_TEXTURE_BUFFER, glr_float_format(channels), buffer.buffer);
+}
+
 bool glr_create_buffer(const void *data, size_t bytes, int channels, GlrStorage *buffer,
                        GlrFailure *failure) {
     *buffer = (GlrStorage){0};
@@ -59,8 +64,7 @@ bool glr_create_buffer(const void *data, size_t bytes, int channels, GlrStorage 
     glBufferData(GL_TEXTURE_BUFFER, (GLsizeiptr)bytes, data,
                  data ? GL_STATIC_DRAW : GL_STREAM_READ);
     glGenTextures(1, &buffer->texture);
-    glBindTexture(GL_TEXTURE_BUFFER, buffer->texture);
-    glTexBuffer(GL_TEXTURE_BUFFER, glr_float_format(channels), buffer->buffer);
+    glr_set_channels(*buffer, channels);
     return keep_if_sound(*buffer, failure, data ? "uploading a table" : "allocating a buffer");
 }
 

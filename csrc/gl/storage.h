@@ -29,6 +29,9 @@ bool glr_create_image(const GlrContext *context, GlrLayout layout, GlrStorage *i
 bool glr_create_buffer(const void *data, size_t bytes, int channels, GlrStorage *buffer,
                        GlrFailure *failure);
 
+/* Later draws read the same bytes as texels of so many channels. */
+void glr_set_channels(GlrStorage buffer, int channels);
+
 void glr_delete_storage(GlrStorage storage);
 
 /* Makes these the framebuffer's only attachments. A texture of 0 leaves its place empty. */

@@ -179,6 +179,7 @@ static PyMethodDef methods[] = {
     {"create_image", create_image, METH_VARARGS, NULL},
     {"create_buffer", create_buffer, METH_VARARGS, NULL},
     {"create_texture", create_texture, METH_VARARGS, NULL},
+    {"set_channels", set_channels, METH_VARARGS, NULL},
     {"delete_storage", delete_storage, METH_VARARGS, NULL},
     {"read_image", read_image, METH_VARARGS, NULL},
     {"copy_image", copy_image, METH_VARARGS, NULL},

@@ -36,6 +36,7 @@ PyObject *layout_of(PyObject *module, PyObject *args);
 PyObject *create_image(PyObject *module, PyObject *args);
 PyObject *create_buffer(PyObject *module, PyObject *args);
 PyObject *create_texture(PyObject *module, PyObject *args);
+PyObject *set_channels(PyObject *module, PyObject *args);
 PyObject *delete_storage(PyObject *module, PyObject *args);
 PyObject *read_image(PyObject *module, PyObject *args);
 PyObject *copy_image(PyObject *module, PyObject *args);

@@ -144,6 +144,16 @@ PyObject *create_texture(PyObject *Py_UNUSED(module), PyObject *args) {
     return made;
 }
 
+PyObject *set_channels(PyObject *Py_UNUSED(module), PyObject *args) {
+    GlrContext *context = NULL;
+    GlrStorage buffer;
+    int channels = 0;
+    if (!PyArg_ParseTuple(args, "O&(II)i", to_context, &context, &buffer.texture, &buffer.buffer,
+                          &channels))
+        return NULL;
+    RETURN_IN_CONTEXT((glr_set_channels(buffer, channels), glr_check(&failure, "binding")), "");
+}
+
 PyObject *delete_storage(PyObject *Py_UNUSED(module), PyObject *args) {
     GlrContext *context = NULL;
     GlrStorage storage;

@@ -1,8 +1,11 @@
-// A point over each block of pixels in which a binding may have fragments. Branches and discards
+// A point over each block of pixels in which a binding may have samples. Branches and discards
 // would not do, because llvmpipe runs all of a shader for every pixel that it is given.
 uniform isampler2D pbr_blocks;
 uniform ivec3 pbr_block_range; // the first column, the first row, and the number of columns
 uniform int pbr_binding;
+uniform vec2 pbr_tile_corner;
+flat out vec2 pbr_corner;
+flat out ivec2 pbr_width_and_binding;
 
 vec4 row_to_relay(int row) { return stored_row(row); }
 
@@ -14,4 +17,6 @@ void main() {
     gl_Position = vec4(place, shows ? 0.0 : 2.0, 1.0);
     gl_PointSize = float(BLOCK);
     relay_rows();
+    pbr_corner = pbr_tile_corner;
+    pbr_width_and_binding = ivec2(BLOCK * textureSize(pbr_blocks, 0).x, pbr_binding);
 }

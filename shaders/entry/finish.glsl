@@ -2,7 +2,6 @@
 #include "integrators/display.h"
 #include "scene/backdrop.h"
 
-uniform vec2 pbr_tile_corner; // of the target, in pixels from the image's centre
 uniform samplerBuffer pbr_background;
 uniform sampler2D pbr_earlier; // the sum of the earlier passes
 layout(location = 0) out vec4 pbr_pixel;

@@ -1,12 +1,9 @@
 // What one binding's materials add to a pixel, in one layer of a mesh.
-#define ANTIALIAS SETTINGS.antialias
 #include "entry/samples.glsl"
 #include "entry/shade.glsl"
-#include "scene/mesh.h"
 
-uniform samplerBuffer pbr_vertices, pbr_triangles, pbr_scales, pbr_materials;
-uniform isampler2D pbr_fragments;
-uniform int pbr_binding;
+uniform samplerBuffer pbr_scales, pbr_materials;
+flat in ivec2 pbr_width_and_binding; // the width is that of the samples, in pixels
 
 #if IS_LAYERED
 // How much of each sample the layers in front hide, and what this one adds to that.
@@ -22,23 +19,24 @@ void main() {
                  texelFetch(pbr_hidden2, pixel, 0).xyz);
 #endif
     Camera camera = read_camera(0, CAMERA_ROW);
-    vec2 at = gl_FragCoord.xy + pbr_tile_corner;
-    ivec3 sets = texelFetch(pbr_fragments, pixel, 0).xyz;
+    vec2 at = gl_FragCoord.xy + pbr_corner;
+    int binding = pbr_width_and_binding.y;
+    int left = read_samples(pixel, pbr_width_and_binding.x, binding);
     vec4 sum = vec4(0.0);
     do {
-        int samples = sets.x & ALL_SAMPLES;
-        sets = sets >> 9 | (ivec3(sets.yz, 0) & ALL_SAMPLES) << 18;
-        ivec2 first = sample_place(max(first_sample(samples), 0));
-        ivec3 row = sample_row(first.y);
-        int triangle = max(first.x == 0 ? row.x : first.x == 1 ? row.y : row.z, 0);
-        vec2 material = fetch(pbr_materials, int(fetch(pbr_triangles, triangle).w)).xy;
-        bool is_ours = samples != 0 && (HAS_BINDINGS == 0 || int(material.x) == pbr_binding);
+        int code = first_code(left);
+        float triangle = float(triangle_of(code));
+        Face face = face_of(triangle);
+        int samples = surface_samples(left, code, face);
+        left &= ~samples;
+        vec2 material = fetch(pbr_materials, int(face.group)).xy;
+        bool is_ours = samples != 0 && (HAS_BINDINGS == 0 || int(material.x) == binding);
 #if HAS_MATERIAL_TABLE
         pbr_material = is_ours ? int(material.y) : 0;
 #endif
         if (is_ours) {
             Hit hit = trace_mesh(SETTINGS, camera, pbr_vertices, pbr_triangles, pbr_scales,
-                                 vec4(at + vec2(first - 1) / 3.0, float(triangle), 1.0));
+                                 vec4(at + first_place(samples), triangle, 1.0));
             vec4 color = shade_hit(camera, hit);
             float weight = 0.0;
             for (int k = 0; k < 3; k++) {
@@ -48,7 +46,7 @@ void main() {
             }
             sum += color * (weight == 9.0 ? 1.0 : weight / 9.0);
         }
-    } while (ANTIALIAS != 0 && sets.x != 0);
+    } while (SETTINGS.antialias != 0 && left != 0);
 
     pbr_pixel = IS_FINAL != 0 ? finish_mesh(at, sum) : sum;
 #if IS_SAMPLING_PASS

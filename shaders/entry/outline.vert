@@ -2,10 +2,11 @@
 // A stack has a polygon for each image, one below the other.
 
 uniform vec2 pbr_outline[OUTLINE_SIDES]; // in one image's clip coordinates
+uniform vec2 pbr_tile_corner;
+flat out vec2 pbr_corner;
 #if IS_STACK
 uniform ivec2 pbr_stack;              // its number of images, and their height
 uniform samplerBuffer pbr_stack_rows; // each image's first parameters
-flat out float pbr_image_top;
 #endif
 
 int image_index() { return gl_VertexID / (3 * (OUTLINE_SIDES - 2)); }
@@ -34,9 +35,10 @@ void main() {
     int triangle = gl_VertexID / 3 % (OUTLINE_SIDES - 2);
     gl_Position = vec4(pbr_outline[corner_of(triangle, gl_VertexID % 3)], 0.0, 1.0);
     relay_rows();
+    pbr_corner = pbr_tile_corner;
 #if IS_STACK
     int image = image_index();
-    pbr_image_top = float(image * pbr_stack.y);
+    pbr_corner.y -= float(image * pbr_stack.y);
     gl_Position.y = (gl_Position.y + float(2 * image + 1)) / float(pbr_stack.x) - 1.0;
 #endif
 }

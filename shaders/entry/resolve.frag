@@ -1,7 +1,8 @@
 // Finishes a mesh's pixel that several passes have added up.
 #define Constants int
 uniform vec4 pbr_constant_rows[SCENE_ROWS];
-uniform ivec2 pbr_origin; // of the window in the target
+uniform ivec2 pbr_origin;     // of the window in the target
+uniform vec2 pbr_tile_corner; // of the window, in pixels from the image's centre
 
 vec3 constant(Constants first, int row) { return pbr_constant_rows[first + row].xyz; }
 

@@ -1,19 +1,88 @@
-// A pixel's samples of a mesh. A set of them is a bit for each, in the order in which
-// csrc/cpu/fragments.c visits them: the centre, the sides, then the corners.
+// Splits a pixel's samples of a mesh into fragments, one for each surface, as csrc/cpu/fragments.c
+// does. A set of samples has a bit for each: the centre, the sides, then the corners.
+#include "entry/sample_codes.glsl"
+#include "scene/mesh.h"
+
+uniform samplerBuffer pbr_vertices, pbr_triangles;
 uniform samplerBuffer pbr_visible; // three samples of a row to a texel, or else one
-uniform int pbr_width;             // in pixels
+uniform vec4 pbr_pixel_size;       // in the scene, as a linear function of the position
 
-#define ALL_SAMPLES 511
+int pbr_codes[9];
 
-// Its column and its row, from 0 to 2. Each takes two bits of a constant.
-ivec2 sample_place(int index) { return (ivec2(0x22185, 0x28251) >> (2 * index)) & 3; }
+// Returns the set of those that may be this binding's.
+int read_samples(ivec2 pixel, int width, int binding) {
+    ivec3 rows[3];
+    for (int k = 0; k < 3; k++) {
+        int line = SETTINGS.antialias != 0 ? 3 * pixel.y + k : pixel.y;
+        vec3 codes = texelFetch(pbr_visible, line * width + pixel.x).xyz;
+        rows[k] = floatBitsToInt(SETTINGS.antialias != 0 ? codes : codes.xxx);
+    }
+    pbr_codes = int[9](rows[1].y, rows[0].y, rows[1].x, rows[1].z, rows[2].y, rows[0].x, rows[0].z,
+                       rows[2].x, rows[2].z);
+    int samples = 0, ours = floatBitsToInt(sample_code(0, binding));
+    for (int k = 0; k < 9; k++) {
+        bool is_ours = HAS_BINDINGS != 0 ? pbr_codes[k] >> 24 == ours >> 24 : pbr_codes[k] != 0;
+        samples |= is_ours ? 1 << k : 0;
+    }
+    return samples;
+}
 
-int first_sample(int samples) { return (floatBitsToInt(float(samples & -samples)) >> 23) - 127; }
+// The first one's place, in pixels from the centre. Each coordinate takes two bits of a constant.
+vec2 first_place(int samples) {
+    int index = (floatBitsToInt(float(samples & -samples)) >> 23) - 127;
+    return vec2(((ivec2(0x22185, 0x28251) >> 2 * max(index, 0)) & 3) - 1) / 3.0;
+}
 
-// The triangles in a row of the pixel's samples, with -1 for none.
-ivec3 sample_row(int row) {
-    ivec2 pixel = ivec2(gl_FragCoord.xy);
-    int line = ANTIALIAS != 0 ? 3 * pixel.y + row : pixel.y;
-    vec3 ids = texelFetch(pbr_visible, line * pbr_width + pixel.x).xyz;
-    return ivec3(ANTIALIAS != 0 ? ids : ids.xxx) - 1;
+int first_code(int samples) {
+    int code = 0;
+    for (int k = 8; k >= 0; k--) {
+        code = (samples & 1 << k) != 0 ? pbr_codes[k] : code;
+    }
+    return code;
+}
+
+int samples_with(int code) {
+    int samples = 0;
+    for (int k = 0; k < 9; k++) {
+        samples |= pbr_codes[k] == code ? 1 << k : 0;
+    }
+    return samples;
+}
+
+struct Face {
+    float group;
+    vec3 normal; // of any length
+    vec3 middle;
+};
+
+Face face_of(float triangle) {
+    vec4 indices = fetch(pbr_triangles, to_integer(triangle));
+    Corners p = corners_of(pbr_vertices, indices, VERTEX_POSITION_U);
+    // The factor keeps the squared length of a tiny face's normal far from underflow.
+    vec3 normal = 1e4 * cross(p.b.xyz - p.a.xyz, p.c.xyz - p.a.xyz);
+    return Face(indices.w, normal, (p.a.xyz + p.b.xyz + p.c.xyz) * (1.0 / 3.0));
+}
+
+// Those of `samples` that lie on one surface with the first, whose code and face these are.
+int surface_samples(int samples, int code, Face first) {
+    int joined = samples & samples_with(code);
+    float pixel = dot(pbr_pixel_size, vec4(first.middle, 1.0));
+    float size2 = dot(first.normal, first.normal);
+    int untried = samples & ~joined;
+    while (SETTINGS.antialias != 0 && untried != 0) {
+        code = first_code(untried);
+        int its = untried & samples_with(code);
+        Face face = face_of(float(triangle_of(code)));
+        float alike = dot(first.normal, face.normal);
+        float apart = dot(first.normal, face.middle - first.middle);
+        bool continues = first.group == face.group && alike > 0.0
+                         && alike * alike > SMOOTH_COSINE2 * size2 * dot(face.normal, face.normal)
+                         && apart * apart < pixel * pixel * size2;
+        joined |= continues ? its : 0;
+        untried &= ~its;
+        if (untried == 0) {
+            break;
+        }
+    }
+    return joined;
 }

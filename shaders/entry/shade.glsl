@@ -2,6 +2,7 @@
 #include "entry/finish.glsl"
 #include "integrators/shade.h"
 
+flat in vec2 pbr_corner; // of the target, in pixels from the image's centre
 uniform ivec2 pbr_pairs; // the range of the environment's samples that this pass takes
 uniform samplerBuffer pbr_prefiltered, pbr_panorama, pbr_samples, pbr_opaque_pass;
 

@@ -2,12 +2,6 @@
 #include "entry/shade.glsl"
 #include "scene/trace.h"
 
-#if IS_STACK
-flat in float pbr_image_top;
-#else
-const float pbr_image_top = 0.0;
-#endif
-
 #define Rays Ray
 #define Hits Hit
 #define Pixels vec4
@@ -26,7 +20,7 @@ vec4 shade_layer(Ray ray, Hit hit, int layer, vec4 pixel) {
 #include "integrators/layers.h"
 
 void main() {
-    vec2 at = gl_FragCoord.xy + pbr_tile_corner - vec2(0.0, pbr_image_top);
+    vec2 at = gl_FragCoord.xy + pbr_corner;
     Ray ray = camera_ray(read_camera(0, CAMERA_ROW), at.x, at.y);
     vec4 pixel = composite_layers(SETTINGS, ray, vec4(0.0));
 #if HAS_EARLIER_PASS

@@ -38,7 +38,7 @@ def layers(*arguments):
         for image in visibility.layers(queue, *arguments):
             found.append(np.empty((image.height, image.width, 1), np.float32))
             queue.read([image], found[-1:])
-    return [ids[..., 0].astype(np.int32) - 1 for ids in found]
+    return [np.where(codes, codes.view(np.int32) & 0xFFFFFF, -1)[..., 0] for codes in found]
 
 
 def sheets(heights):

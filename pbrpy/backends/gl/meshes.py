@@ -1,7 +1,7 @@
 """Pictures of a mesh on GL. Nothing leaves the device but the finished pixels.
 
-Each layer finds the triangle at each sample, splits each pixel's samples into fragments, and notes
-which bindings each block of pixels needs. Then each binding adds its fragments' colours.
+Each layer finds the triangle at each sample, and notes which bindings each block of pixels needs.
+Then each binding splits its samples in those blocks into fragments, and adds their colours.
 """
 
 from collections.abc import Iterator
@@ -22,7 +22,6 @@ from pbrpy.backends.gl.runtime.queue import Queue
 from pbrpy.backends.gl.runtime.storage import Buffer, Image, Resource
 from pbrpy.backends.gl.shading import TILE, Shading, within_loop_limit
 
-_SPLIT_COST = 8  # of a pixel's samples, in evaluations of a BRDF
 _HIDDEN = [f"pbr_hidden{row}" for row in range(schema.SAMPLES_ACROSS)]
 _BOX_CORNERS = np.array(list(product((0, 1), repeat=3)))
 
@@ -90,35 +89,27 @@ class _Renderer:
     def _layers(
         self, window: Window, width: int, height: int, area: Area
     ) -> Iterator[dict[str, Resource]]:
-        """Each layer's samples, its fragments within `area`, and the bindings in each block."""
-        queue, mesh, matrix = self._queue, self._frame.scene.mesh, window.clip_matrix
-        size = width * self._across, height * self._across
-        tables = {f"pbr_{name}": table for name, table in mesh._asdict().items()}
-        uniforms = {
-            "pbr_pixel_size": window.pixel_size * matrix[3],
-            "pbr_width": width,
-            "pbr_end": (area[0] + area[2], area[1] + area[3]),
-        }
-        flags = {"antialias": self._across > 1, "has_bindings": len(mesh.bounds) > 2}
+        """Each layer's samples, and the bindings in each block of `area`."""
+        queue, mesh, across = self._queue, self._frame.scene.mesh, self._across
+        has_bindings = len(self._frame.scene.bindings) > 1
         for visible in visibility.layers(
-            queue, mesh.vertices, mesh.triangles, self._frame.flags, matrix, *size
+            *(queue, mesh.vertices, mesh.triangles, self._frame.flags, window.clip_matrix),
+            *(width * across, height * across, mesh.materials if has_bindings else None),
+            multiple=BLOCK * across,
         ):
-            fragments = Image(height, width, 4, "i")
+            samples = queue.as_table(visible, 4)
             blocks = Image(*_blocks((0, 0, height, width))[2:], 1, "i")
-            layer = {
-                "pbr_visible": queue.as_table(visible, self._across),
-                "pbr_fragments": fragments,
-                "pbr_blocks": blocks,
-            }
-            split, join = plain_shader("fragments.frag", **flags), plain_shader("blocks.frag")
-            options: dict[str, Any] = {
-                "inputs": tables | layer,
-                "uniforms": uniforms,
-                "clears": False,
-            }
-            queue.draw(split, [fragments], cost=_SPLIT_COST, area=area, **options)
-            queue.draw(join, [blocks], cost=BLOCK, area=_blocks(area), **options)
-            yield layer
+            queue.draw(
+                plain_shader("blocks.frag", across=across, has_bindings=has_bindings),
+                [blocks],
+                cost=BLOCK * across,
+                area=_blocks(area),
+                uniforms={"pbr_columns": blocks.width},
+                inputs={"pbr_visible": samples},
+                clears=False,
+            )
+            samples.channels = across
+            yield {"pbr_visible": samples, "pbr_blocks": blocks}
 
     def _shade(self, window: Window, target: Image, *, is_final: bool) -> None:
         queue, height, width = self._queue, target.height, target.width
@@ -139,7 +130,7 @@ class _Renderer:
                     continue
                 shading.uniforms.update(
                     pbr_tile_corner=(window.left, window.top),
-                    pbr_width=width,
+                    pbr_pixel_size=window.pixel_size * window.clip_matrix[3],
                     pbr_block_range=(x, y, columns),
                 )
                 draw = partial(shading.draw, queue, inputs=layer, viewport=viewport, area=area)

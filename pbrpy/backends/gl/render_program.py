@@ -100,6 +100,7 @@ def _constants(key: ProgramKey) -> tuple[str, str]:
     shared = declarations.defines(
         outline_sides=schema.OUTLINE_SIDES,
         block=BLOCK,
+        smooth_cosine2=schema.SMOOTH_COSINE2,
         stack_rows=len(stacked),
         parameters_at=schema.SCENE_ROWS,
         samplers_at=samplers_at,
@@ -138,12 +139,11 @@ def program(key: ProgramKey) -> tuple[str, str]:
 
 
 @lru_cache(maxsize=64)
-def plain_shader(name: str, **flags: bool) -> str:
+def plain_shader(name: str, **flags: int) -> str:
     """A file of shaders/entry/ that needs neither a model nor the prelude."""
     constants = declarations.enumeration("vertex", schema.VERTEX) + declarations.defines(
         vertex_rows=len(schema.VERTEX),
         group_blended=schema.GROUP_FLAGS["blended"],
-        smooth_cosine2=schema.SMOOTH_COSINE2,
         block=BLOCK,
         **{flag: int(value) for flag, value in flags.items()},
     )

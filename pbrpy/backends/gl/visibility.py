@@ -33,27 +33,33 @@ def layers(
     matrix: NDArray[Any],
     width: int,
     height: int,
+    materials: Rows | None = None,
+    multiple: int = 1,
 ) -> Iterator[Image]:
-    """Images of a triangle's index plus 1, or of 0 for none, front to back.
+    """Images of the codes of shaders/entry/sample_codes.glsl, front to back.
 
     Triangles are ordered by depth and then by index. Only the first layer can be empty. `flags`
     holds each group's `schema.GROUP_FLAGS`, and `matrix` takes positions to GL's clip space, in
-    which the image's top is at y = -1.
+    which the image's top is at y = -1. `materials` starts with each group's binding, if there are
+    several. The images are padded with empty samples to a `multiple` on each side.
     """
     peels, bits = has_layers(flags), np.frombuffer(flags, np.uint8)
     vertex, fragment = (
-        plain_shader(f"visibility.{stage}", peels=peels) for stage in ("vert", "frag")
+        plain_shader(f"visibility.{stage}", peels=peels, has_bindings=materials is not None)
+        for stage in ("vert", "frag")
     )
     inputs: dict[str, Any] = {"pbr_vertices": vertices, "pbr_triangles": triangles}
+    inputs["pbr_materials"] = materials
     if peels:
         inputs["pbr_group_flags"] = np.repeat(bits[:, None], 4, axis=1).astype(np.float32)
         inputs["pbr_group_flags"].flags.writeable = False
         inputs["pbr_last_keys"] = NO_TABLE
     spans = _spans(triangles[:, 3], bits)
     work = _cumulative_work(vertices, triangles, matrix.astype(np.float32), width * height)
+    size = height + -height % multiple, width + -width % multiple
     for layer in count():
-        visible, depth = Image(height, width, 1), Image(height, width, 1, "depth")
-        keys = [Image(height, width, 2)] * peels
+        visible, depth = Image(*size, 1), Image(*size, 1, "depth")
+        keys = [Image(*size, 2)] * peels
         any_kept = False
         for runs, share in _batches(spans, work, queue.work_per_draw(fragment, vertex)):
             any_kept |= queue.draw(
@@ -61,7 +67,8 @@ def layers(
                 [visible, *keys],
                 cost=share / (width * height),
                 triangles=Triangles(vertex, len(triangles), runs),
-                uniforms={"pbr_clip_matrix": matrix, "pbr_last_width": width if layer else 0},
+                viewport=(0, 0, width, height),
+                uniforms={"pbr_clip_matrix": matrix, "pbr_last_width": size[1] if layer else 0},
                 inputs=inputs,
                 depth=depth,
                 counts=layer > 0,

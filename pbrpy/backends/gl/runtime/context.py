@@ -87,8 +87,11 @@ class Context:
                 self._check_rows("stream", name, len(np.atleast_1d(draw.streams[name])))
                 streams.append((name, sampler.location, draw.streams[name]))
             elif isinstance(given, Resource):
-                self._check_rows("buffer", name, given.texels if isinstance(given, Buffer) else 0)
-                samplers.append((sampler.location, target, self.pool.storage_of(given)[0]))
+                storage = self.pool.storage_of(given)
+                if isinstance(given, Buffer):
+                    self._check_rows("buffer", name, given.nbytes // (4 * given.channels))
+                    _gl.set_channels(self._handle, storage, given.channels)
+                samplers.append((sampler.location, target, storage[0]))
             elif given is not None and is_buffer:
                 samplers.append((sampler.location, target, self._table(name, given, in_use=tables)))
                 tables += 1

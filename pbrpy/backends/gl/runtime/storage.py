@@ -35,11 +35,10 @@ class Image(Resource):
 
 
 class Buffer(Resource):
-    """Images are copied into it. A shader can read it as a table with so many `channels`."""
+    """Images are copied into it. A draw reads it as a table with the `channels` that it then has."""
 
     def __init__(self, nbytes: int, channels: int = 4) -> None:
-        self.channels, self.texels = channels, -(-nbytes // (4 * channels))
-        self.layout, self.nbytes = (self.texels, channels), 4 * channels * self.texels
+        self.channels, self.nbytes, self.layout = channels, nbytes, (nbytes,)
 
 
 class Pool:
