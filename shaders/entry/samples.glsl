@@ -5,7 +5,7 @@
 
 uniform samplerBuffer pbr_vertices, pbr_triangles;
 uniform samplerBuffer pbr_visible; // three samples of a row to a texel, or else one
-uniform vec4 pbr_pixel_size;       // in the scene, as a linear function of the position
+flat in vec4 pbr_pixel_widths;     // in the scene, as a linear function of the position
 
 int pbr_codes[9];
 
@@ -66,7 +66,7 @@ Face face_of(float triangle) {
 // Those of `samples` that lie on one surface with the first, whose code and face these are.
 int surface_samples(int samples, int code, Face first) {
     int joined = samples & samples_with(code);
-    float pixel = dot(pbr_pixel_size, vec4(first.middle, 1.0));
+    float pixel = dot(pbr_pixel_widths, vec4(first.middle, 1.0));
     float size2 = dot(first.normal, first.normal);
     int untried = samples & ~joined;
     while (SETTINGS.antialias != 0 && untried != 0) {

@@ -118,7 +118,7 @@ class _Renderer:
         queue.clear([target, *hidden])
         if min(everything[2:]) == 0:
             return
-        viewport = 0, 0, width + -width % BLOCK, height + -height % BLOCK
+        viewport = 0, 0, width + -width % BLOCK, height + -height % BLOCK + BLOCK
         for layer in self._layers(window, width, height, everything):
             if hidden:
                 layer |= dict(zip(_HIDDEN, hidden, strict=True))
