@@ -16,9 +16,9 @@ vec3 constant(Constants first, int row) {
     if (first == LIGHTS_AT) {
         return light_row(row);
     }
-    int place = pbr_places[first + row];
-    vec4 four = pbr_relayed[max(place, 0) >> 2];
-    vec3 relayed = (place & 2) != 0 ? four.zww : four.xyz;
-    relayed = (place & 1) != 0 ? vec3(relayed.yz, four.w) : relayed;
-    return place < 0 ? stored_row(first + row).xyz : relayed;
+    // A number's y and z are those of the rows after it, and nothing reads them.
+    ivec3 at = clamp(pbr_places[first + row] + ivec3(0, 1, 2), 0, 4 * pbr_relayed.length() - 1);
+    vec3 relayed = vec3(pbr_relayed[at.x >> 2][at.x & 3], pbr_relayed[at.y >> 2][at.y & 3],
+                        pbr_relayed[at.z >> 2][at.z & 3]);
+    return pbr_places[first + row] < 0 ? stored_row(first + row).xyz : relayed;
 }

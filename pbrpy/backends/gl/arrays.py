@@ -20,11 +20,12 @@ from pbrpy.backends.gl.runtime.storage import Image
 
 
 class Source(NamedTuple):
-    """Where the shader finds an operand: in a stream, or in a constant that may be relayed."""
+    """Where the shader finds an operand: in a stream from some channel on, or in a constant."""
 
     width: int
-    stream: relay.Place | None = None
-    relayed: relay.Place | None = None
+    stream: int | None = None
+    channel: int = 0
+    relayed: range | None = None
 
 
 Layout = tuple[Source, ...]
@@ -41,19 +42,31 @@ def _is_constant(items: NDArray[Any]) -> bool:
 
 def _lay_out(operands: Sequence[NDArray[Any]]) -> Layout:
     """A stream per varying operand, which needs no copy; shared ones if there are too many."""
-    widths = dict(enumerate(items.shape[-1] for items in operands))
-    varying = {k: width for k, width in widths.items() if not _is_constant(operands[k])}
-    streams = {k: relay.Place(stream, 0, varying[k]) for stream, k in enumerate(varying)}
-    if len(varying) > drawing.MAX_STREAMS:
-        streams = relay.pack(varying, drawing.MAX_STREAMS)
-    if len(streams) < len(varying):
+    varying = [not _is_constant(items) for items in operands]
+    share = sum(varying) > drawing.MAX_STREAMS
+    filled: list[int] = []
+    layout = []
+    for items, varies in zip(operands, varying, strict=True):
+        width = items.shape[-1]
+        if not varies:
+            layout.append(Source(width))
+            continue
+        room = [stream for stream, used in enumerate(filled) if share and used + width <= 4]
+        if not room:
+            filled.append(0)
+        stream = room[0] if room else len(filled) - 1
+        layout.append(Source(width, stream, filled[stream]))
+        filled[stream] += width
+    if len(filled) > drawing.MAX_STREAMS:
         raise ValueError(f"GL takes at most {4 * drawing.MAX_STREAMS} varying numbers per element")
-    constant = {k: width for k, width in widths.items() if k not in varying}
-    relayed = {} if current_device().hardware else relay.pack(constant)
-    return tuple(Source(width, streams.get(k), relayed.get(k)) for k, width in widths.items())
+    if not current_device().hardware:
+        constant = {row: source.width for row, source in enumerate(layout) if not varying[row]}
+        for row, place in relay.allocate(constant).items():
+            layout[row] = layout[row]._replace(relayed=place)
+    return tuple(layout)
 
 
-def _relayed(layout: Layout) -> dict[int, relay.Place]:
+def _relayed(layout: Layout) -> relay.Places:
     return {row: source.relayed for row, source in enumerate(layout) if source.relayed}
 
 
@@ -68,10 +81,10 @@ def _triangle(layout: Layout) -> Triangles:
 
 
 def declare_operands(layout: Layout) -> str:
-    streams = sorted({source.stream.vector for source in layout if source.stream})
+    streams = sorted({source.stream for source in layout if source.stream is not None})
     return (
         _declare_constants(layout)
-        + relay.declare("in", _relayed(layout).values())
+        + relay.declare("in", _relayed(layout))
         + "noperspective in vec2 pbr_item_place;\nflat in int pbr_item_stride;\n"
         + "#define pbr_item (int(pbr_item_place.y) * pbr_item_stride + int(pbr_item_place.x))\n"
         + "".join(f"uniform samplerBuffer pbr_stream{stream};\n" for stream in streams)
@@ -81,12 +94,12 @@ def declare_operands(layout: Layout) -> str:
 def operand_expressions(layout: Layout) -> list[str]:
     """GLSL for each operand. Operand i, when constant, is row i of `pbr_constant_rows`."""
     return [
-        f"texelFetch(pbr_stream{stream.vector}, pbr_item).{stream.swizzle}"
-        if stream
-        else relayed.relayed
+        relay.value(relayed)
         if relayed
         else f"pbr_constant_rows[{index}].{'xyzw'[:width]}"
-        for index, (width, stream, relayed) in enumerate(layout)
+        if stream is None
+        else f"texelFetch(pbr_stream{stream}, pbr_item).{'xyzw'[channel : channel + width]}"
+        for index, (width, stream, channel, relayed) in enumerate(layout)
     ]
 
 
@@ -152,7 +165,7 @@ def run_map(
             constants[index, : source.width] = _narrowed(items[(0,) * (items.ndim - 1)], field)
         else:
             spread = np.broadcast_to(items, (*shape, source.width))
-            streams.setdefault(f"pbr_stream{source.stream.vector}", []).append((spread, field))
+            streams.setdefault(f"pbr_stream{source.stream}", []).append((spread, field))
     uniforms = {**uniforms, "pbr_constant_rows": constants}
 
     rows, columns = drawing.chunk_shape()

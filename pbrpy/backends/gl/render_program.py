@@ -1,7 +1,8 @@
 """The GLSL of a render."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import lru_cache
+from itertools import islice
 from typing import NamedTuple
 
 from pbrpy import _core
@@ -16,7 +17,8 @@ BLOCK = 8  # pixels on a side of the squares in which a mesh is shaded
 # The images of a stack can share a draw if they differ in only so many first parameters.
 STACK_PARAMETERS = 8
 _MOST_RELAYED_LIGHT_ROWS = 24
-_USUAL_LIGHTING = "ambient", "rotation", "gain", "intensity", "min_alpha_scale", "lamps"
+_SPOT_FIELDS = "axis", "falloff", "inverse_range2", "cone_scale", "cone_offset"
+_ENVIRONMENT_FIELDS = "rotation", "intensity", "min_alpha_scale", "lamps"
 _VECTOR = schema.TEXTURE_SETTINGS["content"].index("vector")
 
 
@@ -63,35 +65,47 @@ def _widths(first: int, fields: Sequence[schema.Field], *names: str) -> dict[int
     return {row: field.width for row, field in numbered if not names or field.name in names}
 
 
+def _light_widths(settings: Mapping[str, int], first: int) -> dict[int, int]:
+    """The rows that are read of all the lights, or none if there are too many to relay."""
+    fields, widths = schema.RECORDS["Light"], {}
+    everywhere = [field.name for field in fields if field.name not in _SPOT_FIELDS]
+    for index in range(min(settings["lights"], _MOST_RELAYED_LIGHT_ROWS)):
+        names = everywhere if index < settings["directional_lights"] else []
+        widths |= _widths(first + index * len(fields), fields, *names)
+    return widths if len(widths) <= _MOST_RELAYED_LIGHT_ROWS else {}
+
+
+def _other_widths(key: ProgramKey, fields: Sequence[schema.Field]) -> dict[int, int]:
+    """All rows but the lights', starting with those that are most often read."""
+    camera, lighting, backdrop, sampler = (
+        schema.RECORDS[name] for name in ("Camera", "Lighting", "Backdrop", "Sampler")
+    )
+    has_environment = decode_named(schema.MATERIAL_SETTINGS, key.material_settings)["environment"]
+    names = ["ambient", "gain", *(_ENVIRONMENT_FIELDS if has_environment else ())]
+    widths = _widths(0, camera) | _widths(len(camera), lighting, *names)
+    parameters = {} if key.has_material_table else _widths(schema.SCENE_ROWS, fields)
+    for index, codes in enumerate(key.textures):
+        texture, names = decode_named(schema.TEXTURE_SETTINGS, codes), ["bias"]
+        if texture["content"] == _VECTOR:
+            names = ["to_x", "to_y"]
+            parameters.pop(schema.SCENE_ROWS + texture["field"], None)
+        names += ["to_u", "to_v", "size"] * (key.taps_of[index] == index)
+        widths |= _widths(schema.SCENE_ROWS + len(fields) + index * len(sampler), sampler, *names)
+    usual = dict(islice(parameters.items(), STACK_PARAMETERS))
+    return usual | widths | parameters | _widths(0, [*camera, *lighting, *backdrop])
+
+
 def _constants(key: ProgramKey) -> tuple[str, str]:
     """What the fragment shader and the vertex shader need to read the constants."""
-    records, fields = schema.RECORDS, schema.MODELS[MODEL_NAMES[key.model]]
-    settings = decode_named(schema.SETTINGS, key.settings)
+    fields = schema.MODELS[MODEL_NAMES[key.model]]
     samplers_at = schema.SCENE_ROWS + len(fields)
-    lights_at = samplers_at + len(key.textures) * len(records["Sampler"])
+    lights_at = samplers_at + len(key.textures) * len(schema.RECORDS["Sampler"])
     stacked = _widths(schema.SCENE_ROWS, fields[:STACK_PARAMETERS])
-
-    lights: dict[int, int] = {}
-    for index in range(min(settings["lights"], _MOST_RELAYED_LIGHT_ROWS)):
-        names = ("position", "intensity", "alpha") * (index < settings["directional_lights"])
-        lights |= _widths(lights_at + index * len(records["Light"]), records["Light"], *names)
-    if len(lights) > _MOST_RELAYED_LIGHT_ROWS or not key.relays:
-        lights = {}
-    # Those that most pixels read come first.
-    wanted = (stacked if key.is_stack else {}) | lights
+    widths, lights = stacked if key.is_stack else {}, {}
     if key.relays:
-        wanted |= _widths(0, records["Camera"])
-        wanted |= _widths(len(records["Camera"]), records["Lighting"], *_USUAL_LIGHTING)
-        wanted |= {} if key.has_material_table else stacked
-        for index, codes in enumerate(key.textures):
-            is_vector = decode_named(schema.TEXTURE_SETTINGS, codes)["content"] == _VECTOR
-            names = ("to_x", "to_y") if is_vector else ("bias",)
-            names += ("to_u", "to_v", "size") * (key.taps_of[index] == index)
-            first = samplers_at + index * len(records["Sampler"])
-            wanted |= _widths(first, records["Sampler"], *names)
-        wanted |= {} if key.has_material_table else _widths(schema.SCENE_ROWS, fields)
-        wanted |= _widths(0, [*records["Camera"], *records["Lighting"], *records["Backdrop"]])
-    places = relay.pack(wanted)
+        lights = _light_widths(decode_named(schema.SETTINGS, key.settings), lights_at)
+        widths = widths | lights | _other_widths(key, fields)
+    places = relay.allocate(widths)
 
     if key.rows <= MAX_UNIFORM_ROWS:
         storage, read = f"vec4 pbr_constant_rows[{key.rows}]", "pbr_constant_rows[row]"
@@ -108,15 +122,13 @@ def _constants(key: ProgramKey) -> tuple[str, str]:
         **{name: int(flag) for name, flag in key._asdict().items() if isinstance(flag, bool)},
     )
     shared += f"uniform {storage};\nvec4 stored_row(int row) {{ return {read}; }}\n"
-    starts = {row: 4 * place.vector + place.channel for row, place in places.items()}
-    listed = ", ".join(str(starts.get(row, -1)) for row in range(lights_at))
+    listed = ", ".join(str(places.get(row, [-1])[0]) for row in range(lights_at))
     # A loop over the lights may stay a loop, and then an index into the inputs would be slow.
-    choices = "".join(
-        f"row == {row - lights_at} ? vec3({places[row].relayed}) : " for row in lights
-    )
-    light_row = f"{choices}vec3(0.0)" if lights else "stored_row(LIGHTS_AT + row).xyz"
+    light_row = "vec3(0.0)" if lights else "stored_row(LIGHTS_AT + row).xyz"
+    for row in lights:
+        light_row = f"row == {row - lights_at} ? vec3({relay.value(places[row])}) : {light_row}"
     fragment = (
-        f"{shared}{relay.declare('in', places.values())}"
+        f"{shared}{relay.declare('in', places)}"
         f"const int pbr_places[{lights_at}] = int[]({listed});\n"
         f"vec3 light_row(int row) {{ return {light_row}; }}\n"
         '#include "entry/constants.glsl"\n'
