@@ -80,9 +80,7 @@ int surface_samples(int samples, int code, Face first) {
                          && apart * apart < pixel * pixel * size2;
         joined |= continues ? its : 0;
         untried &= ~its;
-        if (untried == 0) {
-            break;
-        }
+        LEAVE_IF(untried == 0);
     }
     return joined;
 }

@@ -2,13 +2,13 @@
 // and the two stages: for one pixel on GL, and for a run of pixels on the CPU.
 #pragma once
 
-// The count varies by pixel, so that a driver does not unroll the loop and run both layers.
 FUNCTION Pixels composite_layers(Settings settings, Rays rays, Pixels pixels) {
+    int layer = 0;
     int layers = 1;
-    for (int layer = 0; layer < (settings.shape == SHAPE_TORUS ? layers : 1); layer++) {
+    do {
         Hits hits = trace_layer(rays, layer);
         layers += hits.has_next_layer ? 1 : 0;
         pixels = shade_layer(rays, hits, layer, pixels);
-    }
+    } while (settings.shape == SHAPE_TORUS && ++layer < layers);
     return pixels;
 }

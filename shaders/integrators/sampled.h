@@ -58,6 +58,7 @@ FUNCTION real3 sampled_light(Options o, Settings settings, Bsdf b, ShadingPoint 
                     times(scaled(scattered(o, settings, b, view, at, g), weight), radiance);
                 sum = plus(sum, select3(is_lit(o, g), reflected, grey(0.0)));
             }
+            LEAVE_IF(draw == 1 + o.volume);
         }
     }
     return sum;

@@ -45,7 +45,9 @@ FUNCTION real3 direct_light(Options o, Settings settings, Bsdf b, View view, Sha
                 real3 f = scattered(o, settings, lit, view, at, g);
                 sum = plus(sum, times(f, incident.irradiance));
             }
+            LEAVE_IF(side == o.volume);
         }
+        LEAVE_IF(index + 1 == settings.lights);
     }
     return sum;
 }

@@ -14,6 +14,12 @@
 // Stands in for a zero divisor whose dividend is zero too.
 #define TINY 1e-30
 
+// Ends the body of a long loop, with the condition of its last round. llvmpipe can leave a loop
+// only at the bottom, and would otherwise run the whole body once more with every lane off.
+#define LEAVE_IF(is_last)                                                                          \
+    if (is_last)                                                                                   \
+    break
+
 FUNCTION real square(real x) { return x * x; }
 FUNCTION real clamp01(real x) { return clamp(x, 0.0, 1.0); }
 FUNCTION real max_component(real3 c) { return max(c.x, max(c.y, c.z)); }

@@ -16,7 +16,7 @@ MAX_UNIFORM_ROWS = 224
 BLOCK = 8  # pixels on a side of the squares in which a mesh is shaded
 # The images of a stack can share a draw if they differ in only so many first parameters.
 STACK_PARAMETERS = 8
-_MOST_RELAYED_LIGHT_ROWS = 24
+_MOST_RELAYED_LIGHT_ROWS = 12  # Choosing among more costs as much as reading uniforms.
 _SPOT_FIELDS = "axis", "falloff", "inverse_range2", "cone_scale", "cone_offset"
 _ENVIRONMENT_FIELDS = "rotation", "intensity", "min_alpha_scale", "lamps"
 _VECTOR = schema.TEXTURE_SETTINGS["content"].index("vector")
@@ -126,7 +126,8 @@ def _constants(key: ProgramKey) -> tuple[str, str]:
     # A loop over the lights may stay a loop, and then an index into the inputs would be slow.
     light_row = "vec3(0.0)" if lights else "stored_row(LIGHTS_AT + row).xyz"
     for row in lights:
-        light_row = f"row == {row - lights_at} ? vec3({relay.value(places[row])}) : {light_row}"
+        value = f"vec3({relay.value(places[row])})"
+        light_row = f"mix({light_row}, {value}, bvec3(row == {row - lights_at}))"
     fragment = (
         f"{shared}{relay.declare('in', places)}"
         f"const int pbr_places[{lights_at}] = int[]({listed});\n"

@@ -35,7 +35,7 @@ class Image(Resource):
 
 
 class Buffer(Resource):
-    """Images are copied into it. A draw reads it as a table with the `channels` that it then has."""
+    """Images are copied into it. A draw reads it as a table of its present `channels`."""
 
     def __init__(self, nbytes: int, channels: int = 4) -> None:
         self.channels, self.nbytes, self.layout = channels, nbytes, (nbytes,)
