@@ -193,7 +193,7 @@ class GLSLFunction:
         active = unit.uniforms(_trailer(function, (total,)), f"{PREFIX}call()[0]")
         self._needed = [key.removeprefix(ARGUMENT) for key in active if key.startswith(ARGUMENT)]
         own = {key: uniform for key, uniform in active.items() if not key.startswith(ARGUMENT)}
-        self._values = glsl_uniforms.bind(unit, own, values)
+        self._values = glsl_uniforms.bind(unit, own, values) | unit.own_values
 
     def _arguments(self, given: Mapping[str, object]) -> dict[str, Value]:
         """Of a struct, only the members that the function reads are needed."""

@@ -12,7 +12,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from pbrpy import gl
-from pbrpy.glsl import dialects, half
+from pbrpy.glsl import constant_arrays, dialects, half
 from pbrpy.glsl.declarations import Declaration, Function, Other, Struct, Variable, declarations_in
 from pbrpy.glsl.lines import Line, located, made_lines
 from pbrpy.glsl.preprocessor import Preprocessor
@@ -158,7 +158,10 @@ def read(source: Source, *, on_a_phone: bool) -> Reading:
 
 
 class Unit:
-    """`constants` has the text of specialisation constants, and the lengths of unsized arrays."""
+    """`constants` has the text of specialisation constants, and the lengths of unsized arrays.
+
+    Every draw needs `own_values` beside the user's.
+    """
 
     def __init__(self, source: Source, is_half: bool, constants: Mapping[str, str]) -> None:
         self.source, self.is_half = source, is_half
@@ -166,7 +169,8 @@ class Unit:
         self._reading = read(source, on_a_phone=is_half)
         self.macros, self.names = self._reading.preprocessor.macros, self._reading.names
         self._constants = constants
-        self._declarations = [self._specialised(d) for d in self._reading.declarations]
+        specialised = [self._specialised(d) for d in self._reading.declarations]
+        self._declarations, self.own_values = constant_arrays.moved(specialised)
         self._uniforms: dict[tuple[object, ...], dict[str, gl.Uniform]] = {}
         self._named: dict[str, list[int]] = {}
         for index, declaration in enumerate(self._declarations):
@@ -178,6 +182,7 @@ class Unit:
             d.name: d
             for d in self._declarations
             if isinstance(d, Variable) and d.storage in ("uniform", "in", "out", "constant")
+            if d.name not in self.own_values
         }
         self.functions: dict[str, list[Function]] = {}
         for function in (d for d in self._declarations if isinstance(d, Function) and d.body):

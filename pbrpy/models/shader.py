@@ -253,7 +253,7 @@ class Shader(External):
     def _in_glsl(self, arrays: Mapping[str, FloatArray]) -> dict[str, Value]:
         """The values by their names in the program, with `arrays` in place of the model's own."""
         of_call = {argument.name for argument in self._entry.arguments}
-        return {
+        return self._entry.unit.own_values | {
             ARGUMENT * (root_of(name) in of_call) + name: value._replace(
                 array=arrays.get(name, value.array)
             )

@@ -200,7 +200,7 @@ def render_glsl(
         if value.shape:
             raise ValueError(f"{name} must be one {value.type}, not shape {value.array.shape}")
 
-    constants = glsl_uniforms.for_gl(values)
+    constants = glsl_uniforms.for_gl(values | unit.own_values)
     constants |= {
         "pbr_size": (setup.width, setup.height),
         "pbr_camera": scene.constants[:_CAMERA_ROWS],

@@ -126,3 +126,20 @@ def test_a_uniform_may_be_called_pdf():
     shader = pbrpy.Shader(f"uniform float pdf; {HEAD} {{ return vec3(pdf); }}", pdf=0.5)
     assert shader.replace(pdf=0.25).eval(UP, UP, UP)[0] == 0.25
     assert pickle.loads(pickle.dumps(shader)) == shader
+
+
+def test_long_constant_arrays():
+    rng = np.random.default_rng(0)
+    order, colors = rng.integers(0, 300, 40_000), rng.standard_normal((300, 3)).astype(np.float32)
+    listed = ", ".join("vec3({:e}f, {}, {})".format(*color) for color in colors.astype(float))
+    source = f"""const uint ORDER[40000] = {{ {", ".join(map(str, order))}, }};
+    const vec3 COLORS[] = vec3[]({listed});
+    const float WHOLE[256] = float[256]({", ".join(["0.5"] * 256)});
+    vec3 f(uint i) {{ return COLORS[ORDER[i]] * float(WHOLE.length()); }}
+    void main() {{ gl_FragColor = vec4(f(7u), 1); }}"""
+    expected = 256 * colors[order]
+    np.testing.assert_allclose(pbrpy.glsl_function(source, "f")(range(40_000)), expected, 1e-6)
+    np.testing.assert_allclose(
+        pbrpy.Shader(source, call="f(7u)").eval(UP, UP, UP), expected[7], 1e-6
+    )
+    np.testing.assert_allclose(pbrpy.render_glsl(source, 1)[0, 0, :3], expected[7], 1e-6)
