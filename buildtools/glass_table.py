@@ -11,6 +11,8 @@ from pbrpy.models import glass_table
 
 Floats = NDArray[np.floating]
 
+_WIDEST_ALPHA = 2**0.5  # as in shaders/terms/glass_table.h
+
 # Fibonacci lattices of visible normals: their numbers of points, and their strides.
 _FINE, _COARSE = (2584, 1597), (610, 377)
 
@@ -75,7 +77,7 @@ def isotropic_nodes() -> list[Floats]:
 
 def excess_nodes() -> list[Floats]:
     _, aspects, views, size, _ = glass_table.EXCESS_SHAPE
-    axes = _squares(aspects), np.arange(views), _squares(size), _squares(size)
+    axes = _squares(aspects), np.arange(views), _WIDEST_ALPHA * _squares(size), _squares(size)
     eta, aspect, view, alpha, cosine = np.meshgrid(
         glass_table.plane_etas("EXCESS", 2), *axes, indexing="ij"
     )
@@ -89,7 +91,7 @@ def isotropic(*nodes: Floats) -> NDArray[np.float32]:
 def excess(*nodes: Floats) -> NDArray[np.int8]:
     """Over the isotropic lobe of the same mean squared width, which is alike at every azimuth."""
     eta, alpha_x, alpha_y, cosine, _ = (x[..., :1, :, :] for x in nodes)
-    alpha = np.sqrt((alpha_x**2 + alpha_y**2) / 2)
+    alpha = np.minimum(np.sqrt((alpha_x**2 + alpha_y**2) / 2), 1)
     added = losses(_COARSE, *nodes) - losses(_COARSE, eta, alpha, alpha, cosine, 0 * eta)
     added[nodes[1] == nodes[2]] = 0
     return np.clip(np.round(added / glass_table.EXCESS_STEP), -127, 127).astype(np.int8)

@@ -129,6 +129,10 @@ BASE_COLOR = Field("base_color", 3)
 METALLIC = Field("metallic")
 ROUGHNESS = Field("roughness")
 EMISSIVE = Field("emissive", 3, high=MAX_INTENSITY)
+# What shaders/models/fitted_sampler.h reads.
+FITTED_SAMPLER = numbers(
+    "roughness", "specular_share", "ior", "transmitted_roughness", "transmitted_share"
+)
 
 # The `Parameters` struct of each file in shaders/models/.
 MODELS: dict[str, tuple[Field, ...]] = {
@@ -202,9 +206,9 @@ MODELS: dict[str, tuple[Field, ...]] = {
         *(Field("emission_color", 3, high=MAX_INTENSITY), Field("geometry_opacity")),
         *(*normal_map("geometry_normal"), *normal_map("geometry_coat_normal")),
     ),
-    "external": (Field("index"), ROUGHNESS, Field("specular_share"), BASE_COLOR, EMISSIVE),
+    "external": (Field("index"), *FITTED_SAMPLER, BASE_COLOR, EMISSIVE),
     "measured": (
-        *(ROUGHNESS, Field("specular_share"), BASE_COLOR, EMISSIVE),
+        *(*FITTED_SAMPLER, BASE_COLOR, EMISSIVE),
         # The layout of the table, which shaders/models/measured.h explains.
         *vectors("values", "slices", "ndf", "sigma", "vndf"),
     ),
@@ -232,7 +236,7 @@ MODEL_OPTIONS: dict[str, tuple[str, ...]] = {
         *("thin_walled", "two_sided", "fresnel", "dispersion"),
         *("uses_tangent", "volume", "coat_normal"),
     ),
-    "external": ("uses_tangent",),
+    "external": ("uses_tangent", "transmission", "two_sided"),
     "measured": ("uses_tangent",),
 }
 
@@ -255,8 +259,8 @@ TABLES = {
     "GLASS_PLANE": 20 * 21,
     "GLASS_DENSER": 32,
     "GLASS_THINNER": 16,
-    "EXCESS_SIZE": 12,
-    "EXCESS_PLANE": 12 * 13,
+    "EXCESS_SIZE": 13,
+    "EXCESS_PLANE": 13 * 14,
     "EXCESS_DENSER": 8,
     "EXCESS_THINNER": 4,
     "EXCESS_ASPECTS": 8,

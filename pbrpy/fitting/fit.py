@@ -12,12 +12,18 @@ from pbrpy.fitting.optimizer import minimize
 from pbrpy.fitting.problem import LOSSES, Problem, model_at
 from pbrpy.fitting.result import Fit, summarize
 from pbrpy.models import parameters
-from pbrpy.models.material import Material
+from pbrpy.models.dielectric import Dielectric
 from pbrpy.models.model import Model
 from pbrpy.models.parameters import Parameter
 from pbrpy.models.stacks import single
 
 _MAIN_PARAMETERS = ("base_color", "metallic", "roughness")
+_TRANSMISSION_WEIGHTS = (
+    "transmission",
+    "diffuse_transmission",
+    "transmission_weight",
+    "subsurface_weight",
+)
 _DRAWN_SAMPLES = 1 << 15
 
 
@@ -25,6 +31,8 @@ def _default_params(model: Model) -> list[str]:
     if model._is_external:
         names = (field.name for field in model._variable_fields())
         return [name for name in names if isinstance(getattr(model, name), float | np.ndarray)]
+    if isinstance(model, Dielectric):
+        return ["ior", "roughness"]
     phong = ("specular_color", "shininess") if hasattr(model, "shininess") else ()
     return [name for name in (*_MAIN_PARAMETERS, *phong) if name in model.parameters]
 
@@ -65,7 +73,7 @@ def fit(
 
     values: f without the cosine, as `(..., 3)` or greys, NaN or masked if missing; or a model.
     params: the names to vary. By default base_color, metallic and roughness, and for Phong's
-        models and your own, all of them. The rest keep the model's values.
+        models, `Dielectric` and your own, all of them. The rest keep the model's values.
     weights: multiply each sample's squared residual.
     bounds: `{name: (low, high)}`, within the parameter's own range.
     loss: least squares in "log", log(f |n·l| + floor), or in "linear", f |n·l|.
@@ -88,10 +96,11 @@ def fit(
         given = {"n": n, "v": v, "l": l} | ({} if tangent is None else {"tangent": tangent})
         if isinstance(values, Model):
             values = values.eval(n, v, l, tangent=tangent)
-    transmits = isinstance(model, Material) and (
-        model._transmits or any(p.name == "transmission" for p in chosen)
-    )
-    data = samples.read(given, values, weights, transmits=transmits)
+    # A weight that starts at 0 may yet open the far side.
+    weights_through = {p.name: 0.5 for p in chosen if p.name in _TRANSMISSION_WEIGHTS}
+    widest = model if model._is_external else model.replace(**weights_through)
+    sides = {"transmits": widest._transmits, "two_sided": widest._is_two_sided}
+    data = samples.read(given, values, weights, **sides)
 
     solution, problem = minimize(
         lambda some: Problem(model, chosen, some, loss, floor), data.samples, chosen, starts, seed

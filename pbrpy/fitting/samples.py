@@ -65,7 +65,12 @@ def _per_channel(name: str, value: ArrayLike, shape: tuple[int, ...]) -> Floats:
 
 
 def read(
-    given: dict[str, ArrayLike], values: ArrayLike, weights: ArrayLike | None, *, transmits: bool
+    given: dict[str, ArrayLike],
+    values: ArrayLike,
+    weights: ArrayLike | None,
+    *,
+    transmits: bool,
+    two_sided: bool = False,
 ) -> Data:
     """Leaves out what is NaN or masked, and directions for which the model is always 0."""
     arrays = {name: _floats(name, direction) for name, direction in given.items()}
@@ -87,7 +92,10 @@ def read(
 
     cosine = _cosine(flat["n"], flat["l"])
     cosine = np.abs(cosine) if transmits else cosine
-    usable = (cosine > 1e-9) & (_cosine(flat["n"], flat["v"]) > 0)
+    facing = _cosine(flat["n"], flat["v"])
+    if two_sided and not transmits:
+        cosine = cosine * np.sign(facing)
+    usable = (cosine > 1e-9) & ((np.abs(facing) if two_sided else facing) > 0)
     if not np.isfinite(f).all():
         if np.isinf(f).any():
             raise ValueError("values holds an infinity; mark a missing sample with NaN")
@@ -111,6 +119,9 @@ def draw(target: Model, count: int, seed: int) -> tuple[dict[str, ArrayLike], Ar
         raise ValueError(f"the target must be one model, not a stack of shape {target.shape}")
     u = np.random.default_rng(seed).random((2, count, 3), np.float32)
     v, l = Lambert().sample(_UP, _UP, u).l
+    if target._is_two_sided:
+        inside = np.arange(count) % 8 < 2
+        v[inside], l[inside] = -v[inside], -l[inside]
     drawn = target.sample(_UP, v[::2], u[1, ::2])
     l[::2] = np.where(drawn.pdf[:, None] > 0, drawn.l, l[::2])
     return {"n": _UP, "v": v, "l": directions.normalize(l)}, target.eval(_UP, v, l)

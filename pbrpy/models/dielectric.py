@@ -5,6 +5,10 @@ from numpy.typing import ArrayLike
 from pbrpy._base.arguments import choice
 from pbrpy.models.model import Model, Scalar
 
+TERMS = {
+    "distribution": ("ggx", "beckmann", "blinn_phong"),
+    "masking": ("smith_separable", "smith_correlated"),
+}
 _OPTIONS = {"fresnel": "exact"} | dict.fromkeys(
     ("transmission", "two_sided", "single_scattering", "volume"), True
 )
@@ -39,12 +43,8 @@ class Dielectric(Model):
         distribution: str = "ggx",
         masking: str = "smith_separable",
     ) -> None:
-        named = {
-            "distribution": choice(
-                "distribution", distribution, ("ggx", "beckmann", "blinn_phong")
-            ),
-            "masking": choice("masking", masking, ("smith_separable", "smith_correlated")),
-        }
+        given = {"distribution": distribution, "masking": masking}
+        named = {name: choice(name, given[name], offered) for name, offered in TERMS.items()}
         values = {"ior": ior, "roughness": roughness}
         self._define("dielectric", values, named, named | _OPTIONS)
         vars(self)["_is_prefiltered"] = distribution == "ggx"

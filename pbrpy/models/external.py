@@ -13,15 +13,19 @@ from pbrpy._base import schema
 from pbrpy._base.arguments import FloatArray, broadcast_shape
 from pbrpy._base.conversions import packed
 from pbrpy._base.kernel import MODEL_NAMES, NO_TABLE, OPERATION_NAMES, Kernel, encode
-from pbrpy.models.fitted_sampler import RING_LIGHTS, fit_sampler
+from pbrpy.models.fitted_sampler import RING_LIGHTS, find_ior, fit_sampler
 from pbrpy.models.model import Model
 from pbrpy.models.parameters import FRACTIONS
 
 # float32 counts a stack's models exactly up to here.
 MAX_STACK = 1 << 24
 
-_OPTIONS = encode(schema.OPTIONS, {"uses_tangent": True})
-_NEEDS_NO_SAMPLER = tuple(map(OPERATION_NAMES.index, ("eval", "albedo")))
+_OPTIONS = {
+    both: encode(schema.OPTIONS, {"uses_tangent": True, "transmission": both, "two_sided": both})
+    for both in (False, True)
+}
+_UP = np.array([0.0, 0, 1])
+_EVAL, _ALBEDO = map(OPERATION_NAMES.index, ("eval", "albedo"))
 
 
 def color_names(parameters: Mapping[str, object], listed: Collection[str]) -> tuple[str, ...]:
@@ -55,14 +59,18 @@ class External(Model):
     ) -> None:
         """`values` are checked, read-only parameters; one wider than 1 has a last axis that wide.
 
-        `arguments` are everything that the constructor needs to make this model again.
+        `arguments` are everything that the constructor needs to make this model again. With
+        `transmits` among them, both directions may be on either side of the surface.
         """
+        transmits = bool(arguments.get("transmits"))
         shapes = {name: a.shape[: -1 if widths[name] > 1 else None] for name, a in values.items()}
         vars(self).update(
             shape=broadcast_shape(shapes),
             _values=dict(values),
             _widths=dict(widths),
             _arguments=dict(arguments),
+            _transmits=transmits,
+            _is_two_sided=transmits,
         )
 
     def _evaluate(
@@ -73,7 +81,7 @@ class External(Model):
         tangent: FloatArray,
         values: Mapping[str, FloatArray],
     ) -> NDArray[Any]:
-        """f as (N, 3), for (N, 3) unit vectors above the surface. A value has no rows or N."""
+        """f as (N, 3), for (N, 3) unit vectors on its lit sides. A value has no rows or N."""
         raise TypeError(f"{type(self).__name__} does not say how to evaluate its BRDF")
 
     def __getattr__(self, name: str) -> Any:
@@ -128,33 +136,48 @@ class External(Model):
             raise ValueError(f"the parameters hold {count:,} models; the limit is {MAX_STACK:,}")
         return np.arange(count, dtype=np.float32).reshape(self.shape)
 
-    def _flatten(
-        self, roughness: Any, specular_share: Any, base_color: Any, index: FloatArray | None = None
-    ) -> Kernel:
-        index = self._indices() if index is None else index
-        parameters = (index, roughness, specular_share, base_color, np.zeros(3))
-        arrays = tuple(map(np.asarray, parameters))
-        return Kernel(MODEL_NAMES.index("external"), _OPTIONS, arrays, NO_TABLE, self._answer)
+    def _flatten(self, fitted: Mapping[str, Any], index: FloatArray | None = None) -> Kernel:
+        """What `fitted` leaves out is 0."""
+        known = {"index": self._indices() if index is None else index, **fitted}
+        parameters = tuple(
+            np.asarray(known.get(field.name, np.zeros(field.width).squeeze()))
+            for field in schema.MODELS["external"]
+        )
+        options = _OPTIONS[self._transmits]
+        return Kernel(MODEL_NAMES.index("external"), options, parameters, NO_TABLE, self._answer)
 
-    def _measure_lobe(self, index: NDArray[Any]) -> NDArray[np.float64]:
-        l = np.tile(RING_LIGHTS, (len(index), 1))
-        up, along = (np.tile(axis, (len(l), 1)) for axis in ((0.0, 0, 1), (1.0, 0, 0)))
-        f = self._evaluate(up, up, l, along, self._values_at(index.repeat(len(RING_LIGHTS))))
-        return fit_sampler(f.reshape(len(index), -1, 3))
+    def _measure_lobes(self, index: NDArray[Any]) -> NDArray[np.float64]:
+        """`fit_sampler`'s rows, then transmitted light's roughness, share and index."""
+
+        def toward(v: FloatArray, lights: FloatArray) -> NDArray[Any]:
+            """f as (models, lights, 3)."""
+            l = np.broadcast_to(lights, (len(index), *lights.shape[-2:])).reshape(-1, 3).copy()
+            n, v, along = (np.tile(axis, (len(l), 1)) for axis in (_UP, v, (1.0, 0, 0)))
+            values = self._values_at(index.repeat(lights.shape[-2]))
+            return self._evaluate(n, v, l, along, values).reshape(len(index), -1, 3)
+
+        reflected = fit_sampler(toward(_UP, RING_LIGHTS))
+        if not self._transmits:
+            return reflected
+        through = fit_sampler(toward(_UP, -RING_LIGHTS))
+        return np.column_stack([reflected, through[:, :2], find_ior(toward)])
 
     @cached_property
     def _kernel(self) -> Kernel:  # type: ignore[override]
         """With its sampler fitted, which costs some fifty evaluations per model of the stack."""
-        index = np.arange(math.prod(self.shape))
-        parts = [self._measure_lobe(index[at : at + 2048]) for at in range(0, len(index), 2048)]
-        measured = np.concatenate([np.empty((0, 5)), *parts]).reshape(*self.shape, 5)
-        return self._flatten(measured[..., 0], measured[..., 1], measured[..., 2:])
+        names = ["transmitted_roughness", "transmitted_share", "ior"] * self._transmits
+        index, step = np.arange(math.prod(self.shape)), 256 if self._transmits else 2048
+        parts = [self._measure_lobes(index[at : at + step]) for at in range(0, len(index), step)]
+        rows = np.concatenate([np.empty((0, 5 + len(names))), *parts])
+        rows = rows.reshape(*self.shape, rows.shape[-1])
+        fitted = {"roughness": rows[..., 0], "specular_share": rows[..., 1]}
+        fitted |= {name: rows[..., 5 + k] for k, name in enumerate(names)}
+        return self._flatten(fitted | {"base_color": rows[..., 2:5]})
 
     def _run(self, operation: int, inputs: tuple[object, ...], out: object, backend: str) -> Any:
         self._check_backend(backend)
-        # The quadrature resolves every wider lobe when it is told of the narrowest.
-        unfitted = operation in _NEEDS_NO_SAMPLER
-        kernel = self._flatten(0.0, 0.0, np.zeros(3)) if unfitted else self._kernel
+        unfitted = operation == _EVAL or (operation == _ALBEDO and not self._transmits)
+        kernel = self._flatten({}) if unfitted else self._kernel
         if "cpu" in self.backends:
             return _core.run(operation, kernel, inputs, out)
         arrays = _core.plan(operation, kernel, inputs, out)

@@ -1,11 +1,13 @@
 """Fits the sampler of shaders/models/fitted_sampler.h to a BRDF that can only be evaluated."""
 
 import math
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from pbrpy._base.arguments import FloatArray
 from pbrpy.directions import from_spherical
 
 # Rings of microfacet tilt, out to the one that reflects a head-on view to the horizon.
@@ -27,3 +29,20 @@ def fit_sampler(f: NDArray[Any]) -> NDArray[np.float64]:
     alpha = np.tan(_RING_EDGES[1:][np.argmax(lobe >= lobe[:, -1:] / 2, -1)])
     share = lobe[:, -1] / np.maximum(albedo.mean(-1), 1e-30)
     return np.column_stack([np.sqrt(np.where(share > 1e-4, alpha, 1)), share, albedo])
+
+
+def find_ior(f_at: Callable[[FloatArray, FloatArray], NDArray[Any]]) -> NDArray[np.float64]:
+    """For each model, the index that bends light to where it transmits most: 1 for a thin wall.
+
+    `f_at(v, lights)` takes (lights, 3) or (models, lights, 3), and gives (models, lights, 3).
+    """
+    sine = 0.4
+    v = from_spherical(-math.asin(sine))
+    # The first of equal peaks wins, so light that is diffused counts as unbent.
+    best, offsets = np.array([sine]), np.r_[0, np.linspace(-0.39, 0.59, 981)]
+    for reach in 1e-3 / 8.0 ** np.arange(5):
+        sines = best[:, None] + offsets
+        f = np.nan_to_num(f_at(v, from_spherical(math.pi - np.arcsin(sines)))[..., 1])
+        best = np.take_along_axis(np.broadcast_to(sines, f.shape), f.argmax(-1)[:, None], -1)[:, 0]
+        offsets = reach * np.r_[0, np.linspace(-1, 1, 17)]
+    return np.asarray(sine / best)

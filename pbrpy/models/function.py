@@ -7,7 +7,7 @@ from typing import Any, ClassVar
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from pbrpy._base.arguments import FloatArray, bounded_array, real_array
+from pbrpy._base.arguments import FloatArray, bounded_array, flag, real_array
 from pbrpy._base.colors import as_color
 from pbrpy.models.external import External, color_names
 from pbrpy.models.labels import labels_of
@@ -22,6 +22,8 @@ class Function(External):
     It is called on batches of (N, 3) unit vectors above the surface, with `tangent` too if it has
     such an argument. Each parameter arrives with N rows. Those named `*color`, listed in `colors`,
     or given as a string or a tuple of three are colours; the others are numbers.
+
+    transmits: it is also called with `v` or `l` below the surface, as glass must be.
     """
 
     backends: ClassVar[tuple[str, ...]] = ("cpu",)
@@ -30,7 +32,12 @@ class Function(External):
     _takes_tangent: bool
 
     def __init__(
-        self, function: Callable[..., ArrayLike], *, colors: Collection[str] = (), **parameters: Any
+        self,
+        function: Callable[..., ArrayLike],
+        *,
+        colors: Collection[str] = (),
+        transmits: bool = False,
+        **parameters: Any,
     ) -> None:
         if not callable(function):
             raise TypeError(f"function must be callable, not {function!r}")
@@ -44,7 +51,8 @@ class Function(External):
         readable = {name: value if value.ndim else float(value) for name, value in values.items()}
         widths = {name: 3 if name in colors else 1 for name in values}
         self._keep_labels(labels_of(parameters, widths))
-        self._define_external(values, widths, {"function": function, "colors": colors, **readable})
+        own = {"function": function, "colors": colors, "transmits": flag("transmits", transmits)}
+        self._define_external(values, widths, own | readable)
         takes_tangent = "tangent" in inspect.signature(function).parameters
         vars(self).update(function=function, _takes_tangent=takes_tangent)
 
@@ -78,4 +86,4 @@ class Function(External):
     def __repr__(self) -> str:
         name = getattr(self.function, "__name__", repr(self.function))
         shown = (f", {key}={literal(self._arguments[key])}" for key in self._values)
-        return f"Function({name}{''.join(shown)})"
+        return f"Function({name}{', transmits=True' * self._transmits}{''.join(shown)})"

@@ -29,6 +29,7 @@ _USUAL = {
     "k": (0.5, 7.0),
     "shininess": (2.0, 500.0),
     "specular_color": (0.0, 1.0),
+    "dispersion": (0.0, 2.0),
     "anisotropy_rotation": (-math.pi / 2, math.pi / 2),
     "iridescence_ior": (1.1, 2.2),
     "iridescence_thickness": (100.0, 1000.0),

@@ -177,7 +177,7 @@ class Shader(External):
     @cached_property
     def _blank_kernel(self) -> Kernel:
         """Enough to check and broadcast arguments with."""
-        return self._flatten(0.0, 0.0, np.zeros(3), np.broadcast_to(np.float32(0), self.shape))
+        return self._flatten({}, np.broadcast_to(np.float32(0), self.shape))
 
     def _run(self, operation: int, inputs: tuple[object, ...], out: object, backend: str) -> Any:
         self._check_backend(backend)

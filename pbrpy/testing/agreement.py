@@ -20,6 +20,7 @@ from pbrpy.scenes.camera import Camera
 from pbrpy.scenes.lights import DirectionalLight, PointLight, SpotLight
 from pbrpy.testing.inputs import Directions, dot, unit
 from pbrpy.testing.results import device, numbers, table, title
+from pbrpy.testing.sides import on_both_sides
 from pbrpy.testing.stacks import shape_of, subscript
 from pbrpy.testing.tolerance import DEFAULT_ATOL, float32_spread, measure, ratio, table_rounding
 from pbrpy.testing.trial import Trial, assignments, evaluate
@@ -83,6 +84,7 @@ def _lobe_under_film(model: Model) -> Model | None:
 def _compare_samples(model: Model, seed: int) -> float:
     __tracebackhide__ = True
     trial = Trial.draw(model.shape, [{}], seed, _MIN_COSINE, most=_SAMPLES)
+    trial = on_both_sides(trial, model, seed, _MIN_COSINE)
     on_cpu, on_gl = (trial.bind(model, name)(trial.directions) for name in ("cpu", "gl"))
     # Only the few samples that differ by more than arithmetic does need their conditioning.
     allowed = DEFAULT_ATOL + 2 * _SAMPLE_RTOL * np.abs(on_cpu)

@@ -11,6 +11,7 @@ from pbrpy._base.arguments import FloatArray, number
 from pbrpy.models.measured import Measured
 from pbrpy.models.model import Model
 from pbrpy.testing.results import brightness, factor, numbers, percent, title
+from pbrpy.testing.sides import on_both_sides
 from pbrpy.testing.stacks import shape_of
 from pbrpy.testing.tolerance import Expected, float32_spread, measure, ratio, table_rounding
 from pbrpy.testing.trial import Trial, evaluate, variations
@@ -49,8 +50,12 @@ class Comparison:
         shape = shape_of(model=model, reference=reference)
         lowest = number("min_cosine", min_cosine, 1e-4, 0.9)
         trial = Trial.draw(shape, variations([model, reference], vary), seed, lowest)
+        if model._is_two_sided:
+            trial = on_both_sides(trial, reference, seed, lowest)
         actual = trial.bind(model, backend)(trial.directions)
         expected = measure(trial.bind(reference), trial.directions)
+        if reference._is_two_sided:
+            expected = expected.refracted(trial.directions)
         if isinstance(reference, Measured):
             run = partial(evaluate, reference)
             rounding = table_rounding(

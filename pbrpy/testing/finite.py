@@ -9,6 +9,7 @@ from pbrpy._base.arguments import FloatArray
 from pbrpy.models.model import Model
 from pbrpy.testing.inputs import Directions, around_z, dot, half_vector, in_frames
 from pbrpy.testing.results import CheckResult, Status, numbers, paragraphs, require
+from pbrpy.testing.sides import on_both_sides
 from pbrpy.testing.stacks import shape_of
 from pbrpy.testing.tolerance import DEFAULT_ATOL
 from pbrpy.testing.trial import VARIATIONS, Trial, variations
@@ -95,7 +96,9 @@ def _findings(model: Model, vary: bool, seed: int, backend: str) -> Iterator[Che
     shape = shape_of(model=model)
     usual = variations([model], vary, (*VARIATIONS, {"roughness": 1.0}))
     lit = Trial.draw(shape, usual, seed, _MIN_COSINE, most=2048)
-    yield _search(model, lit, backend, "eval", "fail", "above the surface", "")
+    lit = on_both_sides(lit, model, seed, _MIN_COSINE)
+    where = "on either side" if model._is_two_sided else "above the surface"
+    yield _search(model, lit, backend, "eval", "fail", where, "")
     yield check_opposite(model, seed, backend)
 
     # The rest is legal input that a caller may well keep away from the shader.

@@ -37,8 +37,9 @@ def reflect(v: FloatArray, h: FloatArray) -> FloatArray:
 
 
 def half_vector(directions: Directions) -> FloatArray:
-    """A light below the surface is first mirrored to above it, as a thin wall does."""
+    """A light across the surface is first mirrored to the eye's side, as a thin wall does."""
     n, v, l, _ = directions
+    n = np.where(dot(n, v) < 0, -n, n)
     return unit(v + l - 2 * np.minimum(dot(n, l), 0) * n)
 
 

@@ -33,6 +33,7 @@ DEFAULT_SIGNIFICANCE = 1e-4
 
 _N, _TANGENT = (0.0, 0.0, 1.0), (1.0, 0.0, 0.0)
 _VIEWS = ((0.9, 0.5), (0.25, 2.0))  # n·v and azimuth
+_VIEWS_BELOW = ((-0.95, 0.5), (-0.6, 2.0))  # inside glass, on each side of the critical angle
 _MOST_STRETCH = 0.01  # of a unit vector, which may be in half precision
 _MODELS = 8  # of a stack
 _DRAWS, _COMPARED, _EXPLAINED = 1 << 14, 1 << 11, 1 << 18
@@ -156,11 +157,12 @@ def check_sampling(
     size = math.prod(shape)
     between = 1 + generator(seed).permutation(max(size - 2, 0))[: _MODELS - 2]
     members = sorted({0, size - 1, *between.tolist()})
+    views = _VIEWS + _VIEWS_BELOW * model._is_two_sided
     # Bonferroni's correction: `significance` is the chance of any false alarm.
-    level = number("significance", significance, 0, 1) / (len(members) * len(_VIEWS))
+    level = number("significance", significance, 0, 1) / (len(members) * len(views))
     for member in members:
         single = pick(model, shape, member)
-        for n_dot_v, azimuth in _VIEWS:
+        for n_dot_v, azimuth in views:
             view = _View(single, n_dot_v, azimuth, backend)
             for summary, values, call in _faults(view, samples, level, seed):
                 index = subscript(model, shape, member)
@@ -185,9 +187,10 @@ def assert_sampling(
 ) -> CheckResult:
     """Checks that draws follow `pdf`, and that their weights agree with `eval` and `albedo`.
 
-    It runs a chi-square test on `samples` draws at each of two views, which a true sampler fails
-    with the chance `significance`. Of a stack it takes the first, the last and six other models.
-    For a `Shader` without `sample=`, it checks nothing and returns a note.
+    It runs a chi-square test on `samples` draws at each of two views, and at two more from inside
+    glass, which a true sampler fails with the chance `significance`. Of a stack it takes the first,
+    the last and six other models. For a `Shader` without `sample=`, it checks nothing and returns
+    a note.
     """
     __tracebackhide__ = True
     return require(

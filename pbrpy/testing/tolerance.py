@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from pbrpy._base.arguments import FloatArray
 from pbrpy.testing.inputs import Directions, dot, half_vector, reflect, unit
@@ -41,6 +42,14 @@ class Expected(NamedTuple):
         """Each error as a multiple of the most that float32 can explain."""
         return ratio(actual - self.values, self.allowed(rtol, atol) + self.cancellation)
 
+    def refracted(self, probes: Directions) -> "Expected":
+        """Adds the cancellation of a refraction's squared cosines, as near the critical angle.
+
+        If f changes over an angle a, rounding changes it by ε / a, and cancellation by ε / a².
+        """
+        squared = self.rounding**2 / (8 * _ROUNDING_ANGLE * (np.abs(self.values) + 1e-300))
+        return self._replace(cancellation=self.cancellation + _crosses(probes) * squared)
+
 
 def ratio(error: FloatArray, allowed: FloatArray) -> FloatArray:
     """Infinite for a NaN."""
@@ -48,10 +57,14 @@ def ratio(error: FloatArray, allowed: FloatArray) -> FloatArray:
     return np.where(np.isnan(excess), np.inf, excess)
 
 
+def _crosses(probes: Directions) -> NDArray[np.bool_]:
+    return dot(probes.n, probes.v) * dot(probes.n, probes.l) < 0
+
+
 def _with_normal(probes: Directions, n: FloatArray) -> Directions:
-    """Keeps h as it is, so a light below the surface moves with the mirror that it is seen in."""
+    """Keeps h as it is, so a light across the surface moves with the mirror that it is seen in."""
     through = reflect(reflect(probes.l, probes.n), n)
-    return probes._replace(n=n, l=np.where(dot(probes.n, probes.l) < 0, through, probes.l))
+    return probes._replace(n=n, l=np.where(_crosses(probes), through, probes.l))
 
 
 def _perturbed(probes: Directions, angle: float) -> Iterator[Directions]:
@@ -68,6 +81,7 @@ def _perturbed(probes: Directions, angle: float) -> Iterator[Directions]:
 
 def _with_other_n_dot_h(probes: Directions) -> Iterator[Directions]:
     h = half_vector(probes)
+    h *= np.sign(dot(probes.n, h))
     aside = probes.n - dot(probes.n, h) * h
     toward = unit(aside + 1e-12 * np.cross(probes.n, probes.tangent))
     for change in (_SQUARED_COSINE, -_SQUARED_COSINE):

@@ -8,18 +8,6 @@
 //   fresnel_at              for the F output, if its class says that it has such a term
 #pragma once
 
-// One quadrature serves all its lobes.
-FUNCTION int quadrature_count(Options o) { return 1; }
-
-FUNCTION Microfacet quadrature_lobe(Options o, Bsdf b, int part) { return specular_lobe(o, b); }
-
-FUNCTION real3 quadrature_eval(Options o, Bsdf b, View view, Geometry g, int part) {
-    return total_scattering(bsdf_eval(o, b, view, g));
-}
-
-// The albedo of the lobes that refract, which that quadrature leaves out, is the mean of this.
-FUNCTION real3 facet_albedo(Options o, Bsdf b, View view, RandomSample u) { return grey(0.0); }
-
 // These three split bsdf_eval for an environment's lamps: the shape of each GLOSSY_ lobe, what
 // multiplies its D V where v.h is `cosine`, and the other lobes.
 FUNCTION Microfacet glossy_lobe(Options o, Bsdf b, int lobe) { return specular_lobe(o, b); }

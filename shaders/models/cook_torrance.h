@@ -168,3 +168,4 @@ FUNCTION real3 fresnel_at(Options o, Bsdf b, real cosine) {
 }
 
 #include "models/classic.h"
+#include "models/quadrature.h"

@@ -39,3 +39,4 @@ FUNCTION Albedos lobe_albedos(Options o, Bsdf b, View v) {
 FUNCTION real3 fresnel_at(Options o, Bsdf b, real cosine) { return grey(0.0); }
 
 #include "models/classic.h"
+#include "models/quadrature.h"

@@ -144,3 +144,4 @@ FUNCTION Scattering bsdf_eval(Options o, Bsdf b, View v, Geometry g) {
 }
 
 #include "models/classic.h"
+#include "models/quadrature.h"

@@ -6,7 +6,8 @@
 //   Probabilities  bsdf_probabilities: how often to sample each lobe
 //                  bsdf_sample and bsdf_pdf, which take them
 //
-// Integrators ask it for the rest, which models/classic.h lists and answers for a simple model.
+// Integrators ask it for the rest, which models/classic.h and models/quadrature.h list and answer
+// for a simple model.
 #pragma once
 
 #include "lobes/microfacet_reflection.h"

@@ -59,3 +59,4 @@ FUNCTION Bsdf regularize(Options o, Bsdf b, real min_alpha, real light_alpha) {
 FUNCTION real3 fresnel_at(Options o, Bsdf b, real cosine) { return grey(0.0); }
 
 #include "models/classic.h"
+#include "models/quadrature.h"

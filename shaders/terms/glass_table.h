@@ -8,6 +8,8 @@
 
 #include "math/common.h"
 
+#define WIDEST_ALPHA 1.4142136 // of an anisotropic lobe, which is OpenPBR's
+
 // `column` counts entries, and `height` runs from 0 to 1.
 FUNCTION real3 loss_in_plane(Options o, real start, int size, real column, real height) {
     real y = height * to_real(size - 1);
@@ -98,7 +100,7 @@ FUNCTION real3 anisotropic_excess(Options o, real ratio, mask in_denser, real al
     real first_view = clamp(floor(view), 0.0, to_real(EXCESS_VIEWS - 2));
     ExcessPlace at;
     at.column = loss_column(EXCESS_SIZE, cosine);
-    at.height = sqrt(min(alpha_x, 1.0));
+    at.height = sqrt(min(alpha_x / WIDEST_ALPHA, 1.0));
     at.next_view = view - first_view;
     at.next_aspect = aspect - first_aspect;
     real stride = to_real(EXCESS_ASPECTS * EXCESS_VIEWS);

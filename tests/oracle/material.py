@@ -16,6 +16,7 @@ LAYERS = {
     "anisotropy": {"anisotropy": 0.75, "anisotropy_rotation": 0.5},
     "iridescence": {"iridescence": 0.75, "iridescence_ior": 1.375, "iridescence_thickness": 320},
     "transmission": {"transmission": 0.625},
+    "translucency": {"diffuse_transmission": 0.375, "diffuse_transmission_color": (0.5, 1, 0.75)},
 }
 LAYERS["everything"] = {key: value for layer in LAYERS.values() for key, value in layer.items()}
 BASE = {"base_color": (0.875, 0.5, 0.25), "metallic": 0.25, "roughness": 0.375}
@@ -54,6 +55,8 @@ def khronos(
     iridescence_ior=1.3,
     iridescence_thickness=400.0,
     transmission=0.0,
+    diffuse_transmission=0.0,
+    diffuse_transmission_color=1.0,
 ):
     """glTF 2.0's Appendix B under its KHR_materials extensions. `sheen_roughness` is one number."""
     v, l = layers.to_local(n, tangent, _scalar(anisotropy_rotation), v, l)
@@ -73,7 +76,9 @@ def khronos(
 
     alpha = terms.alpha_of(_scalar(roughness))
     gloss = above * layers.ggx(v, l, *alphas(_scalar(roughness), _scalar(anisotropy)))
-    body = color * np.where(above, (1 - t) / np.pi, t * layers.ggx(v, l, alpha, alpha, True))
+    through = _scalar(diffuse_transmission)
+    matte = np.where(above, (1 - through) * color, through * _color(diffuse_transmission_color))
+    body = mix(matte / np.pi, ~above * color * layers.ggx(v, l, alpha, alpha, True), t)
     base = mix(np.maximum(1 - max3(dielectric), 0) * body + dielectric * gloss, metal * gloss, m)
 
     fuzz, under_fuzz, tabulated = 0.0, 1.0, 0.0
@@ -122,6 +127,7 @@ def random_arguments(rng, names, count):
 
     draws = {
         "base_color": lambda: inputs.fractions(rng, (count, 3)),
+        "diffuse_transmission_color": lambda: inputs.fractions(rng, (count, 3)),
         "sheen_color": lambda: inputs.fractions(rng, (count, 3)),
         "specular_color": lambda: uniform(0, 3, 3),
         "roughness": lambda: inputs.roughnesses(rng, count),

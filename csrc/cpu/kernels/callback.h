@@ -24,10 +24,10 @@ KERNEL __attribute__((noinline)) real3 query_lanes(Tape *tape, const real *numbe
     return f;
 }
 
-// Whether n.d is positive in whatever order the callable sums it.
-FUNCTION mask is_surely_above(real3 n, real3 d) {
+// Whether n.d keeps its sign in whatever order the callable sums it.
+FUNCTION mask is_off_surface(real3 n, real3 d) {
     real size = abs(n.x * d.x) + abs(n.y * d.y) + abs(n.z * d.z);
-    return dot(n, d) > size * BY_PRECISION(4 * FLT_EPSILON, 4 * DBL_EPSILON);
+    return abs(dot(n, d)) > size * BY_PRECISION(4 * FLT_EPSILON, 4 * DBL_EPSILON);
 }
 
 FUNCTION real3 callback_eval(Options o, real index, Geometry g) {
@@ -38,6 +38,6 @@ FUNCTION real3 callback_eval(Options o, real index, Geometry g) {
     real numbers[QUERY_NUMBERS] = {n.x, n.y, n.z, v.x, v.y, v.z,  l.x,
                                    l.y, l.z, t.x, t.y, t.z, index};
     mask lit =
-        both(both(g.reflected, ~is_nan(t.x)), both(is_surely_above(n, v), is_surely_above(n, l)));
+        both(both(is_lit(o, g), ~is_nan(t.x)), both(is_off_surface(n, v), is_off_surface(n, l)));
     return o.tape ? query_lanes(o.tape, numbers, lit) : grey(0.0);
 }

@@ -39,6 +39,17 @@ _EXTENSIONS: dict[str, tuple[_Row, ...]] = {
         ("iridescence_ior", "iridescenceIor", 1.3, None, None),
     ),
     "transmission": (("transmission", "transmissionFactor", 0, "transmissionTexture", "r"),),
+    "dispersion": (("dispersion", "dispersion", 0, None, None),),
+    "diffuse_transmission": (
+        (
+            *("diffuse_transmission", "diffuseTransmissionFactor", 0),
+            *("diffuseTransmissionTexture", "a"),
+        ),
+        (
+            *("diffuse_transmission_color", "diffuseTransmissionColorFactor", 1),
+            *("diffuseTransmissionColorTexture", None),
+        ),
+    ),
     "volume": (
         ("thickness", "thicknessFactor", 0, "thicknessTexture", "g"),
         ("attenuation_color", "attenuationColor", 1, None, None),

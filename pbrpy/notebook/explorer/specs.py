@@ -9,6 +9,7 @@ import numpy as np
 from pbrpy._base import schema
 from pbrpy.glsl.types import split_type
 from pbrpy.models.cook_torrance import CookTorrance
+from pbrpy.models.dielectric import TERMS as DIELECTRIC_TERMS, Dielectric
 from pbrpy.models.external import External
 from pbrpy.models.model import Model
 from pbrpy.models.shader import Shader
@@ -23,6 +24,7 @@ _USEFUL_RANGES = {
     "anisotropy_rotation": (0.0, math.pi),
     "emissive_strength": (0.0, 10.0),
     "thickness": (0.0, 4.0),
+    "dispersion": (0.0, 5.0),
     "eta": (0.05, 5.0),
     "k": (0.0, 10.0),
     "shininess": (1.0, 1e4),
@@ -84,6 +86,8 @@ def _built_in_specs(model: Model) -> Iterator[ControlSpec]:
     for name, value in parameters.items():
         if isinstance(value, bool):
             yield ControlSpec(name, "bool", value)
+        elif isinstance(model, Dielectric) and isinstance(value, str):
+            yield ControlSpec(name, "menu", value, choices=DIELECTRIC_TERMS[name])
         elif isinstance(value, str | None) and schema.OPTIONS.get(name):
             yield _option(name, value)
         elif name == "attenuation_distance" and isinstance(value, float):
