@@ -110,6 +110,7 @@ MATERIAL_SETTINGS: dict[str, tuple[str, ...]] = {
     "is_scaled": (),
     "reads_opaque_pass": (),
     "aov_field": (),
+    "channel": (),  # the one whose index bends light, which the shaders set themselves
 }
 
 _WRAPS = ("repeat", "clamp", "mirror")

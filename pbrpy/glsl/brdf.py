@@ -74,7 +74,7 @@ class Entry(NamedTuple):
     ) -> str:
         """A shader object in which `pbr_user_brdf` is f, the pdf, or the direction for U."""
         has_cosine = self.includes_cosine and keyword == "call"
-        result = "(1.0 / max(dot(N, L), 1e-30)) * f" if has_cosine else "f"
+        result = "(1.0 / max(abs(dot(N, L)), 1e-30)) * f" if has_cosine else "f"
         return self.unit.text(self._trailer({keyword: result}), feeds, calls)
 
     def watched_text(self, feeds: Sequence[Feed]) -> str:
@@ -108,8 +108,8 @@ def program(
         "    Frame frame = frame_along(n, tangent);\n"
         f"    vec3 f = {PREFIX}brdf(l, v, frame.n, frame.t, frame.b);\n"
     )
-    is_lit = {"unmasked": "true", "sample": "dot(n, v) > 0.0"}.get(
-        kind, "geometry_of(OPTIONS, frame, v, l).reflected"
+    is_lit = {"unmasked": "true", "sample": "facing(OPTIONS, dot(n, v)) > 0.0"}.get(
+        kind, "is_lit(OPTIONS, geometry_of(OPTIONS, frame, v, l))"
     )
     undefined = "is_undefined(OPTIONS, n, v, l, tangent)"
     undefined += " || random_sample(l).invalid" * (kind == "sample")

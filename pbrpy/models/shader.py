@@ -31,6 +31,7 @@ _EVAL, _PDF, _SAMPLE = map(OPERATION_NAMES.index, ("eval", "pdf", "sample"))
 _DEFAULTS: dict[str, object] = {
     "call": None,
     "includes_cosine": False,
+    "transmits": False,
     "sample": None,
     "pdf": None,
     "language": None,
@@ -79,7 +80,8 @@ class Shader(External):
     a sampler takes a `Texture`, an array, a baked table or an `Environment`.
 
     call: an expression to use instead, over L, V, N, X, Y, the uniforms and any other keywords.
-    includes_cosine: the result is f times n·l.
+    includes_cosine: the result is f times |n·l|.
+    transmits: it is also called with V or L below the surface, as glass must be.
     sample, pdf: the shader's own sampler. `sample` is an expression for L from a vec3 U of numbers
         in [0, 1), and `pdf` one for the density of L per solid angle.
     language: "glsl", "hlsl", "slang" or "wgsl", which is also that of the expressions. By default
@@ -104,6 +106,7 @@ class Shader(External):
         *,
         call: str | None = None,
         includes_cosine: bool = False,
+        transmits: bool = False,
         sample: str | None = None,
         pdf: str | None = None,
         language: str | None = None,
@@ -141,6 +144,7 @@ class Shader(External):
                 "source": source.given,
                 **expressions,
                 "includes_cosine": entry.includes_cosine,
+                "transmits": flag("transmits", transmits),
                 "language": language,
                 "precision": precision,
                 "defines": dict(defines) if defines else None,
@@ -197,7 +201,7 @@ class Shader(External):
         self._map("pdf", (n, v, l, tangent), pdf, {})
         self._map("call", (n, v, l, tangent), f, {})
         with np.errstate(all="ignore"):
-            cosine = np.vecdot(normalize(n), normalize(l))
+            cosine = np.abs(np.vecdot(normalize(n), normalize(l)))
             weight = np.where(pdf[..., None] == 0, 0, f * (cosine / pdf)[..., None])
         for output, result in zip(outputs, (l, pdf, weight), strict=True):
             output[...] = result
@@ -208,7 +212,8 @@ class Shader(External):
         kernel, sample = self._kernel, schema.OPERATIONS["sample"]
         planned = _core.plan(_SAMPLE, kernel, inputs, out)
         unread = {field: np.zeros(field.width).squeeze() for field in kernel.fields}
-        unread = {f: v for f, v in unread.items() if f.name not in ("roughness", "specular_share")}
+        read = schema.FITTED_SAMPLER[: None if self._transmits else 2]
+        unread = {field: value for field, value in unread.items() if field not in read}
         fields = (*sample.inputs, *kernel.fields, *sample.outputs)
         operands = [(unread.get(f, a), f) for a, f in zip(planned, fields, strict=True)]
         split = -len(sample.outputs)
@@ -296,13 +301,8 @@ class Shader(External):
 
     def _identity(self) -> tuple[object, ...]:
         entry = self._entry
-        return (
-            entry.unit.source,
-            entry.unit.is_half,
-            entry[1:],
-            frozenset(self._uniforms),
-            self.shape,
-        )
+        code = entry.unit.source, entry.unit.is_half, entry[1:], self._transmits
+        return *code, frozenset(self._uniforms), self.shape
 
     def __eq__(self, other: object) -> bool:
         if type(other) is not type(self):

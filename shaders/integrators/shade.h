@@ -66,9 +66,9 @@ FUNCTION real4 seen_behind(Options o, Settings settings, Bsdf b, ShadingPoint at
     return read_trilinear(opaque_pass, taps, 0);
 }
 
-// Everything but a sampled environment's light. `b` is prepared from `p`.
-FUNCTION real4 shade(Options o, Settings settings, Parameters p, Bsdf b, Lighting lighting,
-                     Constants lights, Table prefiltered, Table opaque_pass, SurfacePoint hit) {
+FUNCTION real4 shade_channel(Options o, Settings settings, Parameters p, Bsdf b, Lighting lighting,
+                             Constants lights, Table prefiltered, Table opaque_pass,
+                             SurfacePoint hit) {
     ShadingPoint at = shading_point(o, settings.material, p, hit);
     if (settings.material.environment == ENVIRONMENT_PREFILTERED) {
         b = widened(o, p, b, min_alpha_at(lighting, hit));
@@ -101,10 +101,9 @@ FUNCTION real4 shade(Options o, Settings settings, Parameters p, Bsdf b, Lightin
     return premultiplied(scaled(radiance, lighting.gain), hit.coverage * at.surface.opacity);
 }
 
-// What some of the environment's samples add to the pixel that `shade` gives, and its alpha.
-FUNCTION real4 shade_samples(Options o, Settings settings, Parameters p, Lighting lighting,
-                             Table panorama, Table samples, Table opaque_pass, int first, int end,
-                             SurfacePoint hit) {
+FUNCTION real4 sample_channel(Options o, Settings settings, Parameters p, Lighting lighting,
+                              Table panorama, Table samples, Table opaque_pass, int first, int end,
+                              SurfacePoint hit) {
     ShadingPoint at = shading_point(o, settings.material, p, hit);
     Bsdf b = bsdf_prepare(o, p);
     real4 behind = seen_behind(o, settings, b, at, lighting, opaque_pass, hit);
@@ -114,4 +113,37 @@ FUNCTION real4 shade_samples(Options o, Settings settings, Parameters p, Lightin
     real scale =
         lighting.gain * lighting.intensity * at.surface.occlusion / to_real(settings.pairs);
     return premultiplied(scaled(sum, scale), hit.coverage * at.surface.opacity);
+}
+
+// With dispersion a pixel is shaded once for each channel. Without, the first round gives them all.
+FUNCTION real4 with_channel(real4 pixel, real4 shaded, int channel) {
+    return real4(channel == 0 ? shaded.x : pixel.x, channel <= 1 ? shaded.y : pixel.y, shaded.z,
+                 shaded.w);
+}
+
+// Everything but a sampled environment's light. `b` is prepared from `p`.
+FUNCTION real4 shade(Options o, Settings settings, Parameters p, Bsdf b, Lighting lighting,
+                     Constants lights, Table prefiltered, Table opaque_pass, SurfacePoint hit) {
+    real4 pixel = real4(0.0, 0.0, 0.0, 0.0);
+    do {
+        real4 shaded =
+            shade_channel(o, settings, p, b, lighting, lights, prefiltered, opaque_pass, hit);
+        pixel = with_channel(pixel, shaded, settings.material.channel);
+        settings.material.channel++;
+    } while (o.dispersion != 0 && settings.material.channel < 3);
+    return pixel;
+}
+
+// What some of the environment's samples add to the pixel that `shade` gives, and its alpha.
+FUNCTION real4 shade_samples(Options o, Settings settings, Parameters p, Lighting lighting,
+                             Table panorama, Table samples, Table opaque_pass, int first, int end,
+                             SurfacePoint hit) {
+    real4 pixel = real4(0.0, 0.0, 0.0, 0.0);
+    do {
+        real4 shaded = sample_channel(o, settings, p, lighting, panorama, samples, opaque_pass,
+                                      first, end, hit);
+        pixel = with_channel(pixel, shaded, settings.material.channel);
+        settings.material.channel++;
+    } while (o.dispersion != 0 && settings.material.channel < 3);
+    return pixel;
 }

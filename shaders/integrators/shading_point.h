@@ -71,6 +71,10 @@ FUNCTION ShadingPoint shading_point(Options o, MaterialSettings settings, Parame
         if (settings.is_scaled != 0) {
             at.surface.thickness *= hit.scale;
         }
+        if (o.dispersion != 0 && settings.channel != 1) {
+            real3 ior = at.surface.dispersed_ior;
+            at.surface.ior = settings.channel == 0 ? ior.x : ior.z;
+        }
         at = through_solid(at, hit.is_curved);
     }
     return at;

@@ -84,6 +84,7 @@ STRUCT(Surface) {
     real occlusion;
     real opacity;
     real ior;
+    real3 dispersed_ior; // for each channel, with the `dispersion` option
     real thickness;
     real3 absorption; // per unit of length inside a solid
 };
@@ -97,6 +98,7 @@ FUNCTION Surface opaque_surface(real one) {
     s.occlusion = one;
     s.opacity = one;
     s.ior = one;
+    s.dispersed_ior = grey(one);
     s.thickness = real(0.0);
     s.absorption = grey(0.0);
     return s;

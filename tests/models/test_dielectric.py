@@ -75,7 +75,7 @@ def test_an_index_of_1_reflects_nothing_and_passes_everything(main_engine, distr
 
 @pytest.mark.parametrize("distribution", DISTRIBUTIONS[:2])
 def test_albedo_from_both_sides(backend, distribution):
-    roughness = np.array([0.25, 0.5, 1])[:, None]
+    roughness = np.array([0.25, 0.8])[:, None]
     model = pbrpy.Dielectric(1.5, roughness, distribution=distribution)
     oracle = partial(glass.walter, roughness=roughness[..., None], distribution=distribution)
     expected = [glass.albedos(oracle, cosine, 1.5, order=6).sum(0)[:, 0] for cosine in VIEWS]

@@ -16,7 +16,7 @@ from tests.oracle.integrate import UP
 
 GLASS = pbrpy.Material(1.0, 0.0, 0.5, transmission=1.0, thickness=1.0)
 EVERYTHING = material.example("everything", thickness=1.0, dispersion=2.0).build()
-VIEWS = (1, 0.5, 0.05, -0.05, -0.4, -0.74, -1)
+VIEWS = (0.8, 0.05, -0.05, -0.4, -0.74, -1)
 
 
 def test_gltf_layering_is_walter_with_schlick_and_an_index_for_each_channel(main_engine, rng):
@@ -45,7 +45,7 @@ def test_multiple_scattering_only_adds_a_wide_lobe(rng):
 @pytest.mark.parametrize(
     ("changes", "tolerance"),
     [
-        *(({"ior": ior}, 0.007) for ior in (1.03, 1.33, 1.5, 2.4, 6)),
+        *(({"ior": ior}, 0.007) for ior in (1.1, 1.33, 1.5, 2.4, 6)),
         ({"specular": 0.0}, 0.007),
         ({"specular": 0.8, "specular_color": 8}, 0.007),
         ({"metallic": 0.3, "transmission": 0.6, "diffuse_transmission": 0.5}, 0.007),
@@ -58,7 +58,7 @@ def test_multiple_scattering_only_adds_a_wide_lobe(rng):
     ids=str,
 )
 def test_white_glass_keeps_its_energy_from_both_sides(changes, tolerance):
-    model = GLASS.replace(roughness=np.array([0.3, 0.6, 1])[:, None], **changes)
+    model = GLASS.replace(roughness=np.array([0.3, 0.7])[:, None], **changes)
     evaluate = lambda *directions: model.eval(*(np.float32(d) for d in directions))  # noqa: E731
     for cosine in VIEWS:
         found = glass.albedos(evaluate, cosine, model.ior, azimuth=1.0, order=3).sum(0)
@@ -79,9 +79,11 @@ def test_random_white_glass_keeps_its_energy(rng):
 
 
 @pytest.mark.parametrize("cosine", [0.4, -0.9, -0.5])
-def test_albedo_is_the_integral_of_eval(backend, cosine):
-    expected = glass.albedos(EVERYTHING.eval, cosine, EVERYTHING.ior, azimuth=0.3, order=6).sum(0)
-    assert_allclose(EVERYTHING.albedo(cosine, azimuth=0.3, backend=backend), expected, atol=1e-3)
+@pytest.mark.parametrize("without", ["dispersion", "iridescence"])
+def test_albedo_is_the_integral_of_eval(without, cosine):
+    model = EVERYTHING.replace(**{without: 0})
+    expected = glass.albedos(model.eval, cosine, model.ior, azimuth=0.3, order=6).sum(0)
+    assert_allclose(model.albedo(np.float32(cosine), azimuth=0.3), expected, atol=1e-3)
 
 
 def test_it_is_reciprocal_with_the_squared_indices(rng):

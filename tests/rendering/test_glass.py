@@ -5,7 +5,7 @@ import pytest
 from numpy.testing import assert_allclose
 
 import pbrpy
-from tests.oracle import raycast, terms
+from tests.oracle import glass, raycast, terms
 from tests.oracle.models import dot
 from tests.oracle.panorama import compass, image_of
 
@@ -23,6 +23,13 @@ def refracted(d, n, ratio):
     """`n` faces the arriving ray."""
     cosine = -dot(d, n)
     return ratio * d + (ratio * cosine - np.sqrt(1 - ratio**2 * (1 - cosine**2))) * n
+
+
+def through_ball(ior):
+    """The length of each pixel's chord, and the direction in which its ray leaves."""
+    within = refracted(-V, N, 1 / ior)
+    chord = -2 * dot(within, N)
+    return chord, refracted(within, -(N + chord * within), ior)
 
 
 def seen(n, v, ior, passing):
@@ -44,13 +51,44 @@ def test_a_thin_wall_tints_but_does_not_bend(samples):
 @each_path
 @pytest.mark.parametrize("ior", [1.0, 1.33, 2.4])
 def test_a_ball_bends_twice_and_absorbs_along_the_chord(samples, ior):
-    within = refracted(-V, N, 1 / ior)
-    chord = -2 * dot(within, N)
-    leaving = refracted(within, -(N + chord * within), ior)
+    chord, leaving = through_ball(ior)
     left = np.power(TINT["attenuation_color"], chord / TINT["attenuation_distance"])
     image = drawn(CLEAR.replace(ior=ior, thickness=2, **TINT), samples=samples)
     assert_allclose(image[INSIDE, :3], seen(N, V, ior, left * compass(leaving)), atol=0.01)
     assert (image[INSIDE, 3] == 1).all()
+
+
+@each_path
+def test_dispersion_bends_each_channel_by_its_own_index(samples, backend):
+    image = drawn(CLEAR.replace(thickness=2, dispersion=20), samples=samples, backend=backend)
+    for channel, ior in enumerate((1.25, 1.5, 1.75)):
+        expected = seen(N, V, 1.5, compass(through_ball(ior)[1]))
+        assert_allclose(image[INSIDE, channel], expected[:, channel], atol=0.01)
+
+
+@each_path
+def test_a_dielectric_is_a_ball_with_the_exact_reflectance(samples):
+    fresnel = glass.fresnel(dot(N, V), 1, 1.7)
+    mirrored, passing = compass(2 * dot(N, V) * N - V), compass(through_ball(1.7)[1])
+    image = drawn(pbrpy.Dielectric(1.7, 0), samples=samples)
+    assert_allclose(image[INSIDE, :3], fresnel * mirrored + (1 - fresnel) * passing, atol=0.01)
+
+
+def test_a_rough_dielectric_is_as_bright_by_either_path():
+    scene = {"size": 16, "environment": pbrpy.Environment(np.ones((8, 16, 3))), "antialias": False}
+    model = pbrpy.Dielectric(roughness=[0.3, 0.6, 1])
+    quick, integrated = (pbrpy.render(model, samples=s, **scene)[:, INSIDE] for s in (None, 4096))
+    assert_allclose(quick, integrated, atol=0.02)
+
+
+@each_path
+def test_a_leaf_glows_with_the_light_behind_it(samples):
+    leaf = pbrpy.Material(
+        0, specular=0, diffuse_transmission=0.5, diffuse_transmission_color="#80ff00"
+    )
+    behind = pbrpy.Environment(image_of(lambda d: (d[..., 2:] < 0) * np.ones(3)))
+    image = pbrpy.render(leaf, shape="plane", size=8, environment=behind, samples=samples)
+    assert_allclose(image[4, 4, :3], 0.5 * leaf.diffuse_transmission_color, atol=0.01)
 
 
 @each_path

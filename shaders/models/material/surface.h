@@ -102,6 +102,7 @@ FUNCTION Surface surface_of(Options o, Parameters p) {
     if (o.volume != 0) {
         // Diffuse transmission alone is absorbed, but not bent.
         s.ior = select(p.transmission > 0.0, p.ior, 1.0);
+        s.dispersed_ior = dispersed_ior(select(s.ior > 0.0, s.ior, 1e6), p.dispersion);
         s.thickness = p.thickness;
         s.absorption = scaled(optical_depth(p.attenuation_color), 1.0 / p.attenuation_distance);
     }

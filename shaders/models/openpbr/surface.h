@@ -94,6 +94,10 @@ FUNCTION Surface surface_of(Options o, Parameters p) {
     s.sheen_roughness = p.fuzz_roughness;
     s.opacity = min(p.geometry_opacity, 1.0);
     s.ior = ior_of(bending_root_f0(p));
+    if (o.dispersion != 0) {
+        s.dispersed_ior = cauchy_ior(s.ior, p.transmission_dispersion_scale
+                                                / p.transmission_dispersion_abbe_number);
+    }
     if (o.volume != 0) {
         s.thickness = select(is_thin_walled(p), 0.0, SOLID_THICKNESS);
         s.absorption = translucent_medium_of(p).absorption;

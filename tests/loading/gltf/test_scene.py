@@ -262,10 +262,10 @@ def test_glb_and_a_buffer_outside_the_folder(tmp_path):
 
 
 def test_what_is_left_out_gives_a_warning(load):
-    file = File(materials=[{"extensions": {"KHR_materials_dispersion": {}}}])
+    file = File(materials=[{"extensions": {"KHR_materials_volume_scatter": {}}}])
     file.primitive["material"] = 0
     file["meshes"][0]["primitives"].append(file.primitive | {"mode": 1})
-    with pytest.warns(UserWarning, match="points, lines.*KHR_materials_dispersion"):
+    with pytest.warns(UserWarning, match="points, lines.*KHR_materials_volume_scatter"):
         assert load(file).triangle_count == 1
 
 
