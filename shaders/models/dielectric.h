@@ -86,8 +86,12 @@ FUNCTION Albedos lobe_albedos(Options o, Bsdf b, View v) {
     real escaping = 1.0 - dfg.energy_loss;
     real typical = 1.0 - exp(0.2 * log(clamp(dfg.bias / escaping, 1e-10, 0.999)));
     if (o.masking == MASKING_SMITH_SEPARABLE) {
-        real g1 = g1_smith(cosine, projected_area_ggx(cosine, b.facets.alpha_y));
-        escaping *= 1.0 - 0.6 * (1.0 - g1) * (1.0 - 0.5 * escaping);
+        // It is the correlated term times 1 - (1 - G1(v)) (1 - G1(l)), here at a fitted l.
+        real alpha = b.facets.alpha_y;
+        real light = min(cosine * (1.0 - 0.89 * alpha) + 2.72 * alpha / (1.0 + 4.5 * alpha), 1.0);
+        escaping *= 1.0
+                    - (1.0 - g1_smith(cosine, projected_area_ggx(cosine, alpha)))
+                          * (1.0 - g1_smith(light, projected_area_ggx(light, alpha)));
     }
     FresnelSplit f = f_dielectric(typical, b.ior.y);
     Albedos a = base_albedos(grey(0.0), grey(f.reflected * escaping));

@@ -78,7 +78,7 @@ def test_albedo_from_both_sides(backend, distribution):
     roughness = np.array([0.25, 0.8])[:, None]
     model = pbrpy.Dielectric(1.5, roughness, distribution=distribution)
     oracle = partial(glass.walter, roughness=roughness[..., None], distribution=distribution)
-    expected = [glass.albedos(oracle, cosine, 1.5, order=6).sum(0)[:, 0] for cosine in VIEWS]
+    expected = [glass.albedos(oracle, cosine, 1.5, order=11).sum(0)[:, 0] for cosine in VIEWS]
     assert_allclose(model.albedo(VIEWS, backend=backend)[..., 0].T, expected, atol=1e-3)
 
 

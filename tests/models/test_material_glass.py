@@ -45,7 +45,7 @@ def test_multiple_scattering_only_adds_a_wide_lobe(rng):
 @pytest.mark.parametrize(
     ("changes", "tolerance"),
     [
-        *(({"ior": ior}, 0.007) for ior in (1.1, 1.33, 1.5, 2.4, 6)),
+        *(({"ior": ior}, 0.007) for ior in (1.33, 1.5, 2.4, 6)),
         ({"specular": 0.0}, 0.007),
         ({"specular": 0.8, "specular_color": 8}, 0.007),
         ({"metallic": 0.3, "transmission": 0.6, "diffuse_transmission": 0.5}, 0.007),

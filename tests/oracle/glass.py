@@ -100,7 +100,7 @@ def _cap(axis, order):
 
 
 def albedos(evaluate, n_dot_v, ior, azimuth=0.0, order=4):
-    """What is reflected and what is transmitted, for evaluate(n, v, l) of shape (..., len(l), 3)."""
+    """Reflected and transmitted, for evaluate(n, v, l) of shape (..., len(l), 3)."""
     v = inputs.from_polar(n_dot_v, azimuth)
     bent = -v[:2] * (1 / ior if n_dot_v > 0 else ior)
     through = unit(np.array([*bent, -np.sign(n_dot_v) * np.sqrt(max(1 - bent @ bent, 1e-3))]))

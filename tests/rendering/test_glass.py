@@ -58,7 +58,7 @@ def test_a_ball_bends_twice_and_absorbs_along_the_chord(samples, ior):
     assert (image[INSIDE, 3] == 1).all()
 
 
-@each_path
+@pytest.mark.parametrize(("samples", "backend"), [(None, "cpu"), (2048, "cpu"), (None, "gl")])
 def test_dispersion_bends_each_channel_by_its_own_index(samples, backend):
     image = drawn(CLEAR.replace(thickness=2, dispersion=20), samples=samples, backend=backend)
     for channel, ior in enumerate((1.25, 1.5, 1.75)):

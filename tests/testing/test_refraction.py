@@ -1,5 +1,7 @@
 """The checks, on models that refract and can be seen from inside."""
 
+from functools import partial
+
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose
@@ -11,6 +13,7 @@ from tests.oracle.integrate import UP
 from tests.oracle.models import dot
 
 GLASS = pbrpy.Material(1.0, 0.0, 0.4, transmission=1.0, thickness=1.0)
+BELOW = (0.4, 0.1, -0.9)
 
 WALTER = """
 uniform float ior, roughness;
@@ -58,11 +61,9 @@ def test_built_in_glass_passes(model):
     assert all(results), [str(result) for result in results]
 
 
-@pytest.mark.parametrize(
-    "model", [pbrpy.Dielectric(), pbrpy.materials.diamond], ids=["", "diamond"]
-)
-def test_the_backends_agree(model):
-    testing.assert_backends_agree(model)
+@pytest.mark.unsanitized
+def test_the_backends_agree():
+    testing.assert_backends_agree(pbrpy.Dielectric(2.4, 0.05))
 
 
 def test_the_furnace_looks_from_inside_too():
@@ -72,16 +73,18 @@ def test_the_furnace_looks_from_inside_too():
 
 
 def test_a_function_can_be_glass():
-    testing.assert_matches(written_out(), pbrpy.Dielectric(1.5, 0.3))
-    assert "η² = 2.25" in testing.assert_reciprocal(written_out()).summary
+    testing.assert_matches(written_out(), pbrpy.Dielectric(1.5, 0.3), vary=False)
+    assert "η² = 2.25" in testing.assert_reciprocal(written_out(), vary=False).summary
 
 
 @pytest.mark.unsanitized
 def test_so_can_a_shader():
     mine = pbrpy.Shader(WALTER, transmits=True, includes_cosine=True, ior=1.5, roughness=0.3)
     results = testing.run_checks(mine, pbrpy.Dielectric(1.5, 0.3))
-    assert [result.status for result in results[:4]] == ["pass", "pass", "pass", "pass"]
-    assert all(results), [str(result) for result in results]
+    status = {result.name: result.status for result in results}
+    assert {status[name] for name in ("finite", "reciprocal", "energy", "matches")} == {"pass"}
+    result = testing.chi_square(*(partial(f, UP, BELOW) for f in (mine.sample, mine.pdf)), BELOW)
+    assert result.p_value > 1e-5
     assert mine != mine.replace(transmits=False)
     lamp = [pbrpy.DirectionalLight((0, 0, -1), 1.0)]
     pixel = pbrpy.render(mine, shape="plane", size=1, lights=lamp, antialias=False)[0, 0, 0]

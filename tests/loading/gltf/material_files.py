@@ -75,6 +75,11 @@ FACTORS = {
         "iridescenceThicknessMaximum": 300,
     },
     "transmission": {"transmissionFactor": 0.7},
+    "dispersion": {"dispersion": 0.36},
+    "diffuse_transmission": {
+        "diffuseTransmissionFactor": 0.35,
+        "diffuseTransmissionColorFactor": [1, 0.9, 0.8],
+    },
     "volume": {"thicknessFactor": 3, "attenuationColor": [1, 0.5, 0], "attenuationDistance": 4},
 }
 TEXTURES = {
@@ -84,6 +89,7 @@ TEXTURES = {
     "anisotropy": "anisotropy",
     "iridescence": "iridescence iridescenceThickness",
     "transmission": "transmission",
+    "diffuse_transmission": "diffuseTransmission diffuseTransmissionColor",
     "volume": "thickness",
 }
 

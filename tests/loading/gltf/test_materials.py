@@ -29,6 +29,7 @@ def test_an_empty_material_has_gltfs_defaults(load):
     white_metal = pbrpy.Material(1, 1, 1)
     assert load(document({})) == white_metal
     names = "ior specular clearcoat sheen anisotropy iridescence transmission volume"
+    names += " dispersion diffuse_transmission"
     assert load(document(extended(**{name: {} for name in names.split()}))) == white_metal
 
 
@@ -37,7 +38,8 @@ def test_each_factor_reaches_its_parameter(load):
         **{"ior": 1.7, "emissive_strength": 8, "specular": 0.1, "specular_color": (2, 1, 0.5)},
         **{"clearcoat": 0.2, "clearcoat_roughness": 0.3, "transmission": 0.7},
         **{"sheen_color": (0.1, 0.2, 0.3), "sheen_roughness": 0.4},
-        **{"anisotropy": 0.5, "anisotropy_rotation": -1.5},
+        **{"diffuse_transmission": 0.35, "diffuse_transmission_color": (1, 0.9, 0.8)},
+        **{"dispersion": 0.36, "anisotropy": 0.5, "anisotropy_rotation": -1.5},
         **{"iridescence": 0.6, "iridescence_ior": 1.8, "iridescence_thickness": 300},
         **{"thickness": 3, "attenuation_color": (1, 0.5, 0), "attenuation_distance": 4},
     )
@@ -71,6 +73,8 @@ def test_each_texture_is_read_from_its_channel(find):
         "iridescence": ("r", 0.6, 0),
         "iridescence_thickness": ("g", -400, 700),
         "transmission": ("r", 0.7, 0),
+        "diffuse_transmission": ("a", 0.35, 0),
+        "diffuse_transmission_color": (None, (1, 0.9, 0.8), 0),
         "thickness": ("g", 3, 0),
     }
     color = material.base_color
