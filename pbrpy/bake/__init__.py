@@ -2,6 +2,7 @@
 
 from pbrpy.bake.albedo import MAX_SIZE as MAX_SIZE, dfg
 from pbrpy.bake.environment import irradiance, prefiltered, spherical_harmonics
+from pbrpy.bake.glass_table import glass
 from pbrpy.bake.table import (
     CONTAINERS as CONTAINERS,
     SUFFIXES as SUFFIXES,
@@ -10,4 +11,4 @@ from pbrpy.bake.table import (
     check_suffix as check_suffix,
 )
 
-__all__ = ["Levels", "Table", "dfg", "irradiance", "prefiltered", "spherical_harmonics"]
+__all__ = ["Levels", "Table", "dfg", "glass", "irradiance", "prefiltered", "spherical_harmonics"]

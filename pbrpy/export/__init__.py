@@ -1,8 +1,9 @@
-"""A model's kernel as GLSL, GLSL ES or HLSL, made from the same text that pbrpy itself runs.
+"""A model's kernel as shader code, made from the same text that pbrpy itself runs.
 
-shaders/ → preprocess → parse → specialize → prune and tidy → write
+shaders/ → preprocess → parse → specialize → prune and tidy → write (→ the Slang compiler)
 """
 
+from pbrpy.export.albedo import texels
 from pbrpy.export.source import to_source
 
-__all__ = ["to_source"]
+__all__ = ["texels", "to_source"]

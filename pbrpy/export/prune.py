@@ -8,7 +8,6 @@ from collections.abc import Iterator
 from typing import TypeAlias
 
 from pbrpy.export.tree import (
-    ENTRY,
     Block,
     Expression,
     Function,
@@ -27,7 +26,8 @@ class _Needs:
         self._program = program
         self.members: set[tuple[str, str]] = set()
         self.parameters: dict[str, set[str]] = {
-            ENTRY: {parameter.text for parameter in program.functions[ENTRY].parameters}
+            entry: {parameter.text for parameter in program.functions[entry].parameters}
+            for entry in program.entries
         }
         self._mentioned: set[str] = set()
         self._after_jump: set[Path] = set()
@@ -192,4 +192,5 @@ def prune(program: Program) -> Program:
             if name in functions
         },
         structs,
+        program.entries,
     )

@@ -10,7 +10,6 @@ from collections.abc import Mapping
 
 from pbrpy.export.parse import Library
 from pbrpy.export.tree import (
-    ENTRY,
     Block,
     Expression,
     Function,
@@ -155,8 +154,11 @@ class _Specializer:
         return kept
 
 
-def specialize(library: Library, options: Mapping[str, int], codes: Mapping[str, int]) -> Program:
+def specialize(
+    library: Library, entries: tuple[str, ...], options: Mapping[str, int], codes: Mapping[str, int]
+) -> Program:
     """`options` are the fields of `Options`, and `codes` the constants that name their values."""
     specializer = _Specializer(library, options, codes)
-    specializer.function(ENTRY)
-    return Program(specializer.functions, specializer.structs)
+    for entry in entries:
+        specializer.function(entry)
+    return Program(specializer.functions, specializer.structs, entries)

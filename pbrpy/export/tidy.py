@@ -6,7 +6,6 @@ from collections.abc import Iterator
 from pbrpy.export.prune import prune
 from pbrpy.export.specialize import fold
 from pbrpy.export.tree import (
-    ENTRY,
     Block,
     Expression,
     Function,
@@ -70,7 +69,7 @@ def _unwrap(program: Program, name: str) -> Program:
         for key, struct in program.structs.items()
         if key != name
     }
-    return Program(functions, structs)
+    return Program(functions, structs, program.entries)
 
 
 def _unwrap_structs(program: Program) -> Program:
@@ -153,13 +152,15 @@ def _narrow_member(program: Program, owner: str, name: str) -> Program:
         (f"{key}_{axis}", member._replace(type="float")) if key == name else (key, member)
         for key, member in struct.members.items()
     )
-    return Program(functions, {**program.structs, owner: struct._replace(members=members)})
+    return program._replace(
+        functions=functions, structs={**program.structs, owner: struct._replace(members=members)}
+    )
 
 
 def _narrow_vectors(program: Program) -> Program:
     for name, function in program.functions.items():
         for position, parameter in enumerate(function.parameters):
-            if parameter.type == "vec3" and name != ENTRY:
+            if parameter.type == "vec3" and name not in program.entries:
                 program = _narrow_parameter(program, name, position)
     for owner, struct in program.structs.items():
         for name, member in struct.members.items():
@@ -269,9 +270,9 @@ def _splice(statement: Statement, callee: Function, taken: set[str]) -> Block:
     return (_join(statement._replace(comment=statement.comment + comment), first, first), *rest)
 
 
-def _splice_into_entry(program: Program) -> Program:
-    """Moves the BRDF that the entry returns into it, and what is left of its preparations."""
-    entry = program.functions[ENTRY]
+def _splice_into_entry(program: Program, key: str) -> Program:
+    """Moves the BRDF that an entry returns into it, and what is left of its preparations."""
+    entry = program.functions[key]
     code = tuple(s for function in program.functions.values() for s in function.body)
     calls = Counter(node.text for node in nodes_in(code) if node.kind == "call")
     taken = set(variables_of(entry))
@@ -289,12 +290,12 @@ def _splice_into_entry(program: Program) -> Program:
         yield statement
 
     body = tuple(part for statement in entry.body for part in spliced(statement))
-    return program._replace(functions={**program.functions, ENTRY: entry._replace(body=body)})
+    return program._replace(functions={**program.functions, key: entry._replace(body=body)})
 
 
-def _split_structs(program: Program) -> Program:
-    """Gives each member of a struct in the entry a variable, if the struct is never used whole."""
-    entry = program.functions[ENTRY]
+def _split_structs(program: Program, key: str) -> Program:
+    """Gives each member of a struct in an entry a variable, if the struct is never used whole."""
+    entry = program.functions[key]
     nodes, taken = list(nodes_in(entry.body)), variables_of(entry)
     parts: dict[Expression, Expression] = {}
     body: list[Statement] = []
@@ -310,7 +311,7 @@ def _split_structs(program: Program) -> Program:
             parts[member] = Expression("local", name, type=member.type)
             body.append(Statement("declare", (parts[member],)))
     entry = entry._replace(body=rewrite_block(tuple(body), lambda node: parts.get(node, node)))
-    return program._replace(functions={**program.functions, ENTRY: entry})
+    return program._replace(functions={**program.functions, key: entry})
 
 
 def tidy(program: Program) -> Program:
@@ -319,6 +320,7 @@ def tidy(program: Program) -> Program:
         previous = program
         program = _narrow_vectors(_unwrap_structs(prune(program)))
         functions = {name: _tidy_variables(f) for name, f in program.functions.items()}
-        program = _splice_into_entry(_inline_forwarders(program._replace(functions=functions)))
-        program = _split_structs(program)
+        program = _inline_forwarders(program._replace(functions=functions))
+        for entry in program.entries:
+            program = _split_structs(_splice_into_entry(program, entry), entry)
     return program

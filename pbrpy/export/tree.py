@@ -71,13 +71,12 @@ class Constant(NamedTuple):
 
 
 class Program(NamedTuple):
-    """Functions and structs by name. The entry point is ENTRY."""
+    """Functions and structs by name. `entries` are those that a user calls."""
 
     functions: Mapping[str, Function]
     structs: Mapping[str, Struct]
+    entries: tuple[str, ...]
 
-
-ENTRY = "BRDF"
 
 Rule: TypeAlias = Callable[[Expression], Expression]
 
@@ -111,6 +110,16 @@ def rewrite_function(function: Function, rule: Rule) -> Function:
     return function._replace(
         parameters=tuple(map(rule, function.parameters)), body=rewrite_block(function.body, rule)
     )
+
+
+def with_globals(program: Program, values: Mapping[str, Expression]) -> Program:
+    """With these expressions in place of the globals that they name."""
+
+    def rule(node: Expression) -> Expression:
+        return values.get(node.text, node) if node.kind == "global" else node
+
+    functions = {name: rewrite_function(f, rule) for name, f in program.functions.items()}
+    return program._replace(functions=functions)
 
 
 def substituting(values: Mapping[str, Expression]) -> Rule:

@@ -36,33 +36,39 @@ class Language(NamedTuple):
     splat: str = "{type}({value})"
     empty_struct: str = ""
     array: tuple[str, str] = ("{type}[](", ")")
+    # Its declaration, and a read of one texel.
+    texture: tuple[str, str] = "uniform highp sampler2D", "texelFetch({name}, ivec2({x}, {y}), 0)"
 
 
+HLSL = Language(
+    "HLSL",
+    names={
+        **{vector: vector.replace("vec", "float") for vector in _VECTORS},
+        "uvec4": "uint4",
+        "mix": "lerp",
+        "inversesqrt": "rsqrt",
+        "fract": "frac",
+        "floatBitsToUint": "asuint",
+        "uintBitsToFloat": "asfloat",
+        ("atan", 2): "atan2",
+    },
+    reserved=frozenset(
+        {"line", "linear", "matrix", "pass", "point", "sample", "shared", "triangle", "vector"}
+    ),
+    constant="static const",
+    splat="({type}){operand}",
+    # Direct3D's compilers refuse to copy a struct that is only partly set.
+    empty_struct=" = ({type})0",
+    array=("{", "}"),
+    texture=("Texture2D<float4>", "{name}.Load(int3({x}, {y}, 0))"),
+)
 LANGUAGES = {
     "glsl": Language("GLSL 3.30"),
     "glsl_es": Language(
         "GLSL ES 3.00 (WebGL 2)", ("precision highp float;", "precision highp int;")
     ),
-    "hlsl": Language(
-        "HLSL",
-        names={
-            **{vector: vector.replace("vec", "float") for vector in _VECTORS},
-            "mix": "lerp",
-            "inversesqrt": "rsqrt",
-            "fract": "frac",
-            "floatBitsToUint": "asuint",
-            "uintBitsToFloat": "asfloat",
-            ("atan", 2): "atan2",
-        },
-        reserved=frozenset(
-            {"line", "linear", "matrix", "pass", "point", "sample", "shared", "triangle", "vector"}
-        ),
-        constant="static const",
-        splat="({type}){operand}",
-        # Direct3D's compilers refuse to copy a struct that is only partly set.
-        empty_struct=" = ({type})0",
-        array=("{", "}"),
-    ),
+    "hlsl": HLSL,
+    "slang": HLSL._replace(title="Slang"),
 }
 
 

@@ -3,11 +3,11 @@
 from pbrpy.languages.foreign import Foreign, Parameter, Signature
 from pbrpy.languages.function import glsl_function
 from pbrpy.languages.loading import LANGUAGES, load
-from pbrpy.languages.slang_compiler import MAIN, compile_slang, entry_point
+from pbrpy.languages.slang_compiler import CUT, compile_slang, entry_point
 
 __all__ = [
+    "CUT",
     "LANGUAGES",
-    "MAIN",
     "Foreign",
     "Parameter",
     "Signature",

@@ -53,7 +53,13 @@ def compile_slang(
         path=path,
         text=text,
         entry=MAIN,
-        options=["-target", target, "-enable-machine-readable-diagnostics", *options],
+        options=[
+            "-target",
+            target,
+            "-whole-program",
+            "-enable-machine-readable-diagnostics",
+            *options,
+        ],
         functions=functions,
     )
     linecache.checkcache()

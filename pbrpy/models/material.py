@@ -145,6 +145,7 @@ class Material(Layered):
             _is_clear="transmission" in on,
             _is_solid=transmits and "thickness" in on,
             _is_two_sided={"transmission", "thickness"} <= on,
+            _fixed_in_exports=() if "transmission" in on else ("transmission",),
         )
         return {
             **{option: switch in on for option, switch in _LAYERS.items()},

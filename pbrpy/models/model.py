@@ -97,6 +97,7 @@ class Model(Pictured):
     _kernel: Kernel
     _labels: Labels = {}  # noqa: RUF012 (replaced, never changed)
 
+    _fixed_in_exports: tuple[str, ...] = ()  # parameters whose other values need other code
     _is_external = False  # whether its BRDF is the user's
     _has_fitted_albedo = False  # whether its lobes' fitted albedos are as exact as the integral
 
@@ -305,13 +306,20 @@ class Model(Pictured):
         """
         return dict(jacobian(self, n, v, l, params, tangent))
 
-    def to_source(self, language: str = "glsl") -> str:
-        """A self-contained `BRDF(L, V, N, X, Y)` for this model, in "glsl", "glsl_es" or "hlsl"."""
+    def to_source(self, language: str = "glsl", *, sampling: bool = False) -> str:
+        """A self-contained `BRDF(L, V, N, X, Y)` for this model, as shader code.
+
+        language: "glsl", "glsl_es", "hlsl", "slang", "wgsl" or "metal". The last two need the
+            `slang` extra.
+        sampling: adds `BRDF_sample(V, N, X, Y, U)` and `BRDF_pdf(L, V, N, X, Y)`.
+        """
         from pbrpy.export import to_source
 
         self._check_single("model")
         self._check_exportable()
-        return to_source(self._kernel, language, f"pbrpy.{self!r}")
+        return to_source(
+            self._kernel, language, f"pbrpy.{self!r}", sampling, self._fixed_in_exports
+        )
 
     def _check_exportable(self) -> None:
         if maps := [mapped.field.name for mapped in self._maps]:

@@ -73,6 +73,7 @@ class OpenPBR(Layered):
     _format = "pbrpy.openpbr"
     _first_render_field = "transmission_scatter"
     _vertex_colors = "lit"
+    _fixed_in_exports = ("geometry_thin_walled",)
 
     base_weight: Scalar | Texture
     base_color: FloatArray | Texture

@@ -216,7 +216,7 @@ def test_a_mirror_is_exported():
 
 def test_what_cannot_be_exported_says_why():
     with pytest.raises(ValueError, match=r"language.*glsl_es"):
-        pbrpy.Lambert().to_source("metal")
+        pbrpy.Lambert().to_source("cuda")
     with pytest.raises(ValueError, match=r"stack of shape \(2,\)"):
         pbrpy.CookTorrance(roughness=[0.2, 0.4]).to_source()
     with pytest.raises(TypeError, match="a Function cannot be exported"):

@@ -64,7 +64,7 @@ BODIES = {
 
 def translated(source):
     library = Library(Preprocessor({}, "").passages(source))
-    program = tidy(specialize(library, {}, {}))
+    program = tidy(specialize(library, ("BRDF",), {}, {}))
     writer = Writer(LANGUAGES["glsl"], program.structs)
     lines = []
     for name in library.headings:

@@ -101,7 +101,7 @@ def answer(
         return {"log": sp("GetDiagnosticOutput", request, gives=c_char_p)}
     reflection = sp("GetReflection", request)
     return {
-        "code": sp("GetEntryPointSource", request, 0, gives=c_char_p),
+        "code": sp.blob("GetTargetCodeBlob", request, 0),
         "parameters": json.loads(sp.blob("Reflection_ToJson", reflection, request)).get(
             "parameters", []
         ),
