@@ -283,6 +283,7 @@ OPERATIONS: dict[str, Operation] = {
     "fitted_albedo": Operation(numbers("n_dot_v", "azimuth"), vectors("albedo"), cost=2),
 }
 
+_MEDIUM = (*vectors("absorption", "scattering"), Field("anisotropy"))
 _ANGLES = numbers("theta_h", "phi_h", "theta_d", "phi_d")
 
 # Functions of arrays that need no model. Each is `convert_<name>` in C, and returns several outputs
@@ -296,6 +297,22 @@ CONVERSIONS: dict[str, Operation] = {
     "to_half_difference": Operation(vectors("v", "l"), _ANGLES),
     "from_half_difference": Operation(_ANGLES, vectors("v", "l")),
     "from_octahedral": Operation(numbers("x", "z"), vectors("direction")),
+    "transmission_medium": Operation(
+        (
+            *vectors("transmission_color", "transmission_scatter"),
+            *numbers(
+                "transmission_depth", "transmission_scatter_anisotropy", "geometry_thin_walled"
+            ),
+        ),
+        _MEDIUM,
+    ),
+    "subsurface_medium": Operation(
+        (
+            *vectors("subsurface_color", "subsurface_radius_scale"),
+            *numbers("subsurface_radius", "subsurface_scatter_anisotropy", "geometry_thin_walled"),
+        ),
+        _MEDIUM,
+    ),
     "copy": Operation(vectors("source"), vectors("copy")),
     "rgba": Operation((Field("color", 3), *numbers("alpha", "gain")), (Field("result", 4),)),
 }

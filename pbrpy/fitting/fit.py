@@ -34,7 +34,8 @@ def _default_params(model: Model) -> list[str]:
     if isinstance(model, Dielectric):
         return ["ior", "roughness"]
     phong = ("specular_color", "shininess") if hasattr(model, "shininess") else ()
-    return [name for name in (*_MAIN_PARAMETERS, *phong) if name in model.parameters]
+    main = (model._roles.get(role, role) for role in _MAIN_PARAMETERS)
+    return [name for name in (*main, *phong) if name in model.parameters]
 
 
 def _bounded(

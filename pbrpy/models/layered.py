@@ -25,6 +25,13 @@ def is_materialx(path: PathLike) -> bool:
     return as_path("path", path).suffix.lower() == ".mtlx"
 
 
+def without_value(name: str) -> ValueError:
+    return ValueError(
+        f"{name} is a Texture, which has a value only at a point of a rendered shape; "
+        f"use material.replace({name}=...) to give it one"
+    )
+
+
 class Layered(Model):
     """A model of layers, any of whose parameters may be a `Texture`."""
 
@@ -106,9 +113,5 @@ class Layered(Model):
         for mapped in self._maps:
             names = [field.name for field in self._kernel.fields]
             if mapped.index < names.index(self._first_render_field) or mapped.kind == "direction":
-                name = mapped.field.name
-                raise ValueError(
-                    f"{name} is a Texture, which has a value only at a point of a rendered shape; "
-                    f"use material.replace({name}=...) to give it one"
-                )
+                raise without_value(mapped.field.name)
         return super()._run(operation, inputs, out, backend)

@@ -98,6 +98,8 @@ class Model(Pictured):
     _labels: Labels = {}  # noqa: RUF012 (replaced, never changed)
 
     _fixed_in_exports: tuple[str, ...] = ()  # parameters whose other values need other code
+    # Its own names for "base_color", "metallic" and "roughness", where they differ.
+    _roles: ClassVar[Mapping[str, str]] = {}
     _is_external = False  # whether its BRDF is the user's
     _has_fitted_albedo = False  # whether its lobes' fitted albedos are as exact as the integral
 

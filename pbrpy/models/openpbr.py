@@ -4,16 +4,17 @@ import os
 from collections.abc import Mapping
 from functools import cached_property
 from pathlib import Path
-from typing import TypeAlias
+from typing import ClassVar, NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from pbrpy._base import schema
 from pbrpy._base.arguments import FloatArray, real_array
+from pbrpy._base.conversions import convert
 from pbrpy._base.files import PathLike
 from pbrpy.models import conversion, document, materialx
-from pbrpy.models.layered import Color, Layered, Number, is_materialx
+from pbrpy.models.layered import Color, Layered, Number, is_materialx, without_value
 from pbrpy.models.mapping import VECTOR_MAPS, as_vector_map
 from pbrpy.models.material import Material
 from pbrpy.models.model import Scalar
@@ -28,6 +29,14 @@ _SWITCHES = (
     *("transmission_dispersion_scale", "subsurface_weight", "coat_weight"),
     *("coat_roughness_anisotropy", "fuzz_weight", "thin_film_weight", "geometry_thin_walled"),
 )
+
+
+class Medium(NamedTuple):
+    """Coefficients per unit of length as `(..., 3)`, and the Henyey-Greenstein anisotropy."""
+
+    absorption: FloatArray
+    scattering: FloatArray
+    anisotropy: FloatArray
 
 
 def _vector(name: str, value: object) -> FloatArray | Texture | None:
@@ -74,6 +83,7 @@ class OpenPBR(Layered):
     _first_render_field = "transmission_scatter"
     _vertex_colors = "lit"
     _fixed_in_exports = ("geometry_thin_walled",)
+    _roles: ClassVar = {"metallic": "base_metalness", "roughness": "specular_roughness"}
 
     base_weight: Scalar | Texture
     base_color: FloatArray | Texture
@@ -187,6 +197,28 @@ class OpenPBR(Layered):
     def to_material(self) -> Material:
         """The nearest glTF `Material`."""
         return conversion.to_material(self._arguments)
+
+    @property
+    def transmission_medium(self) -> Medium:
+        """What fills the translucent base. It is empty in a thin wall, and at a depth of 0."""
+        return self._medium("transmission")
+
+    @property
+    def subsurface_medium(self) -> Medium:
+        """What fills the subsurface slab, so that it reflects `subsurface_color` when traced."""
+        return self._medium("subsurface")
+
+    def _medium(self, slab: str) -> Medium:
+        names = [field.name for field in schema.CONVERSIONS[f"{slab}_medium"].inputs]
+        for name in names:
+            if isinstance(getattr(self, name), Texture):
+                raise without_value(name)
+        *inputs, thin = (np.asarray(getattr(self, name), np.float64) for name in names)
+        return Medium(*convert(f"{slab}_medium", *inputs, np.broadcast_to(thin, self.shape)))
+
+    def _breakpoints(self, name: str, low: float) -> list[float]:
+        # At 0 itself the colour tints the surface instead.
+        return [1e-12 if name == "transmission_depth" else low]
 
     def _options(self, given: Mapping[str, FloatArray]) -> dict[str, object]:
         on = self._nonzero(given, _SWITCHES)

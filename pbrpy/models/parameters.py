@@ -13,18 +13,27 @@ from pbrpy._base.kernel import SMOOTHEST
 
 Doubles: TypeAlias = NDArray[np.float64]
 
-_ROUGHNESSES = ("roughness", "clearcoat_roughness", "sheen_roughness")
-FRACTIONS = ("metallic", *_ROUGHNESSES)
+_ROUGHNESSES = (
+    *("roughness", "clearcoat_roughness", "sheen_roughness"),
+    *("specular_roughness", "coat_roughness", "fuzz_roughness"),
+)
+_INDICES = ("ior", "specular_ior", "coat_ior", "thin_film_ior")
+FRACTIONS = ("metallic", "base_metalness", *_ROUGHNESSES)
 # f varies with these in proportion to their size, down to this size.
 _MIN_SCALES = {
     **dict.fromkeys(_ROUGHNESSES, SMOOTHEST),
     **{"shininess": 1.0, "eta": 0.1, "k": 0.1, "anisotropy": 1e-3, "iridescence_thickness": 100.0},
+    **{
+        "specular_weight": 0.01,
+        "thin_film_thickness": 0.1,
+        "transmission_dispersion_abbe_number": 1.0,
+    },
 }
 # Where real materials lie, for those whose range is far wider.
 _USUAL = {
     **dict.fromkeys(_ROUGHNESSES, (0.03, 0.9)),
     "f0": (0.02, 0.2),
-    "ior": (1.1, 2.5),
+    **dict.fromkeys(_INDICES, (1.1, 2.5)),
     "eta": (0.1, 3.0),
     "k": (0.5, 7.0),
     "shininess": (2.0, 500.0),
@@ -33,6 +42,9 @@ _USUAL = {
     "anisotropy_rotation": (-math.pi / 2, math.pi / 2),
     "iridescence_ior": (1.1, 2.2),
     "iridescence_thickness": (100.0, 1000.0),
+    "specular_weight": (0.0, 1.0),
+    "transmission_dispersion_abbe_number": (9.0, 91.0),
+    "thin_film_thickness": (0.1, 1.0),
 }
 
 
@@ -115,7 +127,7 @@ def scale(model: Differentiable, name: str, value: Doubles) -> Doubles:
         return np.maximum(np.minimum(value, 1 - value), 1e-3)
     if name in _MIN_SCALES or model._is_external:
         return np.maximum(np.abs(value), _MIN_SCALES.get(name, 0.05))
-    if name == "ior":
+    if name in _INDICES:
         return np.maximum(np.abs(value - 1), 0.01)
     return np.full_like(value, 0.1 if name == "anisotropy_rotation" else 1.0)
 

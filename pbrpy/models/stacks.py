@@ -52,6 +52,8 @@ def values_of(model: Model) -> dict[str, FloatArray]:
 
 def name_of(model: Model, role: str) -> str | None:
     """The parameter that is the model's "roughness", "metallic" or "base_color"."""
+    if role in model._roles:
+        return model._roles[role]
     pattern = re.compile(rf"(.*\.|u)?({_ROLES[role]})(factor)?")
     names = (name for name in values_of(model) if pattern.fullmatch(name.lower().replace("_", "")))
     return next(names, None)

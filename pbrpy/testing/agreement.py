@@ -13,6 +13,7 @@ from pbrpy._base.arguments import FloatArray
 from pbrpy.models.material import Material
 from pbrpy.models.measured import Measured
 from pbrpy.models.model import Model
+from pbrpy.models.openpbr import OpenPBR
 from pbrpy.models.stacks import pick
 from pbrpy.rendering.options import SceneOptions
 from pbrpy.rendering.render import preview, render
@@ -78,6 +79,9 @@ def _lobe_under_film(model: Model) -> Model | None:
     """The same material with a reflectance of 1, if it has a thin film."""
     if isinstance(model, Material) and np.any(model.parameters["iridescence"]):
         return model.replace(base_color=1.0, metallic=np.ones(model.shape), iridescence=0.0)
+    if isinstance(model, OpenPBR) and np.any(model.parameters["thin_film_weight"]):
+        white = dict.fromkeys(("base_weight", "base_color", "specular_weight", "specular_color"), 1)
+        return model.replace(**white, base_metalness=np.ones(model.shape), thin_film_weight=0.0)
     return None
 
 

@@ -9,6 +9,7 @@ from pbrpy._base.arguments import FloatArray, number
 from pbrpy.directions import sobol
 from pbrpy.models.material import Material
 from pbrpy.models.model import Model
+from pbrpy.models.openpbr import OpenPBR
 from pbrpy.models.stacks import pick, values_of
 from pbrpy.testing.inputs import Directions, dot
 from pbrpy.testing.results import CheckResult, numbers, paragraphs, percent, require
@@ -103,6 +104,8 @@ def check_reciprocal(
             "Likely cause: it includes the cosine, since f / n·l is reciprocal. "
             "If that is meant, give Shader includes_cosine=True."
         )
+    elif isinstance(model, OpenPBR):
+        cause = "That is by design: each of OpenPBR's layers dims those below by the view alone."
     elif isinstance(model, Material):
         cause = "That is by design: a clearcoat or a sheen dims the base by the view alone."
     else:

@@ -11,6 +11,7 @@ from pbrpy.glsl.types import split_type
 from pbrpy.models.cook_torrance import CookTorrance
 from pbrpy.models.dielectric import TERMS as DIELECTRIC_TERMS, Dielectric
 from pbrpy.models.external import External
+from pbrpy.models.mapping import VECTOR_MAPS
 from pbrpy.models.model import Model
 from pbrpy.models.shader import Shader
 
@@ -18,8 +19,11 @@ TERMS = {"distribution": "D", "masking": "G", "fresnel": "F"}
 
 # Where the schema allows far more than a slider could resolve.
 _USEFUL_RANGES = {
-    "ior": (1.0, 3.0),
-    "iridescence_ior": (1.0, 3.0),
+    **dict.fromkeys(
+        ("ior", "iridescence_ior", "specular_ior", "coat_ior", "thin_film_ior"), (1.0, 3.0)
+    ),
+    "transmission_dispersion_abbe_number": (9.0, 91.0),
+    "emission_luminance": (0.0, 1000.0),
     "iridescence_thickness": (0.0, 1200.0),
     "anisotropy_rotation": (0.0, math.pi),
     "emissive_strength": (0.0, 10.0),
@@ -92,7 +96,7 @@ def _built_in_specs(model: Model) -> Iterator[ControlSpec]:
             yield _option(name, value)
         elif name == "attenuation_distance" and isinstance(value, float):
             yield ControlSpec(name, "menu", value, choices=tuple(sorted({*_DISTANCES, value})))
-        elif isinstance(value, float | np.ndarray) and name in fields:
+        elif isinstance(value, float | np.ndarray) and name in fields.keys() - VECTOR_MAPS:
             span = fields[name].low, min(fields[name].high, 1.0)
             yield _number(name, "float", value, _USEFUL_RANGES.get(name, span))
 

@@ -70,16 +70,9 @@ FUNCTION Bsdf with_coat_normal(Options o, Bsdf b, real3 normal) {
     return b;
 }
 
-// What fills the translucent base, and what fills the subsurface slab. A thin wall has neither.
-FUNCTION Medium translucent_medium_of(Parameters p) {
-    return translucent_medium(p.transmission_color, p.transmission_depth, p.transmission_scatter,
-                              p.transmission_scatter_anisotropy);
-}
-
-FUNCTION Medium subsurface_medium_of(Parameters p) {
-    return subsurface_medium(p.subsurface_color,
-                             scaled(p.subsurface_radius_scale, p.subsurface_radius),
-                             p.subsurface_scatter_anisotropy);
+FUNCTION Medium transmission_medium_of(Parameters p) {
+    return transmission_medium(p.transmission_color, p.transmission_scatter, p.transmission_depth,
+                               p.transmission_scatter_anisotropy, p.geometry_thin_walled);
 }
 
 FUNCTION real3 above_surface(real3 normal) {
@@ -100,7 +93,7 @@ FUNCTION Surface surface_of(Options o, Parameters p) {
     }
     if (o.volume != 0) {
         s.thickness = select(is_thin_walled(p), 0.0, SOLID_THICKNESS);
-        s.absorption = translucent_medium_of(p).absorption;
+        s.absorption = transmission_medium_of(p).absorption;
     }
     return s;
 }
