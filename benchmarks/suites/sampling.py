@@ -54,7 +54,7 @@ class Job(NamedTuple):
     operand: np.ndarray  # u for sample, otherwise l
 
 
-def _job(model: str, method: str, count: int) -> Job:
+def make_job(model: str, method: str, count: int) -> Job:
     rng = np.random.default_rng(0)
     v, l = rng.standard_normal((2, count, 3), np.float32)
     for direction in (v, l):
@@ -139,7 +139,7 @@ def _peers(model: str, method: str) -> list[Peer]:
 CASES = [
     SpeedCase(
         f"{model} .{method} {size}",
-        partial(_job, model, method, SIZES[size]),
+        partial(make_job, model, method, SIZES[size]),
         _pbrpy,
         _peers(model, method),
         SIZES[size],
