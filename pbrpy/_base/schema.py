@@ -77,6 +77,7 @@ OPTIONS: dict[str, tuple[str, ...]] = {
     "dispersion": (),
     "single_scattering": (),  # whether glass goes without its multiple scattering
     "thin_walled": (),
+    "tilted": (),  # whether a constant normal tilts the base
     "uses_tangent": (),
     "long_fit": (),  # whether an anisotropic albedo takes the slower, closer fit
     "two_sided": (),  # whether the eye may be below the surface, which it never is in a render
@@ -234,7 +235,7 @@ MODEL_OPTIONS: dict[str, tuple[str, ...]] = {
     ),
     "openpbr": (
         *("diffuse", "clearcoat", "sheen", "anisotropy", "iridescence", "transmission"),
-        *("thin_walled", "two_sided", "fresnel", "dispersion"),
+        *("thin_walled", "tilted", "two_sided", "fresnel", "dispersion"),
         *("uses_tangent", "volume", "coat_normal"),
     ),
     "external": ("uses_tangent", "transmission", "two_sided"),

@@ -245,6 +245,7 @@ class OpenPBR(Layered):
             "iridescence": "thin_film_weight" in on,
             "transmission": self._transmits,
             "thin_walled": thin,
+            "tilted": "geometry_normal" in tilted,
             "two_sided": self._is_two_sided,
             "fresnel": "exact" if solid else "schlick",  # Only lobes/glass.h reads it.
             "dispersion": solid and "transmission_dispersion_scale" in on,
@@ -252,6 +253,13 @@ class OpenPBR(Layered):
             "volume": solid,
             "coat_normal": coated and bool(tilted or on.intersection(_NORMALS)),
         }
+
+    def _check_exportable(self) -> None:
+        super()._check_exportable()
+        if isinstance(self.geometry_normal, np.ndarray) and self.geometry_normal[:2].any():
+            raise ValueError(
+                "geometry_normal cannot be exported: tilt N in your own shader instead"
+            )
 
     def _variable_fields(self) -> list[schema.Field]:
         return [

@@ -18,14 +18,14 @@ FUNCTION real3 unless_undefined(mask undefined, real3 value) {
 }
 
 FUNCTION real3 run_eval(Options o, Bsdf b, real3 n, real3 v, real3 l, real3 tangent) {
-    Frame frame = shading_frame(o, n, tangent);
+    Frame frame = bsdf_frame(o, b, n, tangent);
     Geometry g = geometry_of(o, frame, v, l);
     real3 f = total_scattering(bsdf_eval(o, b, bsdf_view(o, b, g.v), g));
     return unless_undefined(is_undefined(o, n, v, l, tangent), f);
 }
 
 FUNCTION real run_pdf(Options o, Bsdf b, real3 n, real3 v, real3 l, real3 tangent) {
-    Frame frame = shading_frame(o, n, tangent);
+    Frame frame = bsdf_frame(o, b, n, tangent);
     Geometry g = geometry_of(o, frame, v, l);
     real pdf = bsdf_pdf(o, b, bsdf_probabilities(o, b, bsdf_view(o, b, g.v)), g);
     return or_nan(is_undefined(o, n, v, l, tangent), pdf);
@@ -39,15 +39,15 @@ STRUCT(Sampled) {
 
 // Zero when the eye cannot see the surface.
 FUNCTION real3 draw_direction(Options o, Bsdf b, real3 n, real3 v, RandomSample u, real3 tangent) {
-    Frame frame = shading_frame(o, n, tangent);
+    Frame frame = bsdf_frame(o, b, n, tangent);
     View view = bsdf_view(o, b, to_local(frame, v));
     real3 l = to_world(frame, bsdf_sample(o, b, view, bsdf_probabilities(o, b, view), u).l);
-    return unless_undefined(u.invalid, select3(facing(o, dot(n, v)) > 0.0, l, grey(0.0)));
+    return unless_undefined(u.invalid, select3(facing(o, dot(frame.n, v)) > 0.0, l, grey(0.0)));
 }
 
 // From the direction as it is returned, so that eval and pdf give the same for it.
 FUNCTION Sampled weigh_direction(Options o, Bsdf b, real3 n, real3 v, real3 l, real3 tangent) {
-    Frame frame = shading_frame(o, n, tangent);
+    Frame frame = bsdf_frame(o, b, n, tangent);
     Geometry g = geometry_of(o, frame, v, l);
     View view = bsdf_view(o, b, g.v);
     real pdf = bsdf_pdf(o, b, bsdf_probabilities(o, b, view), g);

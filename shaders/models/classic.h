@@ -20,6 +20,11 @@ FUNCTION Scattering broad_eval(Options o, Bsdf b, View view, Geometry g) {
     return scattering(bsdf_eval(o, b, view, g).diffuse, grey(0.0));
 }
 
+// For eval, sample and pdf. A model with a normal of its own tilts it.
+FUNCTION Frame bsdf_frame(Options o, Bsdf b, real3 n, real3 tangent) {
+    return shading_frame(o, n, tangent);
+}
+
 FUNCTION real3 emission(Options o, Parameters p, View view) { return p.emissive; }
 
 // The tutorials' ambient term: the base colour, whatever the lobes do.

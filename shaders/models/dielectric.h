@@ -123,6 +123,10 @@ FUNCTION Surface surface_of(Options o, Parameters p) {
     return s;
 }
 
+FUNCTION Frame bsdf_frame(Options o, Bsdf b, real3 n, real3 tangent) {
+    return shading_frame(o, n, tangent);
+}
+
 FUNCTION real3 emission(Options o, Parameters p, View v) { return grey(0.0); }
 FUNCTION Bsdf with_coat_normal(Options o, Bsdf b, real3 normal) { return b; }
 FUNCTION Bsdf with_min_alpha(Options o, Parameters p, Bsdf b, real min_alpha) { return b; }

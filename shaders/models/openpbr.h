@@ -7,6 +7,7 @@
 #include "models/openpbr/solid.h"
 
 STRUCT(Bsdf) {
+    Frame frame; // the base's, within the geometry's
     Base base;
     Solid solid;
     Coating coat;
@@ -14,12 +15,6 @@ STRUCT(Bsdf) {
     real fuzz_weight;
     real3 fuzz_color;
 };
-
-// The geometry's tangent frame, seen from the base's.
-FUNCTION real3 coat_normal_of(Parameters p) {
-    Frame base = frame_along(unit(p.geometry_normal), real3(1.0, 0.0, 0.0));
-    return to_local(base, unit(p.geometry_coat_normal));
-}
 
 FUNCTION Bsdf bsdf_prepare(Options o, Parameters p) {
     real ior = p.specular_ior;
@@ -29,18 +24,34 @@ FUNCTION Bsdf bsdf_prepare(Options o, Parameters p) {
         roughness = roughness_under_coat(p);
     }
     Bsdf b;
+    if (o.tilted != 0) {
+        b.frame = frame_along(unit(p.geometry_normal), real3(1.0, 0.0, 0.0));
+    }
     b.base = base_prepare(o, p, ior, roughness);
     if (refracts(o)) {
         b.solid = solid_prepare(o, p, b.base);
     }
     b.coat = coating_prepare(o, p, b.base);
     if (o.coat_normal != 0) {
-        b.coat = tilted(b.coat, coat_normal_of(p));
+        real3 normal = unit(p.geometry_coat_normal);
+        if (o.tilted != 0) {
+            normal = to_local(b.frame, normal);
+        }
+        b.coat = with_normal(b.coat, normal);
     }
     b.fuzz = fuzz_prepare(p.fuzz_roughness);
     b.fuzz_weight = p.fuzz_weight;
     b.fuzz_color = p.fuzz_color;
     return b;
+}
+
+FUNCTION Frame bsdf_frame(Options o, Bsdf b, real3 n, real3 tangent) {
+    Frame frame = shading_frame(o, n, tangent);
+    if (o.tilted != 0) {
+        return frame_along(to_world(frame, b.frame.n), frame.t);
+    } else {
+        return frame;
+    }
 }
 
 STRUCT(View) {

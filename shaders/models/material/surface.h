@@ -1,6 +1,10 @@
 // What a render asks of a Material besides its BSDF. See models/classic.h.
 #pragma once
 
+FUNCTION Frame bsdf_frame(Options o, Bsdf b, real3 n, real3 tangent) {
+    return shading_frame(o, n, tangent);
+}
+
 FUNCTION real3 emission(Options o, Parameters p, View view) {
     return scaled(p.emissive, p.emissive_strength * view.under_coat);
 }

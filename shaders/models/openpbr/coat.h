@@ -51,7 +51,7 @@ FUNCTION Coating coating_prepare(Options o, Parameters p, Base base) {
 }
 
 // `normal` is a unit vector in the base's frame.
-FUNCTION Coating tilted(Coating c, real3 normal) {
+FUNCTION Coating with_normal(Coating c, real3 normal) {
     c.coat.frame = frame_along(normal, real3(1.0, 0.0, 0.0));
     return c;
 }

@@ -65,7 +65,7 @@ FUNCTION Bsdf with_min_alpha(Options o, Parameters p, Bsdf b, real min_alpha) {
 
 FUNCTION Bsdf with_coat_normal(Options o, Bsdf b, real3 normal) {
     if (o.coat_normal != 0) {
-        b.coat = tilted(b.coat, normal);
+        b.coat = with_normal(b.coat, normal);
     }
     return b;
 }
