@@ -77,6 +77,7 @@ OPTIONS: dict[str, tuple[str, ...]] = {
     "dispersion": (),
     "single_scattering": (),  # whether glass goes without its multiple scattering
     "thin_walled": (),
+    "extreme_ior": (),  # whether a relative index may be below 1 or above 3.5
     "tilted": (),  # whether a constant normal tilts the base
     "uses_tangent": (),
     "long_fit": (),  # whether an anisotropic albedo takes the slower, closer fit
@@ -235,7 +236,7 @@ MODEL_OPTIONS: dict[str, tuple[str, ...]] = {
     ),
     "openpbr": (
         *("diffuse", "clearcoat", "sheen", "anisotropy", "iridescence", "transmission"),
-        *("thin_walled", "tilted", "two_sided", "fresnel", "dispersion"),
+        *("thin_walled", "tilted", "extreme_ior", "two_sided", "fresnel", "dispersion"),
         *("uses_tangent", "volume", "coat_normal"),
     ),
     "external": ("uses_tangent", "transmission", "two_sided"),

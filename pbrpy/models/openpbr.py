@@ -65,6 +65,16 @@ def _boolean(name: str, value: object) -> object:
     return array.astype(np.float32) if array.ndim else float(array)
 
 
+def _may_be_extreme(given: Mapping[str, FloatArray]) -> bool:
+    """Whether an index may leave the range of shaders/lobes/facet_mean.h's usual fit."""
+    if not given.keys() >= {"specular_ior", "coat_ior", "specular_weight"}:
+        return True  # A texture may hold anything.
+    indices = given["specular_ior"], given["coat_ior"]
+    highest = max(float(index.max(initial=1)) for index in indices)
+    root_f0 = (highest - 1) / (highest + 1) * given["specular_weight"].max(initial=1) ** 0.5
+    return bool(min(index.min(initial=1) for index in indices) < 1 or root_f0 > 2.5 / 4.5)
+
+
 class OpenPBR(Layered):
     """OpenPBR Surface 1.1.1, with the specification's names and defaults.
 
@@ -214,7 +224,7 @@ class OpenPBR(Layered):
             if isinstance(getattr(self, name), Texture):
                 raise without_value(name)
         *inputs, thin = (np.asarray(getattr(self, name), np.float64) for name in names)
-        return Medium(*convert(f"{slab}_medium", *inputs, np.broadcast_to(thin, self.shape)))
+        return Medium(*convert(f"{slab}_medium", *inputs, np.broadcast_to(thin, self.shape), in_double=True))
 
     def _breakpoints(self, name: str, low: float) -> list[float]:
         # At 0 itself the colour tints the surface instead.
@@ -245,6 +255,7 @@ class OpenPBR(Layered):
             "iridescence": "thin_film_weight" in on,
             "transmission": self._transmits,
             "thin_walled": thin,
+            "extreme_ior": _may_be_extreme(given),
             "tilted": "geometry_normal" in tilted,
             "two_sided": self._is_two_sided,
             "fresnel": "exact" if solid else "schlick",  # Only lobes/glass.h reads it.

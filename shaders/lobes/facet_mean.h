@@ -89,10 +89,10 @@ FUNCTION real mean_internal_fresnel(real roughness, real mu, real ior) {
                   shrunk);
 }
 
-// The mean of f_dielectric over the lobe. `cosine` is facet_cosine.
-FUNCTION real mean_dielectric_fresnel(Microfacet m, FacetView view, real cosine, real ior) {
+// The mean of f_dielectric over the lobe. `cosine` is facet_cosine. An index outside 1 to FACET_HIGH_IOR needs the `extreme_ior` option.
+FUNCTION real mean_dielectric_fresnel(Options o, Microfacet m, FacetView view, real cosine, real ior) {
     real f = f_dielectric(cosine, ior).reflected;
-    if (any(either(ior<1.0, ior> FACET_HIGH_IOR))) {
+    if (o.extreme_ior != 0) {
         real q = square(m.roughness) / (square(m.roughness) + view.isotropic_cosine);
         real t = min(FACET_HIGH_IOR / ior, 1.0);
         f = select(ior < 1.0, mean_internal_fresnel(m.roughness, view.cosine, ior),

@@ -97,7 +97,7 @@ KERNEL void kernel_shade(const RenderParameters *render, const Run *run, void *p
     Settings settings = render->settings;
     bool vary = IS_TEXTURED && run->texels != NULL;
     if (SPECIALISE && settings.aov == AOV_NONE && !vary) {
-        settings.material.normal_mapped = 0;
+        settings.material.normal_mapped = o.tilted | o.coat_normal;
         if (settings.material.environment == ENVIRONMENT_NONE && is_default(o)) {
             settings.suns = 0;
             shade_run((Options){.table = o.table}, settings, render, run, false, pixels);

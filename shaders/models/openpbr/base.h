@@ -148,7 +148,7 @@ FUNCTION BaseView base_view(Options o, Base b, real3 v) {
     view.fresnel = real(0.0);
     view.diffuse_loss = real(0.0);
     if (any(b.metal < 1.0)) {
-        view.fresnel = mean_dielectric_fresnel(b.lobe, facets, view.cosine, b.ior);
+        view.fresnel = mean_dielectric_fresnel(o, b.lobe, facets, view.cosine, b.ior);
         view.diffuse_loss = substrate_view(o, b.substrate, v);
     }
     view.entering = 1.0 - (1.0 - facets.energy_loss) * view.fresnel;

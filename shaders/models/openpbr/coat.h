@@ -77,7 +77,7 @@ FUNCTION CoatView coat_view(Options o, Coating c, real3 v) {
     CoatView view;
     view.weight = c.coat.weight;
     view.albedo = c.coat.weight * (1.0 - facets.energy_loss)
-                  * mean_dielectric_fresnel(c.lobe, facets, cosine, c.ior);
+                  * mean_dielectric_fresnel(o, c.lobe, facets, cosine, c.ior);
     // (1 - K) / (1 - E K), where K is the share of the base's light that the coat sends back.
     real returned =
         c.rough_return + c.base_smoothness * f_dielectric(facets.cosine, c.ior).reflected;
