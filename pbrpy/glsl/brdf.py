@@ -64,11 +64,6 @@ class Entry(NamedTuple):
         functions = (part for keyword in results for part in self._function(keyword))
         return [*uniforms, *functions, *declarations_in(made_tokens("pbrpy", text))]
 
-    def uniforms(self) -> dict[str, gl.Uniform]:
-        anything = ", ".join(f"{PREFIX}any[{i}].xyz" for i in range(len(DIRECTIONS)))
-        trailer = self._trailer({keyword: "f" for keyword, _ in self.expressions})
-        return self.unit.uniforms(trailer, f"vec4({PREFIX}brdf({anything}), 1.0)")
-
     def text(
         self, keyword: str, feeds: Sequence[Feed], calls: Mapping[str, str] = NO_NEIGHBORS
     ) -> str:
@@ -82,6 +77,13 @@ class Entry(NamedTuple):
         trailer = self._trailer({"call": f"{PREFIX}was_zero && f != vec3(0.0) ? {_NAN} : f"})
         calls = NO_NEIGHBORS | {"normalize": f"{PREFIX}normalize($0)"}
         return self.unit.text(trailer, feeds, calls, _WATCHED_NORMALIZE)
+
+
+@lru_cache(maxsize=128)
+def uniforms_of(entry: Entry) -> dict[str, gl.Uniform]:
+    anything = ", ".join(f"{PREFIX}any[{i}].xyz" for i in range(len(DIRECTIONS)))
+    trailer = entry._trailer({keyword: "f" for keyword, _ in entry.expressions})
+    return entry.unit.uniforms(trailer, f"vec4({PREFIX}brdf({anything}), 1.0)")
 
 
 @lru_cache(maxsize=128)

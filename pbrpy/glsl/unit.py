@@ -172,6 +172,7 @@ class Unit:
         specialised = [self._specialised(d) for d in self._reading.declarations]
         self._declarations, self.own_values = constant_arrays.moved(specialised)
         self._uniforms: dict[tuple[object, ...], dict[str, gl.Uniform]] = {}
+        self._members: dict[Variable, dict[str, str]] = {}
         self._named: dict[str, list[int]] = {}
         for index, declaration in enumerate(self._declarations):
             self._named.setdefault(declaration.name, []).append(index)
@@ -326,7 +327,12 @@ class Unit:
     def members(self, variable: Variable) -> dict[str, str]:
         """The names and types of all that a variable holds, whether or not anything reads it."""
         if not variable.size and variable.type not in self.structs:
-            return {variable.name: variable.type}
+            return {str(variable.name): str(variable.type)}
+        if variable not in self._members:
+            self._members[variable] = self._read_members(variable)
+        return self._members[variable]
+
+    def _read_members(self, variable: Variable) -> dict[str, str]:
         # Every member of such a block counts as read. It cannot hold a sampler, so floats stand in.
         block = made_tokens("pbrpy", f"layout(std140) uniform {PREFIX}block {{")
         block += [

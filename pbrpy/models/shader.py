@@ -44,8 +44,8 @@ _OWN_KEYWORDS = {"source", "uniforms", *_DEFAULTS}
 
 
 def _numbers_among(keywords: Mapping[str, object]) -> dict[str, object]:
-    """A number given as `sample` or `pdf` is for a uniform of that name."""
-    named = {name: keywords.get(name) for name in ("sample", "pdf")}
+    """A number given as `sample`, `pdf` or `language` is for a uniform of that name."""
+    named = {name: keywords.get(name) for name in ("sample", "pdf", "language")}
     return {k: v for k, v in named.items() if isinstance(v, Real | np.ndarray | list | tuple)}
 
 
@@ -118,10 +118,11 @@ class Shader(External):
         **uniform_values: Any,
     ) -> None:
         include_dirs = folders(include_dirs)
-        source = load(source, language, defines, include_dirs)
+        numbers = _numbers_among({"sample": sample, "pdf": pdf, "language": language})
         expressions = {"call": call, "sample": sample, "pdf": pdf}
-        numbers = _numbers_among(expressions)
-        expressions |= dict.fromkeys(numbers)
+        expressions = {k: None if k in numbers else text for k, text in expressions.items()}
+        language = None if "language" in numbers else language
+        source = load(source, language, defines, include_dirs)
         given = merged(uniforms, uniform_values | numbers)
         texts, colors = _checked_texts(expressions), color_names(given, colors)
         if isinstance(source, Foreign):
@@ -132,7 +133,7 @@ class Shader(External):
             unit = glsl_uniforms.unit_for(source, precision, given)
         entry = _entry_for(unit, texts, flag("includes_cosine", includes_cosine), given, colors)
         advice = "" if call is None else ", and call does not use that name"
-        values = glsl_uniforms.bind(unit, entry.uniforms(), given, entry.arguments, advice)
+        values = glsl_uniforms.bind(unit, brdf.uniforms_of(entry), given, entry.arguments, advice)
 
         readable = {name: value.readable for name, value in values.items()}
         hidden = {name: readable.pop(name) for name in values if name in _OWN_KEYWORDS}

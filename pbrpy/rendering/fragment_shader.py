@@ -73,6 +73,7 @@ void main() {{
 """
 
 
+@lru_cache(maxsize=64)
 def _trailer(unit: Unit) -> list[Declaration]:
     outputs = [variable for variable in unit.variables.values() if variable.storage == "out"]
     if "main" in unit.functions and outputs:
