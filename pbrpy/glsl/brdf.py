@@ -11,15 +11,8 @@ from pbrpy.glsl.declarations import Declaration, Variable, declarations_in
 from pbrpy.glsl.tokens import made_tokens, tokenize
 from pbrpy.glsl.types import FLOAT_VECTORS
 from pbrpy.glsl.uniforms import Varying, feeds_of
-from pbrpy.glsl.unit import (
-    FINEST_LEVEL,
-    NO_NEIGHBORS,
-    PREFIX,
-    Feed,
-    Unit,
-    as_argument,
-    define_feeds,
-)
+from pbrpy.glsl.unit import FINEST_LEVEL, NO_NEIGHBORS, Unit
+from pbrpy.glsl.writing import PREFIX, Feed, as_argument, define_feeds
 
 _WATCHED_NORMALIZE = f"bool {PREFIX}was_zero = false; " + "".join(
     f"{kind} {PREFIX}normalize({kind} x) {{ "

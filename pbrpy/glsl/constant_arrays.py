@@ -51,7 +51,7 @@ def _used_otherwise(declaration: Declaration, names: set[str]) -> set[str]:
 
 
 def _as_calls(tokens: Tokens, names: set[str]) -> tuple[Token, ...]:
-    changes = {}
+    changes: dict[int, str] = {}
     for index in (index for index, token in enumerate(tokens) if token in names):
         changes |= {index + 1: "(int(", after_brackets(tokens, index + 1) - 1: "))"}
     pieces = (tokenize(changes[i]) if i in changes else (t,) for i, t in enumerate(tokens))

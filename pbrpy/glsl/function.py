@@ -15,8 +15,9 @@ from pbrpy.glsl.declarations import Declaration, Function, Variable, declaration
 from pbrpy.glsl.tokens import made_tokens, tokenize
 from pbrpy.glsl.types import NUMERIC, is_matrix, root_of, split_array
 from pbrpy.glsl.uniforms import Varying
-from pbrpy.glsl.unit import ARGUMENT, NO_NEIGHBORS, PREFIX, Unit, as_argument, define_feeds
+from pbrpy.glsl.unit import NO_NEIGHBORS, Unit
 from pbrpy.glsl.values import Value, checked_value, flattened, with_width
+from pbrpy.glsl.writing import ARGUMENT, PREFIX, as_argument, define_feeds
 
 # GL 3.3 promises one more, which tells whether the shader's loops were cut short.
 _OUTPUTS_PER_DRAW = 7

@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 from pbrpy._base.arguments import real_array
 from pbrpy._base.cache import Cache
 from pbrpy._base.colors import LUMINANCE, as_color, decode_srgb
+from pbrpy._base.errors import prefixed
 from pbrpy._base.files import reading
 from pbrpy.backends.gl.runtime.texture import FilteredTexture
 from pbrpy.textures.cube import from_panorama
@@ -27,6 +28,7 @@ SHAPES = {
     "samplerCube": "(6, S, S, C), or a panorama of shape (H, 2 H, C)",
 }
 MAX_TEXELS = 1 << 26
+_MAX_DEPTH = 2048  # of layers, and on each side of a volume, as GL 4 promises
 _MAX_CUBE_SIDE = 1024  # of one that is made from a panorama
 
 Texels = NDArray[np.float32]
@@ -58,12 +60,13 @@ def frozen(name: str, value: Any) -> Any:
     if isinstance(value, list | tuple) and value and all(map(_is_image, value)):
         return tuple(frozen(name, item) for item in value)
     if isinstance(value, str) and not Path(value).suffix[1:].isalnum():
-        return as_color(name, value)
+        with prefixed(f"{name} is a sampler, and takes a colour, a file or an Environment"):
+            return as_color(name, value)
     if isinstance(value, str | os.PathLike):
         if Path(value).suffix.lower() != ".npy":
             return Texture(value, wrap="clamp")
         with reading(os.fspath(value)):
-            value = np.load(value, mmap_mode="r")
+            value = np.lib.format.open_memmap(value, "r")
     array = real_array(name, value)
     if array.size > 4 * MAX_TEXELS:
         raise ValueError(f"{name} has shape {array.shape}; the limit is {MAX_TEXELS:,} texels")
@@ -191,6 +194,8 @@ def _cube_levels(name: str, levels: tuple[Any, ...]) -> list[Texels]:
 
 def _check_levels(name: str, kind: str, levels: list[Texels]) -> None:
     layers, *sides = levels[0].shape[:-1]
+    if (longest := max(layers, *sides * (kind == "sampler3D"), 0)) > _MAX_DEPTH:
+        raise ValueError(f"{name} has a side of {longest:,}; a {kind} may have {_MAX_DEPTH:,}")
     for k, level in enumerate(levels):
         depth = max(layers >> k, 1) if kind == "sampler3D" else layers
         expected = depth, *(max(side >> k, 1) for side in sides)

@@ -7,8 +7,8 @@ import numpy as np
 
 from pbrpy.glsl import samplers
 from pbrpy.glsl.lines import made_lines
+from pbrpy.glsl.reading import read
 from pbrpy.glsl.source import Source
-from pbrpy.glsl.unit import read
 from pbrpy.textures.texture import Texture
 
 _CHANNELS = tuple(f"iChannel{i}" for i in range(4))

@@ -11,11 +11,13 @@ from pbrpy._base.arguments import choice, suggestion
 from pbrpy._base.schema import Field
 from pbrpy.backends.gl import arrays as gl_arrays
 from pbrpy.glsl.declarations import Struct, Variable
+from pbrpy.glsl.reading import read
 from pbrpy.glsl.samplers import SHAPES
 from pbrpy.glsl.source import Source
 from pbrpy.glsl.types import NUMERIC, root_of
-from pbrpy.glsl.unit import ARGUMENT, GIVEN, Feed, Unit, compiled, read
+from pbrpy.glsl.unit import Unit, compiled
 from pbrpy.glsl.values import Value, checked_value, unsupported
+from pbrpy.glsl.writing import ARGUMENT, GIVEN, Feed
 
 PRECISIONS = ("single", "half")
 _EXACT_BELOW = 1 << 24  # in float32

@@ -1,21 +1,18 @@
 """A user's GLSL as a shader object, to link beside pbrpy's own so that their names never meet.
 
-Its `main` is renamed, its outputs become plain variables, and its inputs become uniforms. Any
-uniform can then be fed: given a value for each pixel, from a function of the other object.
+It holds what a call reaches, and asks the driver about the uniforms there.
 """
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager, suppress
+from collections.abc import Mapping, Sequence
 from functools import cached_property, lru_cache
 from itertools import pairwise
-from typing import NamedTuple
 
 from pbrpy import gl
 from pbrpy.glsl import constant_arrays, dialects, half
-from pbrpy.glsl.declarations import Declaration, Function, Other, Struct, Variable, declarations_in
+from pbrpy.glsl.declarations import Declaration, Function, Other, Struct, Variable
 from pbrpy.glsl.lines import Line, located, made_lines
-from pbrpy.glsl.preprocessor import Preprocessor
+from pbrpy.glsl.reading import not_too_deep, read
 from pbrpy.glsl.source import Source, TransposedSource
 from pbrpy.glsl.tokens import (
     END,
@@ -29,16 +26,15 @@ from pbrpy.glsl.tokens import (
     written,
 )
 from pbrpy.glsl.types import FLOAT_VECTORS, root_of
-
-PREFIX = "pbr_user_"
-GIVEN = f"{PREFIX}given_"
-ARGUMENT = f"{PREFIX}argument_"
+from pbrpy.glsl.writing import ARGUMENT, PREFIX, Feed, declare_feeds, define_feeds, tokens_of
 
 _RENAMED = {
     "main": f"{PREFIX}main",
     "gl_FragColor": f"{PREFIX}colors[0]",
     "gl_FragData": f"{PREFIX}colors",
     "gl_FragCoord": f"(gl_FragCoord + {PREFIX}tile)",
+    **{f"gl_{name}ID": "uvec3(0)" for name in ("GlobalInvocation", "LocalInvocation", "WorkGroup")},
+    "gl_LocalInvocationIndex": "0u",
 }
 _HEADER = f"uniform vec4 {PREFIX}tile; vec4 {PREFIX}colors[4] = vec4[4]({'vec4(0), ' * 3}vec4(0));"
 _OPAQUE = re.compile(r"[iu]?(sampler|image)([123]D|Cube|Buffer)(MS|Rect)?(Array)?(Shadow)?")
@@ -58,103 +54,6 @@ NO_NEIGHBORS = FINEST_LEVEL | {
     for kind in ("", "Fine", "Coarse")
 }
 _ZERO = "".join(f"{kind} {PREFIX}zero({kind} x) {{ return {kind}(0); }} " for kind in FLOAT_VECTORS)
-
-
-class Feed(NamedTuple):
-    """A uniform, or a part of one, and the GLSL that the other object computes it with."""
-
-    name: str
-    type: str
-    expression: str
-
-
-def define_feeds(feeds: Sequence[Feed]) -> str:
-    """For the other object."""
-    return "".join(
-        f"{feed.type} {PREFIX}feed{i}() {{ return {feed.type}({feed.expression}); }}\n"
-        for i, feed in enumerate(feeds)
-    )
-
-
-def as_argument(variable: Variable) -> Variable:
-    """The uniform that carries a value to this parameter."""
-    name = tokenize(ARGUMENT + variable.name)[0]
-    return variable._replace(name=name, storage="uniform", precision="highp")
-
-
-def _variable_tokens(variable: Variable, feeds: Sequence[Feed]) -> list[Token]:
-    """A fed variable gets its value where it is declared, so later globals can depend on it."""
-    name, kind = variable.name, " ".join([variable.type, *variable.size])
-    value = [*tokenize("="), *variable.initializer] if variable.initializer else []
-    if variable.storage == "out" and variable.full_type in FLOAT_VECTORS:
-        value = tokenize(f"= {kind}(0)")
-    storage = {"in": "uniform", "out": "", "constant": "const"}.get(
-        variable.storage, variable.storage
-    )
-    fed = "".join(
-        f"{PREFIX}value{feed.name.removeprefix(name)} = {PREFIX}feed{i}(); "
-        for i, feed in enumerate(feeds)
-        if root_of(feed.name) == name
-    )
-    if not fed:
-        return [
-            *tokenize(storage, variable.type.line),
-            *variable.declarator,
-            *value,
-            *tokenize(";"),
-        ]
-    maker = (
-        f"; {kind} {PREFIX}make_{name}() {{ {kind} {PREFIX}value = {GIVEN}{name}; {fed}"
-        f"return {PREFIX}value; }} {kind} {name} = {PREFIX}make_{name}();"
-    )
-    return [*tokenize(f"uniform {kind} {GIVEN}{name}", name.line), *value, *tokenize(maker)]
-
-
-def _tokens_of(declaration: Declaration, feeds: Sequence[Feed] = ()) -> list[Token]:
-    match declaration:
-        case Variable():
-            return _variable_tokens(declaration, feeds)
-        case Function():
-            return [*declaration.head, *(declaration.body or tokenize(";"))]
-        case Struct(name, members):
-            listed = (token for member in members for token in (*member.declarator, *tokenize(";")))
-            return [*tokenize(f"struct {name} {{", name.line), *listed, *tokenize("};")]
-        case Other(name, tokens):
-            return [] if name else list(tokens)
-
-
-@contextmanager
-def _not_too_deep(source: Source) -> Iterator[None]:
-    try:
-        yield
-    except RecursionError:
-        raise gl.CompileError(f"{source.name}: brackets or macros are nested too deeply") from None
-
-
-class Reading:
-    """A source's declarations, as a desktop or as a phone would preprocess it."""
-
-    def __init__(self, source: Source, *, on_a_phone: bool) -> None:
-        self.version = f"#version {source.version or 330} core"
-        self._known = {"__VERSION__": source.version or 330, "GL_ES": 1 if on_a_phone else None}
-        with _not_too_deep(source):
-            self.preprocessor = Preprocessor(source.lines, self._predefined)
-            self.tokens = dialects.from_vulkan(self.preprocessor.tokens)
-        self.names = names_in(self.tokens)
-        self.declarations = declarations_in(self.tokens)
-
-    def _predefined(self, name: str) -> int | None:
-        if name.startswith("GL_") and name not in self._known:
-            self._known[name] = None
-            with suppress(gl.CompileError):
-                gl.describe_uniforms(f"{self.version}\n#if {name}\nvoid main() {{}}\n#endif\n")
-                self._known[name] = 1
-        return self._known.get(name)
-
-
-@lru_cache(maxsize=16)
-def read(source: Source, *, on_a_phone: bool) -> Reading:
-    return Reading(source, on_a_phone=on_a_phone)
 
 
 class Unit:
@@ -223,7 +122,7 @@ class Unit:
     def expression(self, origin: str, text: str, names: Sequence[str]) -> list[Token]:
         """The user's `text` with the source's macros expanded, other than those `names`."""
         tokens = tokenize(text, Line(origin, 0, text, text))
-        with _not_too_deep(self.source):
+        with not_too_deep(self.source):
             return dialects.from_vulkan(self._reading.preprocessor.expanded(tokens, names))
 
     @cached_property
@@ -235,7 +134,7 @@ class Unit:
         kept = set(self._named.get("", ()))
         waiting = [*trailer, *(self._declarations[index] for index in kept)]
         while waiting:
-            for name in names_in(_tokens_of(waiting.pop())):
+            for name in names_in(tokens_of(waiting.pop())):
                 fresh = set(self._named.get(name, ())) - kept
                 kept |= fresh
                 waiting += [self._declarations[index] for index in fresh]
@@ -271,17 +170,17 @@ class Unit:
         """
         calls = {name: code for name, code in calls.items() if name not in self.functions}
         tokens: list[Token] = []
-        with _not_too_deep(self.source):
+        with not_too_deep(self.source):
             for declaration in self._reached(trailer):
                 if self.is_half:
                     declaration = self._rounding.applied(declaration)
                 is_constant = isinstance(declaration, Variable) and declaration.storage
-                tokens += with_calls(_tokens_of(declaration, feeds), {} if is_constant else calls)
+                tokens += with_calls(tokens_of(declaration, feeds), {} if is_constant else calls)
         if "dFdx" in calls:
             tokens = renamed(tokens, {"gl_FragCoord": "vec4(0.5, 0.5, 0.5, 1.0)"})
         header += _ZERO * (f"{PREFIX}zero" in tokens) + half.FUNCTIONS * self.is_half
         return "".join(
-            f"{line.code}\n" for line in self._lines(tokens, _prototypes(feeds) + header)
+            f"{line.code}\n" for line in self._lines(tokens, declare_feeds(feeds) + header)
         )
 
     def uniforms(self, trailer: Sequence[Declaration], result: str) -> dict[str, gl.Uniform]:
@@ -304,7 +203,7 @@ class Unit:
         """A driver may list a whole struct for one member, so each is also tried apart."""
         found = self._probe(kept, result)
         opaque = {root_of(name) for name, uniform in found.items() if not uniform.scalar}
-        tokens = (token for declaration in kept for token in _tokens_of(declaration))
+        tokens = (token for declaration in kept for token in tokens_of(declaration))
         named = {member for dot, member in pairwise(tokens) if dot == "."}
         found = {
             name: uniform
@@ -340,7 +239,7 @@ class Unit:
             *tokenize(";};"),
         ]
         kept = self._reached([Other(END, tuple(block))])
-        tokens = [token for declaration in kept for token in _tokens_of(declaration)]
+        tokens = [token for declaration in kept for token in tokens_of(declaration)]
         tokens = renamed(tokens, dict.fromkeys(filter(_OPAQUE.fullmatch, tokens), "float"))
         found = self._probe([Other(END, tuple(tokens))], "vec4(0)")
         types = {}
@@ -365,7 +264,7 @@ class Unit:
         header: str = "",
     ) -> dict[str, gl.Uniform]:
         """Raises CompileError, in the user's terms."""
-        tokens = [token for declaration in kept for token in _tokens_of(declaration, feeds)]
+        tokens = [token for declaration in kept for token in tokens_of(declaration, feeds)]
         main = f"out vec4 {PREFIX}out; void main() {{ {PREFIX}out = {result}; }}"
         lines = self._lines(tokens, f"uniform vec4 {PREFIX}any[8]; {header}")
         lines.append(Line(f"the end of {self.source.name}", 0, "", main))
@@ -373,10 +272,6 @@ class Unit:
             return gl.describe_uniforms("".join(f"{line.code}\n" for line in lines))
         except gl.CompileError as error:
             raise located(error, lines, self.source.name) from None
-
-
-def _prototypes(feeds: Sequence[Feed]) -> str:
-    return "".join(f"{feed.type} {PREFIX}feed{i}(); " for i, feed in enumerate(feeds))
 
 
 @lru_cache(maxsize=64)

@@ -18,10 +18,12 @@ from pbrpy._base.masks import unmasked
 from pbrpy.directions import normalize
 from pbrpy.glsl import brdf, calls, uniforms as glsl_uniforms
 from pbrpy.glsl.half import asks_for_half
+from pbrpy.glsl.reading import read
 from pbrpy.glsl.source import Source, folders
 from pbrpy.glsl.types import root_of
-from pbrpy.glsl.unit import ARGUMENT, Unit, read
+from pbrpy.glsl.unit import Unit
 from pbrpy.glsl.values import Value, merged
+from pbrpy.glsl.writing import ARGUMENT
 from pbrpy.languages import Foreign, load
 from pbrpy.models.external import External, color_names
 from pbrpy.models.labels import labels_of

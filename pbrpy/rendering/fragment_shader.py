@@ -19,8 +19,9 @@ from pbrpy.glsl.declarations import Declaration, declarations_in
 from pbrpy.glsl.source import load
 from pbrpy.glsl.tokens import made_tokens
 from pbrpy.glsl.types import root_of, split_type
-from pbrpy.glsl.unit import PREFIX, Feed, Unit, define_feeds
+from pbrpy.glsl.unit import Unit
 from pbrpy.glsl.values import merged
+from pbrpy.glsl.writing import PREFIX, Feed, define_feeds
 from pbrpy.rendering.options import Size, check_options
 from pbrpy.rendering.scene import unlit_frame
 from pbrpy.scenes.camera import Camera

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 import pbrpy
-from pbrpy.glsl import shadertoy, source, unit
+from pbrpy.glsl import reading, shadertoy, source
 from tests.fuzz.harness import in_proportion
 from tests.loading.gltf.material_files import colored, data_uri, document, encoded, glb, in_a_view
 from tests.loading.gltf.scene_files import File
@@ -122,7 +122,7 @@ def test_many_reads_of_the_standard_librarys_defaults(tmp_path):
 def test_long_glsl_without_an_end(code):
     text = f"uniform float first;\n{code}"
     shadertoy.completed(source.load(text), {})
-    names = [found.name for found in unit.read(source.load(text), on_a_phone=False).declarations]
+    names = [found.name for found in reading.read(source.load(text), on_a_phone=False).declarations]
     assert names[0] == "first"
     assert names.count("BRDF") == code.count("BRDF")
 

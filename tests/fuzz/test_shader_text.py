@@ -5,8 +5,8 @@ import numpy as np
 import pbrpy
 from pbrpy.export.parse import Library
 from pbrpy.export.preprocess import Preprocessor
+from pbrpy.glsl.reading import Reading
 from pbrpy.glsl.source import load
-from pbrpy.glsl.unit import Reading
 from tests.export.test_translation import BODIES, with_body
 from tests.fuzz import mutate
 from tests.fuzz.harness import fuzz

@@ -160,6 +160,7 @@ def test_webgl_with_a_sampler_called_texture():
         ("read2", Texture(np.zeros((2, 2)), scale=2), "computes its own UVs"),
         ("read2", np.zeros((1, 1 << 17)), "the device's limit"),
         ("layer", [np.zeros((4, 4)), np.zeros((3, 3))], "must have one size"),
+        ("read3", np.zeros((4000, 1, 1)), "may have 2,048"),
         ("cube", np.zeros((4, 4, 3)), "takes an Environment"),
     ],
 )
