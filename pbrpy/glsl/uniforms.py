@@ -14,13 +14,14 @@ from pbrpy.glsl.declarations import Struct, Variable
 from pbrpy.glsl.reading import read
 from pbrpy.glsl.samplers import SHAPES
 from pbrpy.glsl.source import Source
-from pbrpy.glsl.types import NUMERIC, root_of
+from pbrpy.glsl.types import FLOAT_VECTORS, NUMERIC, root_of
 from pbrpy.glsl.unit import Unit, compiled
 from pbrpy.glsl.values import Value, checked_value, unsupported
 from pbrpy.glsl.writing import ARGUMENT, GIVEN, Feed
 
 PRECISIONS = ("single", "half")
 _EXACT_BELOW = 1 << 24  # in float32
+_MOST_RELAYED = 24
 
 
 def _literal(variable: Variable, given: object) -> str:
@@ -160,7 +161,12 @@ def run(
     values: Mapping[str, Value],
 ) -> None:
     """`gl_arrays.run_map`, with the values that are arrays as further inputs."""
-    arrays = {name: _operands(name, value) for name, value in values.items() if value.shape}
+    # As an operand, a constant is relayed, which llvmpipe reads faster than a uniform.
+    plain = [
+        n for n, v in values.items() if v.width and v.type in FLOAT_VECTORS and n == root_of(n)
+    ]
+    relayed = plain[:_MOST_RELAYED]
+    arrays = {n: _operands(n, v) for n, v in values.items() if v.shape or n in relayed}
     varying = tuple((name, values[name].type, len(parts)) for name, parts in arrays.items())
     gl_arrays.run_map(
         lambda layout: program_for(varying, layout),

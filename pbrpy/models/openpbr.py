@@ -224,7 +224,9 @@ class OpenPBR(Layered):
             if isinstance(getattr(self, name), Texture):
                 raise without_value(name)
         *inputs, thin = (np.asarray(getattr(self, name), np.float64) for name in names)
-        return Medium(*convert(f"{slab}_medium", *inputs, np.broadcast_to(thin, self.shape), in_double=True))
+        return Medium(
+            *convert(f"{slab}_medium", *inputs, np.broadcast_to(thin, self.shape), in_double=True)
+        )
 
     def _breakpoints(self, name: str, low: float) -> list[float]:
         # At 0 itself the colour tints the surface instead.
