@@ -162,10 +162,8 @@ def run(
 ) -> None:
     """`gl_arrays.run_map`, with the values that are arrays as further inputs."""
     # As an operand, a constant is relayed, which llvmpipe reads faster than a uniform.
-    plain = [
-        n for n, v in values.items() if v.width and v.type in FLOAT_VECTORS and n == root_of(n)
-    ]
-    relayed = plain[:_MOST_RELAYED]
+    floats = (n for n, value in values.items() if value.width and value.type in FLOAT_VECTORS)
+    relayed = [name for name in floats if name == root_of(name)][:_MOST_RELAYED]
     arrays = {n: _operands(n, v) for n, v in values.items() if v.shape or n in relayed}
     varying = tuple((name, values[name].type, len(parts)) for name, parts in arrays.items())
     gl_arrays.run_map(

@@ -29,10 +29,13 @@ void main() {
         Face face = face_of(triangle);
         int samples = surface_samples(left, code, face);
         left &= ~samples;
-        vec2 material = fetch(pbr_materials, int(face.group)).xy;
+        vec3 material = fetch(pbr_materials, int(face.group)).xyz;
         bool is_ours = samples != 0 && (HAS_BINDINGS == 0 || int(material.x) == binding);
 #if HAS_MATERIAL_TABLE
         pbr_material = is_ours ? int(material.y) : 0;
+#endif
+#if HAS_ATLAS
+        pbr_atlas_place = is_ours ? int(material.z) : 0;
 #endif
         if (is_ours) {
             Hit hit = trace_mesh(SETTINGS, camera, pbr_vertices, pbr_triangles, pbr_scales,

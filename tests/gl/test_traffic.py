@@ -12,6 +12,7 @@ from pbrpy.backends.gl.runtime import context, queue
 from pbrpy.backends.gl.runtime.drawing import new_queue
 from pbrpy.backends.gl.runtime.session import with_context
 from pbrpy.backends.gl.runtime.storage import Buffer, Image
+from tests.rendering.test_material_table import side_by_side
 from tests.rendering.triangles import quad
 
 UP = np.float32([0, 0, 1])
@@ -72,6 +73,23 @@ def test_a_picture_is_one_read_of_its_pixels(name):
     assert traffic["synchronizations"] == synchronizations
     expected = pbrpy.preview(subject, size=45, backend="cpu", **options)
     assert (np.abs(image.astype(int) - expected) > 2).mean() < 0.01
+
+
+def test_many_small_textures_share_a_draw(rng):
+    def textured(k, side=2):
+        color, roughness = (np.broadcast_to(rng.random(n), (side, side, n)) for n in (3, 1))
+        tinted, rough = pbrpy.Texture(color, factor=1 - k / 99), pbrpy.Texture(roughness[..., 0])
+        return pbrpy.Material(tinted, roughness=rough), color[0, 0] * (1 - k / 99)
+
+    pairs = [*map(textured, range(38)), textured(38, side=3), (pbrpy.Material(0.25), (0.25,) * 3)]
+    pairs += [(material.replace(metallic=1), color) for material, color in pairs[:8]]
+    materials, colors = zip(*(pairs[k] for k in rng.permutation(48)), strict=True)
+    scene, camera = side_by_side(materials), pbrpy.Camera((0, 0, 4), height=2)
+    options = {"size": 48, "camera": camera, "output": "base_color", "backend": "gl"}
+    image, traffic = second_time(lambda: pbrpy.render(scene, **options))
+    np.testing.assert_allclose(image[24, :, :3], colors, atol=1e-5)
+    assert traffic["draws"] <= 8
+    assert traffic["bytes_uploaded"] == 0
 
 
 def test_a_shaders_sample_is_one_draw(rng):

@@ -16,8 +16,9 @@ from pbrpy._base import schema
 from pbrpy._base.kernel import MeshFrame, Rows, Window, decode_named
 from pbrpy._base.levels import level_header
 from pbrpy.backends.gl import visibility
+from pbrpy.backends.gl.atlas import with_atlases
 from pbrpy.backends.gl.render_program import BLOCK, plain_shader, resolve_shader
-from pbrpy.backends.gl.runtime.drawing import new_queue
+from pbrpy.backends.gl.runtime.drawing import limits, new_queue
 from pbrpy.backends.gl.runtime.queue import Queue
 from pbrpy.backends.gl.runtime.storage import Buffer, Image, Resource
 from pbrpy.backends.gl.shading import TILE, Shading, within_loop_limit
@@ -57,6 +58,7 @@ class _Renderer:
             frame = frame.with_tables(
                 opaque_pass=_Renderer(queue, frame.opaque_pass, user_pairs).mip_chain()
             )
+        frame, self._joined = with_atlases(frame, limits().max_texels)
         self._frame, scene = frame, frame.scene
         settings = decode_named(schema.SETTINGS, scene.settings)
         self._across = schema.SAMPLES_ACROSS if settings["antialias"] else 1
@@ -73,6 +75,7 @@ class _Renderer:
                 is_layered=self._is_layered,
                 has_bindings=len(scene.bindings) > 1,
                 has_material_table=len(frame.flags) > 1 and len(binding.parameters) > 1,
+                has_atlas=self._joined[index] > 1,
             )
             shading.inputs["pbr_parameters"] = binding.parameters
         # Then shading can write the finished pixels.
@@ -85,6 +88,8 @@ class _Renderer:
         for binding, shading in self._shadings.items():
             shading.choose_materials(index)
             shading.uniforms["pbr_binding"] = binding
+            textures, joined = self._frame.scene.bindings[binding].textures, self._joined[binding]
+            shading.uniforms["pbr_atlas_steps"] = [len(t.table) // joined for t in textures]
 
     def _layers(
         self, window: Window, width: int, height: int, area: Area

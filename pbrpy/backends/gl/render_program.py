@@ -35,6 +35,7 @@ class ProgramKey(NamedTuple):
     is_layered: bool = False
     has_bindings: bool = False  # besides this one
     has_material_table: bool = False
+    has_atlas: bool = False
     is_stack: bool = False
     is_sampling_pass: bool = False
     has_earlier_pass: bool = False
@@ -56,7 +57,8 @@ def _texture_bindings(key: ProgramKey) -> str:
         for index, (field, codes) in enumerate(zip(fields, key.textures, strict=True))
     )
     bindings = declarations.declare_bindings(MODEL_NAMES[key.model], fields)
-    return f'#include "entry/textures.glsl"\n{declared}{bindings}'
+    counted = declarations.defines(texture_count=len(fields))
+    return f'{counted}#include "entry/textures.glsl"\n{declared}{bindings}'
 
 
 def _widths(first: int, fields: Sequence[schema.Field], *names: str) -> dict[int, int]:
