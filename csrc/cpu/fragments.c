@@ -3,47 +3,28 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "prelude/c_scalar.h"
+#include "scene/face.h"
+
 #define MAX_SAMPLES (SAMPLES_ACROSS * SAMPLES_ACROSS)
 
 // The centre comes first, so that a surface which holds it is shaded there.
 static const int VISITING_ORDER[MAX_SAMPLES] = {4, 1, 3, 5, 7, 0, 2, 6, 8};
 
-typedef struct {
-    int group;
-    float normal[3]; // of any length
-    float middle[3];
-} Face;
-
-static float dot(const float *a, const float *b) { return a[0] * b[0] + a[1] * b[1] + a[2] * b[2]; }
-
-static Face face_of(const Raster *raster, int triangle) {
-    const float *a = vertex_position(raster, corner_index(raster, triangle, 0));
-    const float *b = vertex_position(raster, corner_index(raster, triangle, 1));
-    const float *c = vertex_position(raster, corner_index(raster, triangle, 2));
-    // The factor keeps the squared length of a tiny face's normal far from underflow.
-    float u[3] = {1e4F * (b[0] - a[0]), 1e4F * (b[1] - a[1]), 1e4F * (b[2] - a[2])};
-    float v[3] = {c[0] - a[0], c[1] - a[1], c[2] - a[2]};
-    const float third = 1.0F / 3;
-    return (Face){
-        group_index(raster, triangle),
-        {u[1] * v[2] - u[2] * v[1], u[2] * v[0] - u[0] * v[2], u[0] * v[1] - u[1] * v[0]},
-        {(a[0] + b[0] + c[0]) * third, (a[1] + b[1] + c[1]) * third, (a[2] + b[2] + c[2]) * third}};
+static real3 corner_of(const Raster *raster, int triangle, int corner) {
+    const float *position = vertex_position(raster, corner_index(raster, triangle, corner));
+    return (real3){position[0], position[1], position[2]};
 }
 
-// Faces of one material, nearly parallel and within a pixel of one plane.
-static bool continues(const Raster *raster, const TileView *view, const Face *a, const Face *b) {
+static Face face_of(const Raster *raster, int triangle) {
+    return face_through((float)group_index(raster, triangle), corner_of(raster, triangle, 0),
+                        corner_of(raster, triangle, 1), corner_of(raster, triangle, 2));
+}
+
+// In the scene.
+static float pixel_size_at(const Raster *raster, const TileView *view, real3 p) {
     const double *to_w = raster->matrix[3];
-    float pixel = (float)(view->pixel_size
-                          * (to_w[0] * a->middle[0] + to_w[1] * a->middle[1]
-                             + to_w[2] * a->middle[2] + to_w[3]));
-    float between[3] = {b->middle[0] - a->middle[0], b->middle[1] - a->middle[1],
-                        b->middle[2] - a->middle[2]};
-    float size2 = dot(a->normal, a->normal);
-    float alike = dot(a->normal, b->normal);
-    float apart = dot(a->normal, between);
-    return a->group == b->group && alike > 0
-           && alike * alike > SMOOTH_COSINE2 * size2 * dot(b->normal, b->normal)
-           && apart * apart < pixel * pixel * size2;
+    return (float)(view->pixel_size * (to_w[0] * p.x + to_w[1] * p.y + to_w[2] * p.z + to_w[3]));
 }
 
 static inline Fragment fragment_at(const TileView *view, int x, int y, int sample, int triangle,
@@ -82,11 +63,14 @@ static __attribute__((noinline)) int split_pixel(const Raster *raster, const Til
         if (known == distinct) {
             faces[count] = face_of(raster, triangle);
             int owner = 0;
-            while (owner < count && !continues(raster, view, &faces[owner], &faces[count])) {
+            while (owner < count
+                   && !continues(faces[owner], faces[count],
+                                 pixel_size_at(raster, view, faces[owner].middle))) {
                 owner++;
             }
             if (owner == count) {
-                fragments[count++] = fragment_at(view, x, y, sample, triangle, faces[owner].group);
+                fragments[count++] =
+                    fragment_at(view, x, y, sample, triangle, (int)faces[owner].group);
             }
             seen[distinct] = triangle;
             owners[distinct++] = owner;

@@ -1,6 +1,7 @@
-// Splits a pixel's samples of a mesh into fragments, one for each surface, as csrc/cpu/fragments.c
-// does. A set of samples has a bit for each: the centre, the sides, then the corners.
+// Splits a pixel's samples of a mesh into fragments, one for each surface. A set of samples has a
+// bit for each, in the order in which csrc/cpu/fragments.c visits them: centre, sides, corners.
 #include "entry/sample_codes.glsl"
+#include "scene/face.h"
 #include "scene/mesh.h"
 
 uniform samplerBuffer pbr_vertices, pbr_triangles;
@@ -49,36 +50,21 @@ int samples_with(int code) {
     return samples;
 }
 
-struct Face {
-    float group;
-    vec3 normal; // of any length
-    vec3 middle;
-};
-
 Face face_of(float triangle) {
     vec4 indices = fetch(pbr_triangles, to_integer(triangle));
     Corners p = corners_of(pbr_vertices, indices, VERTEX_POSITION_U);
-    // The factor keeps the squared length of a tiny face's normal far from underflow.
-    vec3 normal = 1e4 * cross(p.b.xyz - p.a.xyz, p.c.xyz - p.a.xyz);
-    return Face(indices.w, normal, (p.a.xyz + p.b.xyz + p.c.xyz) * (1.0 / 3.0));
+    return face_through(indices.w, p.a.xyz, p.b.xyz, p.c.xyz);
 }
 
 // Those of `samples` that lie on one surface with the first, whose code and face these are.
 int surface_samples(int samples, int code, Face first) {
     int joined = samples & samples_with(code);
     float pixel = dot(pbr_pixel_widths, vec4(first.middle, 1.0));
-    float size2 = dot(first.normal, first.normal);
     int untried = samples & ~joined;
     while (SETTINGS.antialias != 0 && untried != 0) {
         code = first_code(untried);
         int its = untried & samples_with(code);
-        Face face = face_of(float(triangle_of(code)));
-        float alike = dot(first.normal, face.normal);
-        float apart = dot(first.normal, face.middle - first.middle);
-        bool continues = first.group == face.group && alike > 0.0
-                         && alike * alike > SMOOTH_COSINE2 * size2 * dot(face.normal, face.normal)
-                         && apart * apart < pixel * pixel * size2;
-        joined |= continues ? its : 0;
+        joined |= continues(first, face_of(float(triangle_of(code))), pixel) ? its : 0;
         untried &= ~its;
         LEAVE_IF(untried == 0);
     }
