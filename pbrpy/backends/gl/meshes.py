@@ -44,8 +44,9 @@ def _areas(bounds: Rows, matrix: NDArray[Any], width: int, height: int) -> tuple
     return areas, union
 
 
-def _blocks(area: Area) -> Area:
-    x, y, width, height = (-(-pixels // BLOCK) for pixels in area)
+def _blocks(area: Area, parts: int = 1) -> Area:
+    """In whole blocks, each of which counts as so many `parts` on a side."""
+    x, y, width, height = (-(-pixels // BLOCK) * parts for pixels in area)
     return x, y, width, height
 
 
@@ -103,12 +104,12 @@ class _Renderer:
             multiple=BLOCK * across,
         ):
             samples = queue.as_table(visible, 4)
-            blocks = Image(*_blocks((0, 0, height, width))[2:], 1, "i")
+            blocks = Image(*_blocks((0, 0, height, width), 2)[2:], 1, "i")
             queue.draw(
                 plain_shader("blocks.frag", across=across, has_bindings=has_bindings),
                 [blocks],
-                cost=BLOCK * across,
-                area=_blocks(area),
+                cost=BLOCK * across / 4,
+                area=_blocks(area, 2),
                 uniforms={"pbr_columns": blocks.width},
                 inputs={"pbr_visible": samples},
                 clears=False,
@@ -120,9 +121,10 @@ class _Renderer:
         queue, height, width = self._queue, target.height, target.width
         areas, everything = _areas(self._frame.scene.mesh.bounds, window.clip_matrix, width, height)
         hidden = [Image(height, width, 4) for _ in _HIDDEN * self._is_layered]
-        queue.clear([target, *hidden])
         if min(everything[2:]) == 0:
-            return
+            return queue.clear([target])
+        if hidden:
+            queue.clear(hidden)
         viewport = 0, 0, width + -width % BLOCK, height + -height % BLOCK + BLOCK
         for layer in self._layers(window, width, height, everything):
             if hidden:
@@ -142,6 +144,7 @@ class _Renderer:
                 for pairs in shading.passes:
                     draw([target], columns * rows, pairs)
                 draw([target, *hidden], columns * rows, is_final=is_final)
+        return None if target.is_written else queue.clear([target])
 
     def draw(self, window: Window, target: Image, part: Area) -> None:
         """Into that x, y, width and height of the target."""
