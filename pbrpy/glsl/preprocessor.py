@@ -101,6 +101,14 @@ def _evaluate(stack: list[Token], line: Line, weakest: int = 1) -> int:
     return value
 
 
+def holds(condition: str, line: Line) -> bool:
+    """For a condition without macros."""
+    try:
+        return Preprocessor((), lambda _: None)._holds(condition, line)
+    except RecursionError:
+        _fail(line, "this condition is nested too deeply")
+
+
 class Preprocessor:
     """`predefined` gives the value of a macro that the source did not define, or None."""
 

@@ -3,9 +3,11 @@
 import re
 from collections import Counter
 from collections.abc import Collection, Iterator, Mapping, Sequence
+from itertools import combinations, product
 from pathlib import Path
 from typing import Any
 
+from pbrpy._base.errors import CompileError
 from pbrpy._base.files import PathLike
 from pbrpy.glsl import source as glsl
 from pbrpy.glsl.brdf_file import Default
@@ -32,6 +34,17 @@ _TYPES = {
     }.items()
     for shape in _SHAPES
 }
+
+# HLSL drops a vector's last components where a shorter one is wanted. To a scalar it takes a cast
+# here, because otherwise Slang would resolve float4 * float3 as float * float3.
+_SWIZZLES = {"": "x", "2": "xy", "3": "xyz", "4": "xyzw"}
+_TRUNCATIONS = "\n".join(
+    f"extension {new}{width} {{ {'__implicit_conversion(850)' * bool(width)} "
+    f"__init({old}{wider} v) {{ this = {new}{width}(v.{_SWIZZLES[width]}); }} }}"
+    for new, old in product(("float", "half"), repeat=2)
+    for width, wider in combinations(_SWIZZLES, 2)
+)
+_HLSL = f"typedef SamplerState sampler;\n{_TRUNCATIONS}"
 
 _INITIALIZER = r"\b\w+\s+(\w+)\s*(?::[^;=\n]*)?=([^;]*);"
 
@@ -71,7 +84,7 @@ class Slang(Foreign):
             for line in read.lines
         ]
         if language == "hlsl":
-            self._lines[:0] = made_lines("pbrpy", "typedef SamplerState sampler;")
+            self._lines[:0] = made_lines("pbrpy", _HLSL)
         self._overloads: dict[str, list[Signature]] = {}
         self._reflection: dict[str, Any] = {}
 
@@ -87,11 +100,21 @@ class Slang(Foreign):
             functions=functions,
         )
 
+    def _advice(self) -> str:
+        """Babylon.js, for one, keeps GLSL in .fx files."""
+        code = "\n".join(line.code for line in self._lines if line.number)
+        if re.search(r"\bvec[234]\b", code) and not re.search(r"\b(float|half)[234]\b", code):
+            return f'\n{self.name} was read as {self.language}. If it is GLSL, pass language="glsl"'
+        return ""
+
     def _signatures(self, names: Collection[str]) -> dict[str, list[Signature]]:
         new = sorted(set(names) - self._overloads.keys())
         if new or not self._reflection:
             lines = [*self._lines, *entry_point(f"the end of {self.name}", {})]
-            self._reflection = self._compile(lines, new)
+            try:
+                self._reflection = self._compile(lines, new)
+            except CompileError as error:
+                raise CompileError(error.log + self._advice()) from None
             for name, overloads in zip(new, self._reflection["overloads"], strict=True):
                 self._overloads[name] = [
                     Signature(
@@ -146,7 +169,9 @@ class Slang(Foreign):
                 lines.append(line_at(file, number, written, self._path)._replace(code=text))
             number += 1
         defaults = tuple(item for item in self._defaults() if item[0] in uniforms)
-        return glsl.TransposedSource(self.given, self.name, (*lines,), 450, (), defaults, ()), given
+        extensions = ("GL_ARB_gpu_shader_int64",) * bool(re.search(r"int64_t|[iu]64vec", code))
+        source = self.given, self.name, (*lines,), 450, extensions, defaults, ()
+        return glsl.TransposedSource(*source), given
 
     def _with_calls(self, wanted: Sequence[Call]) -> glsl.Source:
         wrappers = made_lines("pbrpy", _RGB)

@@ -1,40 +1,48 @@
-"""WGSL has no preprocessor. These are the two that engines add: naga_oil's `#` and WESL's `@if`."""
+"""WGSL has no preprocessor. These are the two that engines add: C's `#` and WESL's `@if`."""
 
-import operator
 import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 
 from pbrpy._base.errors import CompileError
 from pbrpy.glsl.lines import Line
+from pbrpy.glsl.preprocessor import holds
 from pbrpy.languages.wgsl_syntax import Token, after_brackets, after_node, text_at
 
-_COMPARISONS = {
-    "==": operator.eq,
-    "!=": operator.ne,
-    "<=": operator.le,
-    ">=": operator.ge,
-    "<": operator.lt,
-    ">": operator.gt,
-}
+# A constant may have the name of the macro that gives its value.
+_MACRO = r"#\{(\w+)\}|#(\w+)|\b(?:const|override)\s+\w+|\w+"
+_MAX_VALUE = 1000
 _TRUTHS = {"true": "1", "": "1", "false": "0"}
 
 
 def _holds(line: Line, word: str, rest: str, macros: Mapping[str, str]) -> bool:
     if word != "if":
         return (rest in macros) == (word == "ifdef")
-    match = re.fullmatch(r"(\w+)\s*(?:([=!<>]=|[<>])\s*(\S+))?", rest)
-    name, comparison, other = match.groups("") if match else ("", "", "?")
-    try:
-        sides = [int(_TRUTHS.get(x, x).rstrip("ui")) for x in (macros.get(name, "0"), other or "0")]
-    except ValueError:
-        raise CompileError(line.report("error: #if compares a macro with a whole number")) from None
-    return bool(_COMPARISONS[comparison or "!="](*sides))
+
+    def value(match: re.Match[str]) -> str:
+        if asked := match[1] or match[2]:
+            return str(int(asked in macros))
+        text = macros.get(match[0], match[0])
+        return f"({_TRUTHS.get(text, text)})"
+
+    numbers = re.sub(r"\bdefined\b\s*(?:\(\s*(\w+)\s*\)|(\w+))|\b[A-Za-z_]\w*", value, rest)
+    return holds(re.sub(r"(?<=\d)i\b", "", numbers), line)
 
 
 def preprocessed(
-    lines: Sequence[Line], macros: dict[str, str], include: Callable[[Line, str], list[Line]]
+    lines: Sequence[Line],
+    macros: dict[str, str],
+    include: Callable[[Line, str], list[Line]],
+    words: dict[str, str],
 ) -> Iterator[Line]:
-    """An `#import` becomes WESL's `import`. A `#define` is added to `macros`."""
+    """An `#import` becomes WESL's `import`. A `#define` is added to `macros`.
+
+    One with a value is added to `words` too, which are replaced even without a `#`.
+    """
+
+    def replaced(match: re.Match[str]) -> str:
+        name = match[1] or match[2]
+        return macros.get(name, match[0]) if name else words.get(match[0], match[0])
+
     # For each open #if: its line, whether this branch is taken, and whether any has been.
     opened: list[tuple[Line, bool, bool]] = []
     importing: int | None = None
@@ -55,17 +63,19 @@ def preprocessed(
         elif not taken or word == "define_import_path":
             continue
         elif word == "define":
-            name, _, value = rest.partition(" ")
-            macros[name] = value.strip()
+            name, _, value = rest.replace("\t", " ").partition(" ")
+            macros[name] = re.sub(_MACRO, replaced, value.strip())
+            if len(macros[name]) > _MAX_VALUE:
+                raise CompileError(line.report(f"error: a macro may have {_MAX_VALUE} characters"))
+            words |= {name: macros[name]} if value else {}
         elif word == "include":
-            yield from preprocessed(include(line, rest.strip('"<>;')), macros, include)
+            yield from preprocessed(include(line, rest.strip('"<>;')), macros, include, words)
         elif word == "import" or importing is not None:
             code = line.code.replace("#", "")
             importing = (importing or 0) + code.count("{") - code.count("}") or None
             yield line._replace(code=code + ";" * (importing is None))
         else:
-            code = re.sub(r"#\{(\w+)\}|#(\w+)", lambda m: macros.get(m[1] or m[2], m[0]), line.code)
-            yield line._replace(code=code)
+            yield line._replace(code=re.sub(_MACRO, replaced, line.code))
     if opened:
         raise CompileError(opened[-1][0].report("error: this has no #endif"))
 

@@ -118,7 +118,7 @@ class Linker:
 
         # Only the first file's #define reaches the others.
         macros = dict(self._macros) if self._modules else self._macros
-        tokens = tokens_of(list(preprocessed(without_comments(lines), macros, include)))
+        tokens = tokens_of(list(preprocessed(without_comments(lines), macros, include, {})))
         self._modules[path] = Module(len(self._modules), folder, selected(tokens, macros))
         return self._modules[path]
 

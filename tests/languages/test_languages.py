@@ -265,6 +265,39 @@ def test_wgsl_modules(tmp_path, files):
         pbrpy.Shader(path, **keywords)
 
 
+def test_wgsl_with_the_macros_of_c():
+    source = """#define LAMBERT 2
+    #define MODEL LAMBERT
+    #define\tFLOOR\t0.25
+    #define COUNT 3u
+    const COUNT = #COUNT;
+    #if defined(SLOW) || !defined FAST || ON == false
+    nonsense
+    #elif (MODEL==LAMBERT) && COUNT > 2i && !MISSING
+    fn f(x: f32) -> f32 { return max(x, FLOOR) * f32(COUNT); }
+    #endif"""
+    f = pbrpy.glsl_function(source, "f", language="wgsl", defines={"FAST": None, "ON": "true"})
+    assert f([0, 2]).tolist() == [0.75, 6]
+
+
+def test_hlsl_truncates_vectors():
+    source = """
+    float width(float3 x) { return 3; }
+    float width(float4 x) { return 4; }
+    float last(half2 x) { return x.y; }
+    float4 f(float4 c) {
+        half3 rgb = c;
+        return float4(((float3)c).z + rgb.y, last(c) + (float)c, width(c) + width(rgb), dot(c, 1));
+    }"""
+    assert pbrpy.glsl_function(source, "f", language="hlsl")((1, 2, 4, 8)).tolist() == [6, 3, 7, 15]
+
+
+def test_slang_with_64_bit_integers():
+    source = "uint high(uint a, uint b) { return uint(uint64_t(a) * b >> 32); }"
+    high = pbrpy.glsl_function(source, "high", language="slang")
+    assert high(4_000_000_007, 3_000_000_019) == 4_000_000_007 * 3_000_000_019 >> 32
+
+
 @pytest.mark.parametrize(
     ("language", "source", "message"),
     [
@@ -277,6 +310,10 @@ def test_wgsl_modules(tmp_path, files):
         ("wgsl", "\nfn f() -> f32 {\nreturn 1;", r"<source>:2: error: this \{ is never closed"),
         ("wgsl", "\nfn f() -> f32 { return #{K}; }", r"<source>:2: .*give K a value in defines"),
         ("wgsl", "\n#ifdef A\n", r"<source>:2: error: this has no #endif"),
+        ("wgsl", "\n#if A > 0.5\n#endif", r"<source>:2: error: a condition needs a whole number"),
+        ("wgsl", "#define A x\n" + "#define A A A\n" * 40, r"<source>:10: .*1000 characters"),
+        ("hlsl", "vec3 f() { return vec3(1); }", r'If it is GLSL, pass language="glsl"$'),
+        ("hlsl", "float3 f() { return float4(1, 2, 3, 4) * float3(1, 2, 3); }", r"<source>:1: "),
     ],
 )
 def test_errors_point_to_the_users_line(language, source, message):
