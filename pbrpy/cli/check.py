@@ -4,35 +4,31 @@ The exit status is 1 if a check fails, and 2 if the checks could not be run.
 """
 
 import argparse
-import inspect
 import re
 import textwrap
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any, TypeVar
 
-import numpy as np
-
 import pbrpy
-from pbrpy._base.arguments import choice
 from pbrpy._base.files import as_text, replacing
 from pbrpy.cli.check_page import Case, page, verdict
+from pbrpy.cli.check_reference import CLASSES, reference_for
 from pbrpy.cli.report import report
 from pbrpy.glsl.uniforms import PRECISIONS
 from pbrpy.languages import LANGUAGES
 from pbrpy.models.cook_torrance import PRESETS
 from pbrpy.models.model import Model
-from pbrpy.models.stacks import name_of, values_of
-from pbrpy.testing import DEFAULT_RTOL, CheckResult, run_checks, trial
+from pbrpy.models.stacks import values_of
+from pbrpy.testing import DEFAULT_RTOL, CheckResult, approximations, run_checks, trial
 
 _Model = TypeVar("_Model", bound=Model)
 
 _WORDS = {"true": True, "false": False}
-_REFERENCE_KEYWORDS = tuple(inspect.signature(pbrpy.CookTorrance).parameters)
-_FOLLOWED = "base_color", "metallic", "roughness"
 # The library's advice is written for Python.
-_AS_OPTIONS = {
+_AS_OPTIONS: dict[str, Any] = {
     r"uniforms=\{'(.+?)': \.\.\.\}": r"-u \1=VALUE",
     r'\bcall="': '--call "',
     "give Shader includes_cosine=True": "pass --includes-cosine",
@@ -40,7 +36,7 @@ _AS_OPTIONS = {
     "give Shader sample= and pdf=": "pass --sample and --pdf",
     "sample= and pdf= go": "--sample and --pdf go",
     "vary=False": "--no-vary",
-    "raise min_cosine": "raise --min-cosine",
+    r"accept=\[(.+?)\]": lambda found: "--accept " + re.sub("[' ]", "", found[1]),
 }
 
 
@@ -108,10 +104,15 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
     reference = parser.add_argument_group(
         "the reference",
-        "A CookTorrance that the shader should match. It takes its base colour, metallic and "
-        "roughness from uniforms with those names (or albedo, metalness).",
+        "The model that the shader should match. A preset or a class takes its parameters from "
+        "uniforms with names like its own, such as baseColor, u_albedo and metalness.",
     )
-    reference.add_argument("--reference", choices=PRESETS, help="its preset")
+    reference.add_argument(
+        "--reference",
+        metavar="MODEL",
+        help=f"a preset of CookTorrance ({', '.join(PRESETS)}), a class ({', '.join(CLASSES)}), "
+        "or a file: a material, a measurement, or another shader that is called the same way",
+    )
     reference.add_argument(
         "-r",
         "--reference-option",
@@ -119,8 +120,16 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         action="append",
         default=[],
         metavar="NAME=VALUE",
-        help="a keyword of CookTorrance, with a value or a uniform's name: "
+        help="a keyword of the model, with a value or a uniform's name: "
         "masking=smith_separable, diffuse=none, roughness=u_rough",
+    )
+    reference.add_argument(
+        "--accept",
+        type=lambda text: text.split(","),
+        action="extend",
+        default=[],
+        metavar="NAME[,NAME]",
+        help=f"approximations that the shader may make: {', '.join(approximations.NAMES)}",
     )
     reference.add_argument(
         "--rtol", type=float, default=DEFAULT_RTOL, help="relative error (default: %(default)s)"
@@ -144,7 +153,7 @@ def run(arguments: argparse.Namespace) -> int:
     if arguments.html:
         _check_destination(arguments.html, arguments.shader)
     try:
-        shader = _shader(arguments)
+        shader = _shader(arguments, arguments.shader)
         reference = _reference(arguments, shader)
     except (TypeError, ValueError) as error:  # Either is the command line's fault.
         raise ValueError(_for_a_shell(str(error))) from None
@@ -156,7 +165,9 @@ def run(arguments: argparse.Namespace) -> int:
     for subject, text in facts.items():
         report(subject, text)
 
-    options = {name: getattr(arguments, name) for name in ("rtol", "min_cosine", "vary", "seed")}
+    options = {
+        name: getattr(arguments, name) for name in ("accept", "rtol", "min_cosine", "vary", "seed")
+    }
     results = [
         replace(result, summary=_for_a_shell(result.summary), details=_for_a_shell(result.details))
         for result in run_checks(shader, reference, **options)
@@ -203,10 +214,10 @@ def _single(model: _Model) -> _Model:
     return model
 
 
-def _shader(arguments: argparse.Namespace) -> pbrpy.Shader:
+def _shader(arguments: argparse.Namespace, path: Path) -> pbrpy.Shader:
     defines = (text.partition("=") for text in arguments.define)
     shader = pbrpy.Shader(
-        arguments.shader,
+        path,
         language=arguments.language,
         call=arguments.call,
         includes_cosine=arguments.includes_cosine,
@@ -222,15 +233,15 @@ def _shader(arguments: argparse.Namespace) -> pbrpy.Shader:
 
 def _reference(arguments: argparse.Namespace, shader: pbrpy.Shader) -> Model | None:
     if not (arguments.reference or arguments.reference_option):
+        if arguments.accept:
+            raise ValueError("--accept needs a --reference to compare with")
         return None
     uniforms = {name: value.squeeze() for name, value in values_of(shader).items()}
-    keywords = {role: uniforms[name] for role in _FOLLOWED if (name := name_of(shader, role))}
-    for name, text in arguments.reference_option:
-        choice("--reference-option", name, _REFERENCE_KEYWORDS)
-        keywords[name] = uniforms.get(text, _value(text))
-    if np.shape(keywords.get("base_color", ())) == (4,):
-        keywords["base_color"] = keywords["base_color"][:3]  # A vec4 has opacity too.
-    return _single(pbrpy.CookTorrance.preset(arguments.reference or "gltf", **keywords))
+    options = {name: uniforms.get(text, _value(text)) for name, text in arguments.reference_option}
+    if getattr(options.get("base_color"), "shape", ()) == (4,):
+        options["base_color"] = options["base_color"][:3]  # A vec4 has opacity too.
+    name, as_shader = arguments.reference or "gltf", partial(_shader, arguments)
+    return _single(reference_for(shader, name, options, as_shader))
 
 
 def _cases(shader: Model, reference: Model | None, vary: bool) -> list[Case]:

@@ -13,6 +13,7 @@ from pbrpy._base.colors import LUMINANCE
 from pbrpy.directions import from_spherical
 from pbrpy.images import encode_png
 from pbrpy.models.model import Model
+from pbrpy.testing import faults
 
 SIZE = 320
 # Two lamps in front, and one behind for the grazing angles where shaders differ most.
@@ -65,7 +66,7 @@ def difference(linear: NDArray[np.float32], reference: NDArray[np.float32]) -> s
 def _plot(
     x: FloatArray, curves: Curves, x_ticks: dict[float, str], y_ticks: dict[float, str], axis: str
 ) -> str:
-    """An SVG line plot that spans its ticks. A line breaks where a value is NaN."""
+    """An SVG plot that spans its ticks. A line breaks at a NaN, and "dots" are left unjoined."""
 
     def across(value: FloatArray | float) -> FloatArray:
         return np.asarray(np.interp(value, (min(x_ticks), max(x_ticks)), (_LEFT, _RIGHT)))
@@ -85,14 +86,41 @@ def _plot(
         for column, row in zip(across(x), down(values), strict=True):
             if not math.isnan(row):
                 steps.append(f"{pen}{column:.1f} {row:.1f}")
-            pen = "M" if math.isnan(row) else "L"
-        parts.append(f'<path class="{style}" d="{"".join(steps)}"/>')
+            pen = "M" if math.isnan(row) else "h0M" if "dots" in style else "L"
+        parts.append(f'<path class="{style}" d="{"".join(steps)}{"h0" * bool(steps)}"/>')
     return f'<svg viewBox="0 0 240 180" role="img">{"".join(parts)}</svg>'
 
 
 def _finite(curves: Curves) -> FloatArray:
     values = np.concatenate([values for _, values in curves])
     return np.extract(np.isfinite(values), values)
+
+
+def _decades(logarithms: FloatArray) -> dict[float, str]:
+    top = math.ceil(logarithms.max()) if logarithms.size else 0
+    span = min(max(top - math.floor(logarithms.min(initial=top)), 1), 10)
+    powers = range(top, top - span - 1, -1) if span <= 5 else range(top, top - span - 2, -2)
+    return {float(p): f"{10.0**p:g}" if abs(p) <= 3 else f"1e{p}" for p in powers}
+
+
+def _ticks(low: float, high: float) -> dict[float, str]:
+    span = max(high - low, 1e-9)
+    decade = 10.0 ** math.floor(math.log10(span / 6))
+    step = next(k * decade for k in (2, 2.5, 5, 10) if 6 * k * decade >= span)
+    steps = range(math.floor(low / step), math.ceil((low + span) / step) + 1)
+    return {k * step: f"{k * step:g}" for k in steps}
+
+
+def term_plot(curve: faults.Curve) -> str:
+    """As points, because a term may depend on more than the one angle along the axis."""
+    curves = [("shader dots", curve.actual), ("reference dots", curve.expected)]
+    values = _finite(curves)
+    y_ticks = _ticks(min(values.min(initial=0), 0), values.max(initial=0))
+    if values.size and 0 < 100 * values.min() < values.max():
+        curves = [(style, np.log10(each)) for style, each in curves]
+        y_ticks = _decades(np.log10(values))
+    axis = f"{curve.name} against {curve.axis}"
+    return _plot(curve.x, curves, _ticks(0, curve.x.max(initial=0)), y_ticks, axis)
 
 
 def lobe_plot(models: dict[str, Model]) -> str:
@@ -106,13 +134,8 @@ def lobe_plot(models: dict[str, Model]) -> str:
             for style, model in models.items()
             for values in model.eval((0, 0, 1), v, l) @ LUMINANCE
         ]
-    finite = _finite(curves)
-    top = math.ceil(finite.max()) if finite.size else 0
-    span = min(max(top - math.floor(finite.min(initial=top)), 1), 10)
-    powers = range(top, top - span - 1, -1) if span <= 5 else range(top, top - span - 2, -2)
-    y_ticks = {float(p): f"{10.0**p:g}" if abs(p) <= 3 else f"1e{p}" for p in powers}
     x_ticks = {float(angle): f"{angle}°" for angle in range(-90, 91, 45)}
-    return _plot(degrees, curves, x_ticks, y_ticks, "angle of the light")
+    return _plot(degrees, curves, x_ticks, _decades(_finite(curves)), "angle of the light")
 
 
 def albedo_plot(models: dict[str, Model]) -> str:
@@ -120,8 +143,6 @@ def albedo_plot(models: dict[str, Model]) -> str:
     cosines = np.linspace(0.05, 1, 20)
     curves = [(style, model.albedo(cosines).max(axis=-1)) for style, model in models.items()]
     highest = max(float(_finite(curves).max(initial=0)), 1.001)
-    decade = 10.0 ** math.floor(math.log10(highest / 6))
-    step = next(k * decade for k in (2, 2.5, 5, 10) if 6 * k * decade >= highest)
-    y_ticks = {k * step: f"{k * step:g}" for k in range(math.ceil(highest / step) + 1)}
+    y_ticks = _ticks(0, highest)
     x_ticks = {k / 4: f"{k / 4:g}" for k in range(5)}
     return _plot(cosines, [("limit", np.ones_like(cosines)), *curves], x_ticks, y_ticks, "n·v")

@@ -9,7 +9,7 @@ import pbrpy
 from pbrpy.cli import check_figures as figures
 from pbrpy.cli.check_style import STYLE
 from pbrpy.models.model import Model
-from pbrpy.testing import CheckResult
+from pbrpy.testing import CheckResult, Fault
 
 
 class Case(NamedTuple):
@@ -59,6 +59,18 @@ def _pictures(case: Case) -> str:
     return f'<section><h3>{escape(case.label)}</h3><div class="figures">{cells}</div></section>'
 
 
+def _terms(faults: Sequence[Fault]) -> str:
+    cells = "".join(
+        f"<figure>{figures.term_plot(fault.curve)}<figcaption>"
+        f"In {escape(str(fault.place)) or 'the BRDF'}</figcaption></figure>"
+        for fault in faults
+        if fault.curve is not None
+    )
+    keys = '<li class="key-shader">shader</li><li class="key-reference">reference</li>'
+    heading = f'<h2>Terms that differ</h2><ul class="legend">{keys}</ul>'
+    return f'{heading}<div class="figures terms">{cells}</div>' if cells else ""
+
+
 def _gallery(cases: Sequence[Case]) -> str:
     keys = {"shader": "shader", "limit": "all light reflected", "broken": "NaN, infinite, negative"}
     if cases[0].reference is not None:
@@ -90,6 +102,7 @@ def page(
 <dl>{listed}</dl>
 <h2>Checks</h2>
 <table>{"".join(map(_row, results))}</table>
+{_terms([fault for result in results for fault in result.faults])}
 <h2>Pictures</h2>
 {_gallery(cases)}
 <h2>Source</h2>

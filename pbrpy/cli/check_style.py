@@ -61,6 +61,10 @@ svg path { fill: none; stroke-linejoin: round; }
 .limit { stroke: var(--quiet); stroke-width: 1; }
 .shader { stroke: var(--shader); stroke-width: 2.2; }
 .reference { stroke: var(--reference); stroke-width: 1.4; stroke-dasharray: 4 3; }
+.dots { stroke-linecap: round; stroke-dasharray: none; }
+.shader.dots { stroke-width: 3.2; }
+.reference.dots { stroke-width: 1.8; }
+.terms svg { height: 280px; }
 .legend { display: flex; flex-wrap: wrap; gap: .2rem 1.3rem; padding: 0; font-size: 13px; }
 .legend li { display: flex; align-items: center; gap: .4rem; }
 .legend li::before { content: ""; }

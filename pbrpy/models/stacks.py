@@ -11,10 +11,17 @@ from pbrpy.models.external import External
 from pbrpy.models.model import Model
 
 # What shaders call these, without case, underscores, a struct's name, a "u" or glTF's "Factor".
-_ROLES = {
-    "roughness": "(perceptual)?roughness",
-    "metallic": "metallic|metalness",
+ROLES = {
+    "roughness": "(perceptual|specular)?roughness",
+    "metallic": "metallic|(base)?metalness",
     "base_color": "basecolou?r|albedo",
+    "anisotropy": "(specularroughness)?aniso(tropy|tropic)?(strength)?",
+    "coat": "(clear)?coat(weight)?",
+    "coat_roughness": "(clear)?coat(perceptual)?rough(ness)?",
+    "sheen": "sheen(colou?r)?|fuzzweight",
+    "sheen_roughness": "(sheen|fuzz)(perceptual)?rough(ness)?",
+    "film": "iridescence|thinfilmweight",
+    "transmission": "transmission(weight)?",
 }
 
 
@@ -41,7 +48,7 @@ def values_of(model: Model) -> dict[str, FloatArray]:
         widths = model._widths
     else:
         given = model.parameters
-        fields = [f for f in model._kernel.fields if not isinstance(given.get(f.name, ""), str)]
+        fields = [f for f in model._kernel.fields if not isinstance(given.get(f.name), str | None)]
         widths = {field.name: field.width for field in fields}
     arrays = model._values if isinstance(model, External) else model.parameters
     return {
@@ -51,10 +58,10 @@ def values_of(model: Model) -> dict[str, FloatArray]:
 
 
 def name_of(model: Model, role: str) -> str | None:
-    """The parameter that is the model's "roughness", "metallic" or "base_color"."""
+    """The model's parameter that has one of `ROLES`, such as "roughness"."""
     if role in model._roles:
         return model._roles[role]
-    pattern = re.compile(rf"(.*\.|u)?({_ROLES[role]})(factor)?")
+    pattern = re.compile(rf"(.*\.|u)?({ROLES[role]})(factor)?")
     names = (name for name in values_of(model) if pattern.fullmatch(name.lower().replace("_", "")))
     return next(names, None)
 

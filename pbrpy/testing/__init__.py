@@ -3,6 +3,7 @@
 from pbrpy.testing.agreement import Agreement, assert_backends_agree
 from pbrpy.testing.diagnosis import Diagnosis, diagnose
 from pbrpy.testing.energy import assert_energy_conserving
+from pbrpy.testing.faults import Fault
 from pbrpy.testing.finite import assert_finite
 from pbrpy.testing.images import assert_images_close
 from pbrpy.testing.lookup import assert_dfg_table
@@ -20,6 +21,7 @@ __all__ = [
     "CheckResult",
     "ChiSquare",
     "Diagnosis",
+    "Fault",
     "assert_backends_agree",
     "assert_dfg_table",
     "assert_energy_conserving",

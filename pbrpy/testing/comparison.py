@@ -1,6 +1,6 @@
 """A model beside its reference, sample by sample."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from typing import Self
 
@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from pbrpy._base.arguments import FloatArray, number
 from pbrpy.models.measured import Measured
 from pbrpy.models.model import Model
+from pbrpy.testing.changes import Change, changed
 from pbrpy.testing.results import brightness, factor, numbers, percent, title
 from pbrpy.testing.sides import on_both_sides
 from pbrpy.testing.stacks import shape_of
@@ -32,6 +33,9 @@ class Comparison:
     expected: Expected
     rtol: float
     atol: float
+    min_cosine: float
+    accepted: tuple[Change, ...] = ()
+    """The approximations that `expected` includes."""
 
     @classmethod
     @np.errstate(all="ignore")
@@ -64,7 +68,12 @@ class Comparison:
                 lambda rows: float32_spread(run, trial.directions.take(rows)),
             )
             expected = expected._replace(rounding=expected.rounding + rounding)
-        return cls(model, reference, backend, trial, actual, expected, *limits)
+        return cls(model, reference, backend, trial, actual, expected, *limits, lowest)
+
+    def accepting(self, changes: tuple[Change, ...]) -> Self:
+        """Against the reference as these changes leave it, at the same tolerances."""
+        reference = changed(changes, self.trial.flatten(self.reference))
+        return replace(self, expected=measure(reference, self.trial.directions), accepted=changes)
 
     @cached_property
     def excess(self) -> FloatArray:

@@ -43,6 +43,15 @@ def half_vector(directions: Directions) -> FloatArray:
     return unit(v + l - 2 * np.minimum(dot(n, l), 0) * n)
 
 
+def local(directions: Directions) -> tuple[FloatArray, FloatArray]:
+    """v and l in the frame of the tangent, the bitangent and the normal."""
+    n, v, l, tangent = directions
+    bitangent = unit(np.cross(n, tangent))
+    axes = np.cross(bitangent, n), bitangent, n
+    view, light = (np.concatenate([dot(d, axis) for axis in axes], -1) for d in (v, l))
+    return view, light
+
+
 def generator(seed: int) -> np.random.Generator:
     return np.random.default_rng(integer("seed", seed, 0, 2**64 - 1))
 

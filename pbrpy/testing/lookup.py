@@ -102,6 +102,19 @@ def _likely_causes(table: _Doubles, options: dict[str, Any]) -> list[str]:
     return causes if error < min(0.005, candidates[0][1] / 2) else []
 
 
+def _is_undersampled(table: _Doubles, errors: _Doubles) -> bool:
+    """Too few samples leave errors that are jagged, where a wrong formula's are smooth."""
+    size = len(table)
+    grid = errors[:: max(size // 32, 1), :: max(size // 32, 1), :2].sum(-1)
+    # Every sample of a smooth surface seen from above has the same weight.
+    if size < 16 or np.abs(grid[0, len(grid) // 2 :]).max() > 0.01:
+        return False
+    is_8_bit = np.allclose(255 * table, np.rint(255 * table), rtol=0, atol=1e-3)
+    step = 1 / 255 if is_8_bit else 2**-11
+    jagged = np.abs(np.diff(grid, 4, 0))[2:, 3:-1] - 9 * step
+    return bool(jagged.clip(0).mean() > 0.03 * (np.abs(grid) - step).clip(0).mean())
+
+
 def assert_dfg_table(
     table: ArrayLike | PathLike,
     *,
@@ -114,7 +127,7 @@ def assert_dfg_table(
     """Asserts that an array or image file is within `tolerance` of `pbrpy.bake.dfg` everywhere.
 
     Unsigned integers count as linear fractions. A failure names a flipped, squared or swapped
-    axis, other channels or another masking term, where one of those explains it.
+    axis, other channels, another masking term or too few samples, where one of those explains it.
     """
     __tracebackhide__ = True
     actual, tolerance = _read(table), number("tolerance", tolerance, 0, np.inf)
@@ -134,6 +147,8 @@ def assert_dfg_table(
 
     at = centres(len(actual))
     causes = _likely_causes(actual, options) if np.isfinite(actual).all() else []
+    if not causes and np.isfinite(actual).all() and _is_undersampled(actual, actual - expected):
+        causes = ["the table is undersampled: take more samples per texel, or visible normals"]
     details = paragraphs(
         f"The worst is row {row} (roughness {at[row]:.3g}), column {column} (n·v {at[column]:.3g}):"
         f" {numbers(actual[row, column])} in place of {numbers(expected[row, column])}.",

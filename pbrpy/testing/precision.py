@@ -69,7 +69,7 @@ def _compare(single: Model, half: Model, status: Status, vary: bool, seed: int) 
             return CheckResult("precision", "pass", summary)
         off = percent(totals[trial.worst(badness)[0]])
         summary, advice = f"the highlight is lost or broken: its light is off by {off}", _HIGHLIGHT
-    row, bad = trial.worst(badness)[0], badness.any(-1)
+    row, bad = trial.worst(badness)[0], np.asarray(badness.any(-1))
     where = "" if bad[trial.cases == 0].any() else f" and at {trial.settings(half, bad)}"
     values = {"half": numbers(rounded[row]), "float32": numbers(exact[row])}
     evidence = trial.evidence(half, row, values, "gl")

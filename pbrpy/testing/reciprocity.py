@@ -7,11 +7,11 @@ from numpy.typing import NDArray
 
 from pbrpy._base.arguments import FloatArray, number
 from pbrpy.directions import sobol
-from pbrpy.models.material import Material
 from pbrpy.models.model import Model
 from pbrpy.models.openpbr import OpenPBR
 from pbrpy.models.stacks import pick, values_of
 from pbrpy.testing.inputs import Directions, dot
+from pbrpy.testing.parts import is_layered
 from pbrpy.testing.results import CheckResult, numbers, paragraphs, percent, require
 from pbrpy.testing.sides import has_back, on_both_sides
 from pbrpy.testing.stacks import shape_of
@@ -48,8 +48,8 @@ def _squared_indices(trial: Trial, entering: FloatArray, ratios: FloatArray) -> 
     logs = np.log(ratios) * entering
     logs[(entering == 0) | ~np.isfinite(logs)] = np.nan
     grouped = logs[np.argsort(trial.members, kind="stable")].reshape(math.prod(trial.shape), -1, 3)
-    median = np.ma.median(np.ma.masked_invalid(grouped), axis=1)
-    return np.asarray(np.exp(np.ma.filled(median, 0)))
+    known = np.where(np.isnan(grouped).all(1, keepdims=True), 0, grouped)
+    return np.asarray(np.exp(np.nanmedian(known, 1)))
 
 
 def _misscaled(model: Model, squared_index: float, seed: int) -> str:
@@ -93,20 +93,23 @@ def check_reciprocal(
         if abs(squares[0, 1] - 1) > 0.01:
             scaled = f", once refracted light is scaled by η² = {squares[0, 1]:.3g}"
     expected = expected._replace(values=backward, rounding=2 * expected.rounding)
-    excess = expected.excess(forward, rtol)
+    finite = np.isfinite(forward + backward)  # The rest are for `assert_finite` to report.
+    if not finite.any():
+        return CheckResult("reciprocal", "note", "not checked, because no value is finite")
+    excess = np.where(finite, expected.excess(forward, rtol), 0)
     bad = excess.max(-1) > 1
     if not bad.any():
-        summary = f"swapping v and l changes none of {bad.size:,} samples{scaled}"
+        summary = f"swapping v and l changes none of {finite.any(-1).sum():,} samples{scaled}"
         return CheckResult("reciprocal", "pass", summary)
 
-    if expected.excess(forward * np.abs(dot(n, v) / dot(n, l)), rtol).max() <= 1:
+    if expected.excess(forward * np.abs(dot(n, v) / dot(n, l)), rtol)[finite].max() <= 1:
         cause = (
             "Likely cause: it includes the cosine, since f / n·l is reciprocal. "
             "If that is meant, give Shader includes_cosine=True."
         )
     elif isinstance(model, OpenPBR):
         cause = "That is by design: each of OpenPBR's layers dims those below by the view alone."
-    elif isinstance(model, Material):
+    elif is_layered(model):
         cause = "That is by design: a clearcoat or a sheen dims the base by the view alone."
     else:
         cause = (
@@ -137,7 +140,7 @@ def assert_reciprocal(
     """Checks that f(n, v, l) = f(n, l, v), or f(−n, l, v) for light that passes a thin wall.
 
     For light that refracts, each side is divided by the squared index on its light's side.
-    The tolerance and `vary` are those of `assert_matches`.
+    The tolerance and `vary` are those of `assert_matches`. Values that are not finite are left out.
     """
     __tracebackhide__ = True
     return require(check_reciprocal(model, rtol=rtol, vary=vary, seed=seed, backend=backend))

@@ -11,6 +11,7 @@ from numpy.typing import ArrayLike
 from pbrpy import gl
 from pbrpy.backends import cpu
 from pbrpy.models.model import Model
+from pbrpy.testing.faults import Fault
 
 Status = Literal["pass", "fail", "note"]
 
@@ -21,13 +22,14 @@ _NAMED_FACTORS = {"π": math.pi, "2π": 2 * math.pi, "π²": math.pi**2, "4/π":
 class CheckResult:
     """`summary` is one line, and `details` any number. It is false only if it failed.
 
-    A "note" passes, but is worth reading.
+    A "note" passes, but is worth reading. A failed comparison has the `faults` of its diagnosis.
     """
 
     name: str
     status: Status
     summary: str
     details: str = ""
+    faults: tuple[Fault, ...] = ()
 
     def __bool__(self) -> bool:
         return self.status != "fail"

@@ -98,7 +98,9 @@ def _cause(view: _View, seed: int) -> str:
         return ""
     u = generator(seed).random((_EXPLAINED, 3), np.float32)
     views = (replace(view, n_dot_v=n_dot_v, azimuth=azimuth) for n_dot_v, azimuth in _VIEWS)
-    return explain([Draws(each.v, each.sample(u).l.astype(float), each.pdf) for each in views])
+    return explain(
+        [Draws(each.v.astype(float), each.sample(u).l.astype(float), each.pdf) for each in views]
+    )
 
 
 def _faults(view: _View, samples: int, significance: float, seed: int) -> Iterator[Fault]:

@@ -1,42 +1,33 @@
 """Finds the fewest known changes that turn the reference into the model.
 
-Every change and pair of changes is scored on a few hundred samples, and the best sets grow by one
-more. A set is an answer only once it meets the check's own tolerance, measured anew for it.
+Every change is scored on a few hundred samples, and the best sets grow by one more. A set is an
+answer only once it meets the check's own tolerance, measured anew for it.
 """
 
-from collections.abc import Iterable
-from itertools import combinations
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from itertools import islice
 
 import numpy as np
 from numpy.typing import NDArray
 
 from pbrpy._base.arguments import FloatArray
 from pbrpy._base.kernel import MIN_ALPHA
-from pbrpy.models.model import Model
+from pbrpy.testing.approximations import APPROXIMATIONS
+from pbrpy.testing.changes import Change, Unknown, changed, changed_parts
 from pbrpy.testing.comparison import Comparison
-from pbrpy.testing.inputs import Directions
-from pbrpy.testing.mistakes import Change, Unknown, known_changes, unknowns
-from pbrpy.testing.parts import Geometry, Parts, take_apart
+from pbrpy.testing.compensation import COMPENSATION
+from pbrpy.testing.faults import Place
+from pbrpy.testing.graph import Graph
+from pbrpy.testing.mistakes import EDITS, known_changes, unknowns
+from pbrpy.testing.probes import Bench
 from pbrpy.testing.tolerance import measure
 
 Hypothesis = tuple[Change, ...]
 
-_MOST_CHANGES = 4
-_SCORED, _CONFIRMED = 384, 6144  # samples
-_FINALISTS = 4
-
-
-def _apply(arguments: Iterable[Change], reference: Model) -> Model:
-    for change in arguments:
-        if change.arguments:
-            reference = reference.replace(**change.arguments(reference))
-    return reference
-
-
-def _edit(hypothesis: Hypothesis, parts: Parts) -> Parts:
-    for change in hypothesis:
-        parts = change.edit(parts) if change.edit else parts
-    return parts
+_MOST_CHANGES = 12
+_SCORED, _CONFIRMED = 320, 4096  # samples
+_FINALISTS = 3
+_PARENTS = 3
 
 
 def _evenly(rows: NDArray[np.intp], count: int) -> NDArray[np.intp]:
@@ -57,17 +48,31 @@ class _Samples:
         self.found = found
         self.actual = found.actual[rows]
         self.reference = trial.flatten(found.reference)
-        self.geometry = Geometry.at(trial.directions.exact())
+        self.directions = trial.directions.exact()
         values, rounding, cancellation = (part[rows] for part in found.expected)
         slack = np.minimum((rounding + cancellation) / (np.abs(values) + 1e-30), 1)
         self.allowed = 1e-30 + found.atol + (found.rtol + 1e-6 + slack) * np.abs(self.actual)
-        self._parts: dict[Hypothesis, Parts] = {}
+        self._parts: dict[Hypothesis, Graph] = {}
 
-    def predict(self, hypothesis: Hypothesis) -> FloatArray:
+    def parts(self, hypothesis: Hypothesis) -> Graph:
         key = tuple(change for change in hypothesis if change.arguments)
         if key not in self._parts:
-            self._parts[key] = take_apart(_apply(key, self.reference), self.geometry)
-        return _edit(hypothesis, self._parts[key]).total
+            self._parts[key] = changed_parts(key, self.reference, self.directions)
+        return self._parts[key].edited(change.edits for change in hypothesis)
+
+    def predict(self, hypothesis: Hypothesis) -> FloatArray:
+        if any(change.edits for change in hypothesis):
+            return np.asarray(self.parts(hypothesis)["total"])
+        return changed(hypothesis, self.reference)(self.directions)
+
+    def has_effect(self, change: Change) -> bool:
+        parts = self.parts(())
+        try:
+            return parts.takes(change.edits) and not np.all(
+                np.abs(self.predict((change,)) - parts["total"]) <= 1e-5 * np.abs(parts["total"])
+            )
+        except ValueError:
+            return False
 
     def score(self, hypothesis: Hypothesis) -> float:
         """Lower is better: 0 if every sample fits. Far misses count little more than near ones."""
@@ -92,63 +97,115 @@ class _Samples:
         return (*hypothesis, unknown.change(value if unknown.per_channel else value.item()))
 
     def confirm(self, hypothesis: Hypothesis) -> bool:
-        model = _apply(hypothesis, self.reference)
-
-        def parts_at(directions: Directions) -> Parts:
-            return _edit(hypothesis, take_apart(model, Geometry.at(directions)))
-
-        expected = measure(lambda directions: parts_at(directions).total, self.geometry.directions)
-        fits = expected.excess(self.actual, self.found.rtol, self.found.atol) <= 1
         # There pbrpy's floor on α sets its models apart from a shader that has none.
-        floored = np.broadcast_to(parts_at(self.geometry.directions).alpha < MIN_ALPHA, fits.shape)
-        return bool(np.all(fits | floored) and floored.mean() < 0.7)
+        parts = self.parts(hypothesis)
+        alpha = parts["d_alphas" if "d_alphas" in parts else "alpha"][..., -1:]
+        floored = np.broadcast_to(alpha < MIN_ALPHA, self.actual.shape)
+        # Away from the highlight rounding explains little, and that is quick to see.
+        far = np.abs(parts["total"] - self.actual) > 3 * self.allowed
+        if floored.mean() >= 0.7 or np.any(far & ~floored & (self.parts(())["n_dot_h"] < 0.98)):
+            return False
+        expected = measure(changed(hypothesis, self.reference), self.directions)
+        fits = expected.excess(self.actual, self.found.rtol, self.found.atol) <= 1
+        return bool(np.all(fits | floored))
 
 
-def _is_new(topic: str, hypothesis: Hypothesis) -> bool:
-    return all(change.topic != topic for change in hypothesis)
-
-
-def search(found: Comparison) -> Hypothesis:
-    """Nothing, if nothing fits."""
-    if not np.isfinite(found.actual + found.expected.values)[found.wrong].all(-1).any():
-        return ()
-    few, many = _Samples(found, _SCORED), _Samples(found, _CONFIRMED)
-    baseline = few.predict(())
-
-    def has_effect(change: Change) -> bool:
-        return few.score((change,)) < np.inf and not np.allclose(
-            few.predict((change,)), baseline, rtol=1e-5, atol=0
-        )
-
-    changes = list(filter(has_effect, known_changes(found.model, found.reference)))
+def _grown(
+    few: _Samples,
+    changes: Sequence[Change],
+    solvable: Sequence[Unknown] = (),
+    start: Hypothesis = (),
+    places: Collection[Place] = (),
+) -> Iterator[list[tuple[float, Hypothesis]]]:
+    """The best sets of each size in turn, for as long as one more change helps."""
     order = {change: place for place, change in enumerate(changes)}
-    solvable = [(each, (each.change(0.0), each.change(1.0))) for each in unknowns(found.reference)]
+    changes = [change for change in changes if few.has_effect(change)]
+    ends = [(each, (each.change(0.0), each.change(1.0))) for each in solvable]
 
-    def solved(hypotheses: list[Hypothesis]) -> Iterable[Hypothesis]:
-        for hypothesis in hypotheses:
-            for unknown, ends in solvable:
-                if _is_new(unknown.topic, hypothesis):
-                    try:
-                        yield few.solve(hypothesis, unknown, ends)
-                    except ValueError:
-                        continue
-
-    def grown(hypothesis: Hypothesis) -> Iterable[Hypothesis]:
+    def children(parent: Hypothesis) -> Iterable[Hypothesis]:
+        topics = {change.topic for change in parent}
         for change in changes:
-            if _is_new(change.topic, hypothesis):
-                yield tuple(sorted((*hypothesis, change), key=lambda c: order.get(c, len(order))))
+            if change.topic not in topics:
+                yield tuple(sorted((*parent, change), key=lambda c: order.get(c, len(order))))
+        for unknown, both in ends:
+            if unknown.topic not in topics:
+                try:
+                    yield few.solve(parent, unknown, both)
+                except ValueError:
+                    continue
 
-    parents: list[Hypothesis] = [()]
-    for size in range(1, _MOST_CHANGES + 1):
-        candidates: list[Hypothesis]
-        if size == 2:
-            candidates = [(a, b) for a, b in combinations(changes, 2) if a.topic != b.topic]
-        else:
-            candidates = list(dict.fromkeys(new for parent in parents for new in grown(parent)))
-        candidates += solved(parents)
+    scored, best = [(few.score(start), start)], np.inf
+    for size in range(_MOST_CHANGES):
+        # A first change may well do harm until a second joins it.
+        if size > 1 and scored[0][0] > 0.9 * best:
+            return
+        best = scored[0][0]
+        parents = [each for _, each in scored[:_PARENTS]]
+        if size == 1:
+            located = (each for _, each in scored if any(c.place in places for c in each))
+            parents += islice(located, _PARENTS)
+        candidates = dict.fromkeys(
+            child for parent in dict.fromkeys(parents) for child in children(parent)
+        )
         scored = sorted(((few.score(c), c) for c in candidates), key=lambda pair: round(pair[0], 4))
+        if not (scored := [pair for pair in scored if pair[0] < np.inf]):
+            return
+        yield scored
+
+
+def _pruned(few: _Samples, hypothesis: Hypothesis) -> Hypothesis:
+    """Without any change that a later one made needless."""
+    for change in hypothesis:
+        fewer = tuple(each for each in hypothesis if each is not change)
+        if few.score(fewer) <= few.score(hypothesis) + 1e-6:
+            hypothesis = fewer
+    return hypothesis
+
+
+def _has_samples(found: Comparison) -> bool:
+    return bool(np.isfinite(found.actual + found.expected.values)[found.wrong].all(-1).any())
+
+
+def search(bench: Bench, places: Collection[Place]) -> Hypothesis:
+    """Nothing, if nothing fits. Changes in these places are the first to be tried with others."""
+    found = bench.found
+    few, many = _Samples(found, _SCORED), _Samples(found, _CONFIRMED)
+    changes = known_changes(found.model, found.reference, [*EDITS, *bench.compensations])
+    for scored in _grown(few, changes, unknowns(found.reference), found.accepted, places):
         for score, hypothesis in scored[:_FINALISTS]:
             if score < 1.5 and many.confirm(hypothesis):
-                return hypothesis
-        parents = [c for score, c in scored[: None if size == 1 else _FINALISTS] if score < np.inf]
+                fewer = _pruned(many, hypothesis) if len(hypothesis) > 1 else hypothesis
+                return tuple(change for change in fewer if change not in found.accepted)
     return ()
+
+
+def accepting(found: Comparison, names: Collection[str]) -> Comparison:
+    """Against the reference with those of the named approximations that bring it nearer."""
+    if not names:
+        return found
+    found = _nearest(found, names) if _has_samples(found) else found
+    if found.lost.any() and (clamp := clamp_of_peak(found)) and clamp.name in names:
+        return found.accepting((*found.accepted, clamp))
+    return found
+
+
+def _nearest(found: Comparison, names: Collection[str]) -> Comparison:
+    samples = _Samples(found, _CONFIRMED // 2)
+    changes = [change for change in APPROXIMATIONS if change.name in names]
+    changes += Bench(found).compensations if COMPENSATION in names else []
+    best = [(samples.score(()), ()), *(scored[0] for scored in _grown(samples, changes))]
+    hypothesis = _pruned(samples, min(best, key=lambda pair: pair[0])[1])
+    return found.accepting(hypothesis) if hypothesis else found
+
+
+def clamp_of_peak(found: Comparison) -> Change | None:
+    """An approximation that gives the very values that pass for lost precision."""
+    rows = np.flatnonzero(found.lost.any(-1))
+    trial, allowed = found.trial.take(rows), found.expected.allowed(found.rtol, found.atol)[rows]
+    parts = changed_parts(found.accepted, trial.flatten(found.reference), trial.directions.exact())
+    for change in APPROXIMATIONS:
+        if change.place.term == "D" and parts.takes(change.edits):
+            error = parts.edited([change.edits])["total"] - found.actual[rows]
+            if len(rows) > 8 and np.all(np.abs(error) <= allowed):
+                return change
+    return None

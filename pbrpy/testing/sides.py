@@ -9,7 +9,7 @@ from pbrpy.models.model import Model
 from pbrpy.testing.inputs import dot, generator
 from pbrpy.testing.trial import DEFAULT_MIN_COSINE, Trial
 
-_UP = np.float32([0, 0, 1])
+_UP = np.array([0, 0, 1], np.float32)
 
 
 def has_back(model: Model, shape: tuple[int, ...]) -> NDArray[np.bool_]:

@@ -1,5 +1,6 @@
 """Every check of one model."""
 
+from collections.abc import Collection
 from dataclasses import replace
 
 from pbrpy.models.model import Model
@@ -25,6 +26,7 @@ def run_checks(
     model: Model,
     reference: Model | None = None,
     *,
+    accept: str | Collection[str] = (),
     rtol: float = DEFAULT_RTOL,
     min_cosine: float = DEFAULT_MIN_COSINE,
     vary: bool = True,
@@ -38,17 +40,19 @@ def run_checks(
 
     A failed check does not raise. Two findings that fail an assertion are only notes here: the
     energy that textbook models gain at grazing views, and whatever gain or lack of reciprocity
-    comes with matching the reference. `rtol` and `min_cosine` are `assert_matches`'s.
+    comes with matching the reference. `accept`, `rtol` and `min_cosine` are `assert_matches`'s.
     """
     precision = check_precision(model, vary=vary, seed=seed)
     model, matches = in_single_precision(model), []
     if reference is not None:
         limits = rtol, DEFAULT_ATOL, min_cosine
-        matches = [check_matches(Comparison.run(model, reference, *limits, vary, seed, backend))]
-    physics = [
-        check_reciprocal(model, vary=vary, seed=seed, backend=backend),
-        check_energy(model, textbook_gain="note", backend=backend),
-    ]
+        found = Comparison.run(model, reference, *limits, vary, seed, backend)
+        matches = [check_matches(found, accept)]
+    reciprocal = check_reciprocal(model, vary=vary, seed=seed, backend=backend)
+    if reference is not None and not reciprocal:
+        is_own = check_reciprocal(reference, vary=vary, seed=seed, backend="auto")
+        reciprocal = reciprocal if is_own else _inherited(reciprocal)
+    physics = [reciprocal, check_energy(model, textbook_gain="note", backend=backend)]
     faithful = any(matches)
     return [
         check_finite(model, vary=vary, seed=seed, backend=backend),

@@ -74,6 +74,9 @@ def _perturbed(probes: Directions, angle: float) -> Iterator[Directions]:
     tilt = angle / np.maximum(dot(v, half_vector(probes)), 1e-3)
     yield _with_normal(probes, unit(n + tilt * tangent))
     yield _with_normal(probes, unit(n + tilt * bitangent))
+    # There v·h and l·h also part, as far as the lengths of v and l do.
+    closer = tilt / 4 * half_vector(probes)
+    yield probes._replace(v=unit(v + closer), l=unit(l + closer))
     yield probes._replace(v=unit(v + angle * n))
     yield probes._replace(l=unit(l + angle * n))
     yield probes._replace(tangent=unit(tangent + angle * bitangent))

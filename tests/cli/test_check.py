@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 from PIL import Image
 
+import pbrpy
 from pbrpy.cli import main
 
 pytestmark = pytest.mark.unsanitized
@@ -117,6 +118,35 @@ def test_the_reference_follows_the_uniforms(check):
     assert "CookTorrance(base_color=(0.1, 0.2, 0.3)" in output
 
 
+@pytest.mark.parametrize(
+    ("options", "shown"),
+    [
+        (["lambert"], "Lambert("),
+        (["Material", "-r", "specular=0", "-r", "layering=gltf"], "Material("),
+        (["OpenPBR", "-r", "specular_weight=0"], "OpenPBR("),
+        (["matte.json"], "Material("),
+        (["other.glsl"], "Shader('other.glsl'"),
+    ],
+    ids=str,
+)
+def test_the_reference_may_be_any_model_or_a_file(check, options, shown):
+    pbrpy.Material(0.5, specular=0, layering="gltf").save("matte.json")
+    Path("other.glsl").write_text(MATTE % "u_albedo * 0.31830989")
+    status, output, _ = check(LAMBERT, "--reference", *options)
+    assert (status, table_of(output)["matches"]) == (0, "pass")
+    assert shown in output.partition("Reference")[2]
+
+
+def test_the_report_plots_the_faulty_term(check):
+    source = METAL.replace("0.0), 5.0)", "0.0), 3.5)")
+    check(source, *CALL_METAL, "-DFLOOR=0.01", *SEPARABLE, "--no-vary", "--html", "report.html")
+    page = Page("report.html")
+    assert "In the specular lobe's Fresnel term F" in page.text
+    shader, reference = (path["d"] for path in page.all("path") if "dots" in path["class"])
+    assert shader != reference
+    assert shader.count("M") == reference.count("M") > 50
+
+
 def test_an_engines_function_matches_its_own_terms_and_no_others(check):
     assert check(METAL, *CALL_METAL, "-DFLOOR=0.01", *SEPARABLE)[0] == 0
     status, output, _ = check(METAL, *CALL_METAL, "-DFLOOR=0.01", "--reference", "unreal")
@@ -135,7 +165,9 @@ def test_an_epsilon_is_accepted_by_the_option_that_the_advice_names(check):
     options = *CALL_METAL, "-DFLOOR=0.01", *SEPARABLE
     status, output, _ = check(source, *options)
     assert status == 1
-    assert "raise --min-cosine" in output
+    assert "--accept learnopengl_epsilon" in output
+    assert check(source, *options, "--accept", "learnopengl_epsilon")[0] == 0
+    assert check(source, *options, "--accept", "v_epsilon,hammon_visibility")[0] == 1
     assert check(source, *options, "--min-cosine", "0.2")[0] == 0
     assert check(source, *options, "--min-cosine", "0.06", "--rtol", "0.01")[0] == 0
 
@@ -187,6 +219,9 @@ def test_a_compile_error_shows_the_file_line_and_text(check):
         (["-r", "roughness=0.1,0.2"], "too many numbers"),
         (["-r", "roughness=rough"], "roughness"),
         (["--seed", "-1"], "seed"),
+        (["--accept", "v_epsilon"], "--reference"),
+        (["--reference", "Lambert", "--accept", "hammon"], "hammon_visibility"),
+        (["--reference", "OpenPBR", "-r", "clearcoat=1"], "coat_weight"),
         (["--html", "brdf.glsl"], ".html"),
         (["--html", "brdf.glsl/report.html"], "brdf.glsl"),
     ],

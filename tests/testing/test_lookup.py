@@ -9,11 +9,11 @@ pytestmark = pytest.mark.unsanitized
 AT = (np.arange(32) + 0.5) / 32
 
 
-def engine_table(roughness=AT, cosine=AT, **options):
+def engine_table(roughness=AT, cosine=AT, samples=512, **options):
     """By importance sampling, as engines make theirs."""
     metal = pbrpy.CookTorrance((1, 0, 0), 1, roughness[:, None, None], **options)
     v = pbrpy.directions.from_spherical(np.arccos(cosine))[:, None]
-    weight = metal.sample((0, 0, 1), v, pbrpy.directions.hammersley(512)).weight.mean(2)
+    weight = metal.sample((0, 0, 1), v, pbrpy.directions.hammersley(samples)).weight.mean(2)
     return np.stack([weight[..., 0] - weight[..., 1], weight[..., 1]], -1)
 
 
@@ -36,7 +36,9 @@ def test_a_right_table_passes_as_floats_and_as_an_8_bit_file(tmp_path):
         ),
         (lambda: engine_table().swapaxes(0, 1), ["axes are swapped"]),
         (lambda: engine_table(masking="schlick_ibl")[..., ::-1], ["schlick_ibl", "red and green"]),
+        (lambda: engine_table(samples=16), ["undersampled"]),
         (lambda: engine_table() * 0.8, []),
+        (lambda: engine_table() * (1 - 0.1 * AT[:, None, None]), []),
         (lambda: engine_table() * np.nan, []),
     ],
 )
