@@ -33,3 +33,23 @@ def test_programs_compile(run_on, driver, shape):
     hardware, programs = run_on(driver, code, SHAPE=shape)[0].split()
     assert hardware == "True"
     assert int(programs) >= 21
+
+
+@pytest.mark.parametrize("driver", ["radeonsi", "r600", "nouveau"])
+def test_programs_that_refract_compile(run_on, driver):
+    code = """
+        weights = (f"{name}_weight" for name in ("transmission", "coat", "fuzz", "thin_film"))
+        up = np.float32([[0, 0, 1], [0, 0.6, -0.8]])
+        for model in [
+            pbrpy.Dielectric(),
+            pbrpy.Material(transmission=1, thickness=1, dispersion=1, anisotropy=0.5),
+            pbrpy.OpenPBR(**dict.fromkeys(weights, 0.5)),
+        ]:
+            model.eval(up[0], up[0], up, backend="gl")
+            model.sample(up[0], up, np.abs(up) / 2, backend="gl")
+            pbrpy.preview(model, size=32, backend="gl")
+        print(gl.current_device().hardware, gl.object_counts()["programs"])
+    """
+    hardware, programs = run_on(driver, code)[0].split()
+    assert hardware == "True"
+    assert int(programs) >= 9

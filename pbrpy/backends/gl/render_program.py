@@ -69,7 +69,8 @@ def _widths(first: int, fields: Sequence[schema.Field], *names: str) -> dict[int
 
 def _light_widths(settings: Mapping[str, int], first: int) -> dict[int, int]:
     """The rows that are read of all the lights, or none if there are too many to relay."""
-    fields, widths = schema.RECORDS["Light"], {}
+    fields = schema.RECORDS["Light"]
+    widths: dict[int, int] = {}
     everywhere = [field.name for field in fields if field.name not in _SPOT_FIELDS]
     for index in range(min(settings["lights"], _MOST_RELAYED_LIGHT_ROWS)):
         names = everywhere if index < settings["directional_lights"] else []
