@@ -5,7 +5,7 @@ from collections.abc import Mapping
 
 from pbrpy import _core
 from pbrpy._base import declarations, schema
-from pbrpy._base.kernel import MODEL_NAMES, decode
+from pbrpy._base.kernel import MODEL_NAMES, decode, decode_named
 from pbrpy.backends.gl.runtime.loop_limit import BOUNDED
 
 VERSION = "#version 330 core\n"
@@ -46,6 +46,21 @@ def assemble(text: str) -> str:
     return resolve_includes(start + text, generated)
 
 
+def with_literal_options(text: str, options: Mapping[str, int]) -> str:
+    """Puts each option's value in its place, unless a function gives it another.
+
+    Mesa inlines every call before it folds a constant argument, but drops a branch on a literal
+    first. A Material then links in a tenth of the time.
+    """
+    variables = "|".join({"OPTIONS", *re.findall(r"\bOptions (\w+)", text)})
+    member = rf"\b(?:{variables})\.(\w+)\b"
+    fixed = {name: str(value) for name, value in options.items()}
+    for name, change in re.findall(rf"{member}(\+\+|--| [-+*/|&^]?=\s[^;]*)", text):
+        if change != f" = {fixed.get(name)}":
+            fixed.pop(name, None)
+    return re.sub(rf"{member}(?! = )", lambda read: fixed.get(read[1], read[0]), text)
+
+
 def program(model: int, options: bytes, main: str, *, constants: str = "") -> str:
     """A fragment shader in which `main` sees the model's functions and its OPTIONS.
 
@@ -53,11 +68,12 @@ def program(model: int, options: bytes, main: str, *, constants: str = "") -> st
     """
     name = MODEL_NAMES[model]
     declare = declarations.declare_record if constants else declarations.declare_struct
-    return assemble(
+    text = assemble(
         f"{constants}const Options OPTIONS = {struct_value('Options', options)};\n"
         + declare("Parameters", schema.MODELS[name])
         + f'#include "models/{name}.h"\n{main}'
     )
+    return with_literal_options(text, decode_named(schema.OPTIONS, options))
 
 
 def with_prefixed_names(text: str) -> str:
