@@ -72,7 +72,7 @@ build: .venv/installed
 	@$(MAKE) --silent build/compiled
 
 tables: build
-	for made in albedo_fits facet_fits glass_table; do $(BIN)/python -m buildtools.$$made; done
+	for made in albedo_fits facet_fits film_fits glass_table; do $(BIN)/python -m buildtools.$$made; done
 	$(BIN)/clang-format -i shaders/terms/*_fits.h
 
 gallery: build

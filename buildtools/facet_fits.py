@@ -45,7 +45,7 @@ class Facets(NamedTuple):
         return low
 
 
-def _facets(alpha_x: Doubles, alpha_y: Doubles, mu: Doubles, azimuth: Doubles) -> Facets:
+def visible_facets(alpha_x: Doubles, alpha_y: Doubles, mu: Doubles, azimuth: Doubles) -> Facets:
     ax, ay, vz, phi = (x[:, None].astype("f4") for x in (alpha_x, alpha_y, mu, azimuth))
     vx, vy = np.sqrt(1 - vz**2) * np.cos(phi), np.sqrt(1 - vz**2) * np.sin(phi)
     area = np.sqrt((ax * vx) ** 2 + (ay * vy) ** 2 + vz**2)
@@ -64,7 +64,7 @@ def _facets(alpha_x: Doubles, alpha_y: Doubles, mu: Doubles, azimuth: Doubles) -
 
 
 def _isotropic(r: Doubles, mu: Doubles) -> Facets:
-    return _facets(r * r, r * r, mu, 0 * mu)
+    return visible_facets(r * r, r * r, mu, 0 * mu)
 
 
 def _importance(mu: Doubles) -> Doubles:
@@ -155,7 +155,7 @@ def _stretched() -> Stretched:
     area = np.sqrt(x2 + y2 + mu**2)
     isotropic_mu = np.minimum(mu * r * r / np.sqrt(x2 + y2 + (mu * r * r) ** 2), 1)
     variables = {"z": mu / area, "d": (x2 - y2) / area**2, "ax": ax, "ay": ay}
-    return Stretched(_facets(ax, ay, mu, phi), variables, r, mu, isotropic_mu, area)
+    return Stretched(visible_facets(ax, ay, mu, phi), variables, r, mu, isotropic_mu, area)
 
 
 def anisotropic_loss(fits: dict[str, Terms]) -> Problem:

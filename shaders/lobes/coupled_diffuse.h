@@ -31,12 +31,7 @@ FUNCTION CoupledDiffuse coupled_diffuse_prepare(real3 color, real f0, real f90,
     return d;
 }
 
-FUNCTION real3 coupled_diffuse_eval(CoupledDiffuse d, Dfg view, Dfg light, Geometry g) {
-    real f =
-        d.normalization * dielectric_transmittance(d, view) * dielectric_transmittance(d, light);
-    return scaled(d.color, select(g.reflected, f, 0.0));
-}
-
-FUNCTION real3 coupled_diffuse_albedo(CoupledDiffuse d, Dfg view) {
-    return scaled(d.color, dielectric_transmittance(d, view));
+// Without its colour, and on either side.
+FUNCTION real coupled_diffuse_eval(CoupledDiffuse d, Dfg view, Dfg light) {
+    return d.normalization * dielectric_transmittance(d, view) * dielectric_transmittance(d, light);
 }

@@ -11,12 +11,16 @@ STRUCT(MultipleScattering) {
     real normalization;
 };
 
-// Schlick's Fresnel, summed over the bounces. `mean` is the microfacet lobe's mean albedo.
-FUNCTION real3 multiple_scattering_fresnel(real3 f0, real f90, Dfg mean) {
-    real3 average = mix3(f0, grey(f90), 1.0 / 21.0);
+// A Fresnel term with this average, summed over the bounces. `mean` is the lobe's mean albedo.
+FUNCTION real3 summed_bounces(real3 average, Dfg mean) {
     real3 sum = over(scaled(times(average, average), 1.0 - mean.energy_loss),
                      complement(scaled(average, mean.energy_loss)));
     return min3(sum, grey(1.0)); // in GLSL even x / x can exceed 1
+}
+
+// Of Schlick's.
+FUNCTION real3 multiple_scattering_fresnel(real3 f0, real f90, Dfg mean) {
+    return summed_bounces(mix3(f0, grey(f90), 1.0 / 21.0), mean);
 }
 
 FUNCTION MultipleScattering multiple_scattering_prepare(real3 reflectance, real3 transmittance,

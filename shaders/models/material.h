@@ -42,26 +42,25 @@ FUNCTION Scattering bsdf_eval(Options o, Bsdf b, View view, Geometry g) {
 
 FUNCTION real3 fresnel_at(Options o, Bsdf b, real cosine) {
     if (o.layering == LAYERING_BALANCED) {
-        return balanced_fresnel(o, b.fresnel, cosine).reflected;
+        return balanced_fresnel(o, b, cosine).reflected;
     } else {
         return gltf_fresnel(o, b.fresnel, cosine).reflected;
     }
 }
 
-// These leave out a film's colour, and a solid's glass.
+// These leave out a solid's glass, and what a film adds over any but a diffuse base.
 FUNCTION Albedos tabulated_albedos(Options o, Bsdf b, View view) {
     Dfg single = view.dfg;
     if (o.long_fit != 0) {
         single = microfacet_albedo(o, b.specular, view.v);
     }
     Albedos a = base_albedos(grey(0.0), dfg_albedo(single, b.fresnel.f0, b.fresnel.f90));
-    real multiple = view.dfg.energy_loss * (1.0 - b.diffuse.multiple_fresnel);
     if (o.transmission != 0) {
         real3 passing = dfg_albedo(single, grey(1.0 - b.diffuse.f0), 1.0 - b.diffuse.f90);
         a.transmission = times(b.transmission_color, passing);
     }
     if (o.layering == LAYERING_BALANCED) {
-        a = balanced_albedos(o, b, view, a, multiple);
+        a = balanced_albedos(o, b, view, a);
     } else {
         a = gltf_albedos(o, b, view, a);
     }

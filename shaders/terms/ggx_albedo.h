@@ -93,15 +93,18 @@ FUNCTION AnisotropicAlbedo anisotropic_albedo_prepare(real alpha_x, real alpha_y
     return s;
 }
 
-// `along` is the direction's component along the lobe's axis.
+// The squared alpha that a direction sees. `along` is its component along the lobe's axis.
+FUNCTION real seen_alpha2(AnisotropicAlbedo s, real along, real cosine) {
+    return s.alpha_y2 + s.excess * along * along + 0.5 * s.excess * cosine * cosine;
+}
+
 FUNCTION Dfg anisotropic_albedo(Options o, GgxAlbedo a, AnisotropicAlbedo s, real along,
                                 real cosine) {
-    real stretch = s.excess * along * along;
-    real seen2 = s.alpha_y2 + stretch + 0.5 * s.excess * cosine * cosine;
+    real seen2 = seen_alpha2(s, along, cosine);
     real inverse_seen = refined_inversesqrt(seen2);
-    real seen = seen2 * inverse_seen; // the alpha that the direction sees
+    real seen = seen2 * inverse_seen;
     real u = cosine * inverse_seen;
-    real p = centred(stretch * square(inverse_seen));
+    real p = centred(s.excess * along * along * square(inverse_seen));
     real w = centred(seen * s.inverse_alpha_x);
     real more_loss;
     real more_rise;

@@ -4,18 +4,41 @@
 
 #include "terms/fresnel.h"
 
-// The eye's response to a path difference in nanometres: Gaussians fitted to CIE XYZ, in Fourier
-// space. Each `shift` is the cosine of that channel's phase shift, which is 0 or pi.
-FUNCTION real3 film_sensitivity(real path, real3 shift) {
-    real p2 = square(2.0 * PI * 1e-9 * path);
-    real x = 0.846590002304 * unit_circle(path * 1.6810e-3).x * exp(-4.3278e9 * p2)
-             + 0.153868306513 * unit_circle(path * 2.2399e-3).x * exp(-4.5282e9 * p2);
-    real y = 1.000221893584 * unit_circle(path * 1.7953e-3).x * exp(-9.3046e9 * p2);
-    real z = 1.001122485722 * unit_circle(path * 2.2084e-3).x * exp(-6.6121e9 * p2);
-    real3 xyz = times(real3(x, y, z), shift);
+// The cosines of the phases of one and of two round trips, as the eye sees them, in CIE XYZ.
+STRUCT(Harmonics) {
+    real3 first;
+    real3 second;
+};
+
+// One Gaussian of the fit to the eye's response, in Fourier space. x and y are the two harmonics.
+FUNCTION real3 gaussian_harmonics(real path, real height, real frequency, real decay) {
+    real cosine = unit_circle(path * frequency).x;
+    real envelope = exp2(path * path * (decay * -5.695531729995002e-17)); // (2 pi nm)^2 / ln 2
+    real first = cosine * envelope;
+    return real3(height * first,
+                 height * square(envelope) * (2.0 * first * first - square(envelope)), 0.0);
+}
+
+// For a path difference in nanometres.
+FUNCTION Harmonics film_harmonics(real path) {
+    real3 x = plus(gaussian_harmonics(path, real(0.846590002304), real(1.6810e-3), real(4.3278e9)),
+                   gaussian_harmonics(path, real(0.153868306513), real(2.2399e-3), real(4.5282e9)));
+    real3 y = gaussian_harmonics(path, real(1.000221893584), real(1.7953e-3), real(9.3046e9));
+    real3 z = gaussian_harmonics(path, real(1.001122485722), real(2.2084e-3), real(6.6121e9));
+    Harmonics h;
+    h.first = real3(x.x, y.x, z.x);
+    h.second = real3(x.y, y.y, z.y);
+    return h;
+}
+
+FUNCTION real3 xyz_to_rec709(real3 xyz) {
     return real3(dot(xyz, real3(3.2404542, -1.5371385, -0.4985314)),
                  dot(xyz, real3(-0.9692660, 1.8760108, 0.0415560)),
                  dot(xyz, real3(0.0556434, -0.2040259, 1.0572252)));
+}
+
+FUNCTION real3 film_sensitivity(real path, real3 shift) {
+    return xyz_to_rec709(times(film_harmonics(path).first, shift));
 }
 
 // The amplitude that the film's lower face reflects head on. It is negative for a half-turn shift.
@@ -33,43 +56,71 @@ FUNCTION real film_channel(real upper, real lower, real first_order, real second
     return max(upper + from_below + 2.0 * (from_below - passed) * fringes, 0.0);
 }
 
-// What the film's reflectance has in common over any base. An index of 1 or more lets all light in.
-STRUCT(Film) {
-    real ior;
-    real upper;        // the reflectance of its outer face
-    real lower_weight; // Schlick's weight at its inner face
-    real path;
+// The film's lower face.
+STRUCT(FilmBase) {
+    real3 f0;
+    real3 shift; // the cosine of each channel's phase shift, which is 0 or pi
 };
 
-FUNCTION Film film_at(real cosine, real ior, real thickness) {
-    // The index times the cosine inside. The phase, of many radians, magnifies its error.
-    real root2 = (ior - 1.0) * (ior + 1.0) + cosine * cosine;
-    real root = root2 * refined_inversesqrt(max(root2, TINY));
+FUNCTION FilmBase film_base(real3 f0, real film_ior) {
+    real3 a = real3(film_base_amplitude(f0.x, film_ior), film_base_amplitude(f0.y, film_ior),
+                    film_base_amplitude(f0.z, film_ior));
+    FilmBase base;
+    base.f0 = times(a, a);
+    base.shift = real3(select(a.x < 0.0, 1.0, -1.0), select(a.y < 0.0, 1.0, -1.0),
+                       select(a.z < 0.0, 1.0, -1.0));
+    return base;
+}
+
+// An index of 1 or more lets all light in.
+STRUCT(Film) {
+    real contrast; // the squared index less 1
+    real inverse_ior;
+    real f0;
+    real thickness;
+};
+
+FUNCTION Film film_prepare(real ior, real thickness) {
     Film film;
-    film.ior = ior;
-    film.upper = mix(f0_from_ior(ior), 1.0, schlick_weight(cosine));
-    film.lower_weight = schlick_weight(min(root / ior, 1.0));
-    film.path = 2.0 * thickness * root;
+    film.contrast = (ior - 1.0) * (ior + 1.0);
+    film.inverse_ior = 1.0 / ior;
+    film.f0 = f0_from_ior(ior);
+    film.thickness = thickness;
     return film;
 }
 
-FUNCTION real3 f_thin_film(Film film, real3 f0) {
-    real3 base = real3(film_base_amplitude(f0.x, film.ior), film_base_amplitude(f0.y, film.ior),
-                       film_base_amplitude(f0.z, film.ior));
-    real3 lower = mix3(times(base, base), grey(1.0), film.lower_weight);
-    real3 shift = real3(select(base.x < 0.0, 1.0, -1.0), select(base.y < 0.0, 1.0, -1.0),
-                        select(base.z < 0.0, 1.0, -1.0));
-    real3 first = film_sensitivity(film.path, shift);
-    real3 second = film_sensitivity(2.0 * film.path, grey(1.0));
-    return real3(film_channel(film.upper, lower.x, first.x, second.x),
-                 film_channel(film.upper, lower.y, first.y, second.y),
-                 film_channel(film.upper, lower.z, first.z, second.z));
+// What the film's reflectance at one angle has in common over any base.
+STRUCT(FilmAngle) {
+    real upper;        // the reflectance of its outer face
+    real lower_weight; // Schlick's weight at its inner face
+    real3 first;       // in XYZ
+    real3 second;      // in RGB
+};
+
+FUNCTION FilmAngle film_at(Film film, real cosine) {
+    // The index times the cosine inside. The phase, of many radians, magnifies its error.
+    real root2 = film.contrast + cosine * cosine;
+    real root = root2 * refined_inversesqrt(max(root2, TINY));
+    Harmonics h = film_harmonics(2.0 * film.thickness * root);
+    FilmAngle at;
+    at.upper = mix(film.f0, 1.0, schlick_weight(cosine));
+    at.lower_weight = schlick_weight(min(root * film.inverse_ior, 1.0));
+    at.first = h.first;
+    at.second = xyz_to_rec709(h.second);
+    return at;
+}
+
+FUNCTION real3 f_thin_film(FilmAngle at, FilmBase base) {
+    real3 lower = mix3(base.f0, grey(1.0), at.lower_weight);
+    real3 first = xyz_to_rec709(times(at.first, base.shift));
+    return real3(film_channel(at.upper, lower.x, first.x, at.second.x),
+                 film_channel(at.upper, lower.y, first.y, at.second.y),
+                 film_channel(at.upper, lower.z, first.z, at.second.z));
 }
 
 // The most that the film reflects head on at any thickness: Airy's sum with both faces in phase.
-FUNCTION real film_peak(real film_ior, real3 f0) {
-    real upper = sqrt(f0_from_ior(film_ior));
-    real lower = max(abs(film_base_amplitude(max_component(f0), film_ior)),
-                     abs(film_base_amplitude(min_component(f0), film_ior)));
+FUNCTION real film_peak(Film film, FilmBase base) {
+    real upper = sqrt(film.f0);
+    real lower = sqrt(max_component(base.f0));
     return square((upper + lower) / (1.0 + upper * lower));
 }

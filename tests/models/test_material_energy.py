@@ -1,13 +1,12 @@
 """The default layering in a white furnace, and what it must not do to get there."""
 
 from functools import partial
-from itertools import product
 
 import numpy as np
 import pytest
 
 import pbrpy
-from tests.oracle import Spec, bounds, film, inputs, integrate, layers, material, terms
+from tests.oracle import Spec, bounds, inputs, integrate, layers, material, terms
 from tests.oracle.integrate import UP
 from tests.oracle.material import Khronos
 
@@ -38,12 +37,10 @@ FURNACES = {
         {"roughness": FINE[::2], "metallic": (0, 0.5), "transmission": (0.5, 1), "ior": (1.5, 3)},
     ),
     "anisotropy": (0.98, 1.02, COARSE | {"anisotropy": (0.3, 0.65, 1)}),
-}
-# A film loses energy, so these are held to the oracle's albedo: its error, and the parameters.
-FILM_FURNACES = {
-    "iridescence": (0.005, COARSE | FILMS),
+    "iridescence": (0.98, 1.02, COARSE | FILMS),
     "everything": (
-        0.01,
+        0.98,
+        1.02,
         COARSE
         | {name: [0.8] for name in ("clearcoat", "anisotropy", "iridescence", "transmission")}
         | {"sheen_color": [0.5], "sheen_roughness": [0.3]},
@@ -87,19 +84,6 @@ def test_white_furnace(name):
     assert_between(model.albedo(COSINES), least, most, spec)
 
 
-@pytest.mark.parametrize("name", FILM_FURNACES)
-def test_white_furnace_under_a_film(name):
-    error, choices = FILM_FURNACES[name]
-    spec = inputs.combinations(WHITE, **choices)
-    model = spec.build()
-    views = [(cos, azimuth) for cosines, azimuth in views_of(spec) for cos in cosines]
-    materials = [dict(zip(choices, values, strict=True)) for values in product(*choices.values())]
-    expected = np.array([[film.white_albedo(*view, **m) for view in views] for m in materials])
-    for albedo in furnace(spec, model.eval), model.albedo(COSINES):
-        assert albedo.max() <= 1.02
-        bounds.assert_within(albedo, expected[:, : albedo.shape[1]], error, **spec.arguments)
-
-
 @pytest.mark.parametrize("name", ["base", "coat on sheen", "transmission"])
 def test_white_furnace_on_each_engine(main_engine, name):
     least, most, choices = FURNACES[name]
@@ -110,15 +94,23 @@ def test_white_furnace_on_each_engine(main_engine, name):
     assert_between(albedo, least, most, spec)
 
 
-@pytest.mark.parametrize(
-    ("metallic", "film_ior", "least"), [(1, 2.5, 0.99), (0, 1.3, 0.83), (0, 2.5, 0.6)]
-)
-def test_the_documented_loss_under_a_film(metallic, film_ior, least):
-    spec = WHITE.replace(metallic=metallic, iridescence=1, iridescence_ior=film_ior)
-    spec = inputs.combinations(
-        spec, roughness=(0, 0.4, 1), iridescence_thickness=(100, 250, 400, 800)
-    )
-    assert_between(spec.build().albedo((0.05, 0.3, 1)), least, 1.02, spec)
+def test_any_film_keeps_white_white(rng):
+    names = ["metallic", "roughness", "anisotropy", "iridescence_ior", "iridescence_thickness"]
+    spec = WHITE.replace(iridescence=1, **material.random_arguments(rng, names, 1000))
+    cosines, azimuths = np.float32([rng.uniform(0.05, 1, 1000), rng.uniform(0, 7, 1000)])
+    assert_between(spec.build().albedo(cosines, azimuth=azimuths), 0.98, 1.02, spec)
+
+
+@pytest.mark.parametrize("roughness", [0.1, 0.5, 1])
+@pytest.mark.parametrize(("ior", "thickness"), [(1.3, 400), (2.2, 250)])
+def test_a_film_passes_on_what_it_does_not_reflect(roughness, ior, thickness):
+    film = {"iridescence": 1, "iridescence_ior": ior, "iridescence_thickness": thickness}
+    black = Khronos(base_color=0.0, roughness=roughness, **film)
+    color, cosines = np.array([0.8, 0.4, 0.1]), (0.1, 0.5, 1)
+    reflected = integrate.albedos(black.eval, cosines, order=3)
+    actual = pbrpy.Material(color, 0, roughness, **film).albedo(cosines)
+    # Light that bounces twice adds to the reflection, by up to 0.02.
+    np.testing.assert_allclose(actual, reflected + color * (1 - reflected), atol=0.03)
 
 
 def test_no_colour_gains_energy(rng):

@@ -53,8 +53,8 @@ CASES = {
     "balanced": (
         lambda *_: material.example("everything").build(),
         "d_ggx_anisotropic projected_area_ggx_anisotropic coat_eval coat_fresnel d_charlie "
-        "lambda_sheen f_thin_film film_sensitivity thin_transmission_eval "
-        "multiple_scattering_eval coupled_diffuse_eval",
+        "lambda_sheen f_thin_film xyz_to_rec709 thin_transmission_eval "
+        "multiple_scattering_eval film_transmittance",
     ),
     "gltf": (lambda *_: material.example("transmission", "gltf").build(), "gltf_btdf"),
     "rgl": (

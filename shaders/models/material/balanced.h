@@ -3,22 +3,39 @@
 
 #include "models/material/layers.h"
 
-// How far a film may exceed the reflectance that the base was charged for. Its saturated colours
-// overshoot the physical peak a little.
-#define FILM_ALLOWANCE 0.012
-
-FUNCTION real3 at_most(real3 color, real limit) {
-    return scaled(color, limit / max(max_component(color), limit));
-}
-
-FUNCTION Fresnel balanced_fresnel(Options o, BaseFresnel base, real cosine) {
+// A film's saturated colours can overshoot 1 a little.
+FUNCTION Fresnel true_fresnel(Options o, BaseFresnel base, real cosine) {
     Fresnel f = schlick_fresnel(base, schlick_weight(cosine));
     if (o.iridescence != 0) {
         FilmFresnel film = film_fresnel(base, cosine);
-        f.reflected = mix3(at_most(film.dielectric, 1.0 - f.transmitted + FILM_ALLOWANCE),
-                           at_most(film.metal, real(1.0)), base.metallic);
+        f.reflected =
+            mix3(min3(film.dielectric, grey(1.0)), min3(film.metal, grey(1.0)), base.metallic);
+        f.transmitted =
+            mix3(f.transmitted, max3(complement(film.film), grey(0.0)), base.film_weight);
     }
     return f;
+}
+
+// See models/material/film.h.
+FUNCTION Fresnel balanced_fresnel(Options o, Bsdf b, real cosine) {
+    Fresnel f = true_fresnel(o, b.fresnel, cosine);
+    if (o.iridescence != 0 && any(b.fresnel.metallic < 1.0)) {
+        real3 excess =
+            minus(curve_value(b.film.curve, moments_at(cosine)), complement(f.transmitted));
+        f.reflected = max3(plus(f.reflected, times(b.film.albedo, excess)), grey(0.0));
+    }
+    return f;
+}
+
+// The diffuse base without its colour, on either side.
+FUNCTION real3 substrate_eval(Options o, Bsdf b, View view, Dfg light, Geometry g) {
+    if (o.iridescence != 0 && any(b.fresnel.metallic < 1.0)) {
+        FacetMoments moments = facet_moments(o, b.specular, b.film.moments, g.l, light);
+        return times(times(b.film.normalization, film_transmittance(b.film, view.moments)),
+                     film_transmittance(b.film, moments));
+    } else {
+        return grey(coupled_diffuse_eval(b.diffuse, view.dfg, light));
+    }
 }
 
 FUNCTION View balanced_view(Options o, Bsdf b, View view) {
@@ -36,22 +53,20 @@ FUNCTION View balanced_view(Options o, Bsdf b, View view) {
 }
 
 FUNCTION Layers balanced_eval(Options o, Bsdf b, View view, Geometry g) {
-    Fresnel fresnel = balanced_fresnel(o, b.fresnel, g.v_dot_h);
+    Fresnel fresnel = balanced_fresnel(o, b, g.v_dot_h);
     Dfg light = microfacet_albedo(o, b.specular, g.l);
     Layers f;
-    f.diffuse = coupled_diffuse_eval(b.diffuse, view.dfg, light, g);
+    real3 substrate = substrate_eval(o, b, view, light, g);
+    f.diffuse = select3(g.reflected, times(b.diffuse.color, substrate), grey(0.0));
     f.microfacet = scaled(fresnel.reflected, microfacet_eval(o, b.specular, g));
     f.other = multiple_scattering_eval(o, b.multiple, view.dfg, light, g);
     if (o.transmission != 0) {
-        real btdf = fresnel.transmitted * thin_transmission_eval(o, b.specular, g);
-        f.microfacet = add_scaled(f.microfacet, b.transmission_color, btdf);
+        f.microfacet = add_scaled(f.microfacet, times(b.transmission_color, fresnel.transmitted),
+                                  thin_transmission_eval(o, b.specular, g));
     }
     if (o.diffuse_transmission != 0) {
-        CoupledDiffuse through = b.diffuse;
-        through.color = b.diffuse_transmission_color;
-        Geometry across = g;
-        across.reflected = g.transmitted;
-        f.other = plus(f.other, coupled_diffuse_eval(through, view.dfg, light, across));
+        real3 through = times(b.diffuse_transmission_color, substrate);
+        f.other = plus(f.other, select3(g.transmitted, through, grey(0.0)));
     }
     if (o.two_sided != 0) {
         f = add_layer(f, 1.0 - b.solid.weight, grey(0.0));
@@ -67,16 +82,22 @@ FUNCTION Layers balanced_eval(Options o, Bsdf b, View view, Geometry g) {
 }
 
 // Fills in the base's albedos beside its single scattering, before the layers above dim them.
-FUNCTION Albedos balanced_albedos(Options o, Bsdf b, View view, Albedos a,
-                                  real multiple_transmittance) {
-    a.diffuse = coupled_diffuse_albedo(b.diffuse, view.dfg);
+FUNCTION Albedos balanced_albedos(Options o, Bsdf b, View view, Albedos a) {
+    real3 entering = grey(dielectric_transmittance(b.diffuse, view.dfg));
+    if (o.iridescence != 0) {
+        entering = film_transmittance(b.film, view.moments);
+        real3 excess = minus(curve_value(b.film.curve, view.moments),
+                             dfg_albedo(view.dfg, grey(b.diffuse.f0), b.diffuse.f90));
+        a.specular = max3(plus(a.specular, times(b.film.albedo, excess)), grey(0.0));
+    }
+    a.diffuse = times(b.diffuse.color, entering);
     a.multiple_scattering = multiple_scattering_albedo(b.multiple, view.dfg);
     if (o.transmission != 0) {
-        a.diffuse_transmission = scaled(b.transmission_color, multiple_transmittance);
+        a.diffuse_transmission = scaled(b.multiple.transmittance, view.dfg.energy_loss);
     }
     if (o.diffuse_transmission != 0) {
-        a.diffuse_transmission = add_scaled(a.diffuse_transmission, b.diffuse_transmission_color,
-                                            dielectric_transmittance(b.diffuse, view.dfg));
+        a.diffuse_transmission =
+            plus(a.diffuse_transmission, times(b.diffuse_transmission_color, entering));
     }
     return a;
 }

@@ -13,8 +13,10 @@ STRUCT(BaseFresnel) {
     real grey_f0; // these two decide how much light the dielectric lets in
     real grey_f90;
     real film_weight;
-    real film_ior;
-    real film_thickness;
+    real film_peak;
+    Film film;
+    FilmBase on_dielectric;
+    FilmBase on_metal;
 };
 
 FUNCTION BaseFresnel base_fresnel_prepare(Options o, Parameters p, real metallic, real specular) {
@@ -30,44 +32,51 @@ FUNCTION BaseFresnel base_fresnel_prepare(Options o, Parameters p, real metallic
     f.grey_f0 = max_component(f.dielectric_f0);
     f.grey_f90 = specular;
     f.film_weight = select(p.iridescence_thickness > 0.0, p.iridescence, 0.0);
-    f.film_ior = p.iridescence_ior;
-    f.film_thickness = p.iridescence_thickness;
     if (o.iridescence != 0) {
-        // A film's albedo has no table, so the base is charged for the most that it can reflect.
-        f.grey_f0 = mix(f.grey_f0, film_peak(f.film_ior, f.dielectric_f0), f.film_weight);
-        f.grey_f90 = mix(f.grey_f90, 1.0, f.film_weight);
+        f.film = film_prepare(p.iridescence_ior, p.iridescence_thickness);
+        f.on_dielectric = film_base(f.dielectric_f0, p.iridescence_ior);
+        f.on_metal = film_base(f.metal_f0, p.iridescence_ior);
+        f.film_peak = film_peak(f.film, f.on_dielectric);
+        if (o.layering == LAYERING_GLTF) {
+            // For the albedos. There the film's largest channel decides how much light enters.
+            f.grey_f0 = mix(f.grey_f0, f.film_peak, f.film_weight);
+            f.grey_f90 = mix(f.grey_f90, 1.0, f.film_weight);
+        }
     }
     return f;
 }
 
 STRUCT(Fresnel) {
     real3 reflected;
-    real transmitted; // into the dielectric
+    real3 transmitted; // into the dielectric
 };
 
 FUNCTION Fresnel schlick_fresnel(BaseFresnel base, real weight) {
     Fresnel f;
     f.reflected = plus(scaled(base.f0, 1.0 - weight), grey(base.f90 * weight));
-    f.transmitted = mix(1.0 - base.grey_f0, 1.0 - base.grey_f90, weight);
+    f.transmitted = grey(mix(1.0 - base.grey_f0, 1.0 - base.grey_f90, weight));
     return f;
 }
 
 STRUCT(FilmFresnel) {
     real3 dielectric;
     real3 metal;
+    real3 film; // on the dielectric, at a weight of 1
 };
 
 FUNCTION FilmFresnel film_fresnel(BaseFresnel base, real cosine) {
     real weight = schlick_weight(cosine);
-    Film film = film_at(cosine, base.film_ior, base.film_thickness);
+    FilmAngle at = film_at(base.film, cosine);
     FilmFresnel f;
     f.dielectric = mix3(base.dielectric_f0, grey(base.dielectric_f90), weight);
     f.metal = mix3(base.metal_f0, grey(1.0), weight);
+    f.film = grey(0.0);
     if (any(base.metallic < 1.0)) {
-        f.dielectric = mix3(f.dielectric, f_thin_film(film, base.dielectric_f0), base.film_weight);
+        f.film = f_thin_film(at, base.on_dielectric);
+        f.dielectric = mix3(f.dielectric, f.film, base.film_weight);
     }
     if (any(base.metallic > 0.0)) {
-        f.metal = mix3(f.metal, f_thin_film(film, base.metal_f0), base.film_weight);
+        f.metal = mix3(f.metal, f_thin_film(at, base.on_metal), base.film_weight);
     }
     return f;
 }

@@ -8,7 +8,7 @@ FUNCTION Fresnel gltf_fresnel(Options o, BaseFresnel base, real cosine) {
     if (o.iridescence != 0) {
         FilmFresnel film = film_fresnel(base, cosine);
         f.reflected = mix3(film.dielectric, film.metal, base.metallic);
-        f.transmitted = max(1.0 - max_component(film.dielectric), 0.0);
+        f.transmitted = grey(max(1.0 - max_component(film.dielectric), 0.0));
     }
     return f;
 }
@@ -40,15 +40,15 @@ FUNCTION real gltf_btdf(real alpha, Geometry g) {
 FUNCTION Layers gltf_eval(Options o, Bsdf b, View view, Geometry g) {
     Fresnel fresnel = gltf_fresnel(o, b.fresnel, g.v_dot_h);
     Layers f;
-    f.diffuse = scaled(b.diffuse.color, select(g.reflected, INV_PI * fresnel.transmitted, 0.0));
+    f.diffuse = scaled(b.diffuse.color, select(g.reflected, INV_PI * fresnel.transmitted.x, 0.0));
     f.microfacet = scaled(fresnel.reflected, microfacet_eval(o, b.specular, g));
     f.other = grey(0.0);
     if (o.transmission != 0) {
-        real btdf = fresnel.transmitted * gltf_btdf(b.specular.alpha_y, g);
+        real btdf = fresnel.transmitted.x * gltf_btdf(b.specular.alpha_y, g);
         f.other = scaled(b.transmission_color, btdf);
     }
     if (o.diffuse_transmission != 0) {
-        real btdf = select(g.transmitted, INV_PI * fresnel.transmitted, 0.0);
+        real btdf = select(g.transmitted, INV_PI * fresnel.transmitted.x, 0.0);
         f.other = add_scaled(f.other, b.diffuse_transmission_color, btdf);
     }
     if (o.two_sided != 0) {
@@ -67,9 +67,9 @@ FUNCTION Layers gltf_eval(Options o, Bsdf b, View view, Geometry g) {
 
 FUNCTION Albedos gltf_albedos(Options o, Bsdf b, View view, Albedos a) {
     Fresnel mean = schlick_fresnel(b.fresnel, mean_schlick_weight(abs_cos_theta(view.v)));
-    a.diffuse = scaled(b.diffuse.color, mean.transmitted);
+    a.diffuse = scaled(b.diffuse.color, mean.transmitted.x);
     if (o.diffuse_transmission != 0) {
-        a.diffuse_transmission = scaled(b.diffuse_transmission_color, mean.transmitted);
+        a.diffuse_transmission = scaled(b.diffuse_transmission_color, mean.transmitted.x);
     }
     return a;
 }

@@ -6,6 +6,7 @@
 #include "lobes/multiple_scattering.h"
 #include "lobes/sheen.h"
 #include "lobes/thin_transmission.h"
+#include "models/material/film.h"
 #include "models/material/solid.h"
 #include "models/model.h"
 
@@ -14,6 +15,7 @@ STRUCT(Bsdf) {
     Microfacet specular;
     MultipleScattering multiple;
     CoupledDiffuse diffuse;
+    FilmCoupling film;
     real3 transmission_color;
     real3 diffuse_transmission_color;
     Solid solid;
@@ -21,6 +23,10 @@ STRUCT(Bsdf) {
     real3 sheen_color;
     Coat coat;
 };
+
+FUNCTION bool couples_film(Options o) {
+    return o.iridescence != 0 && o.layering == LAYERING_BALANCED;
+}
 
 FUNCTION Bsdf bsdf_prepare(Options o, Parameters p) {
     Bsdf b;
@@ -46,20 +52,28 @@ FUNCTION Bsdf bsdf_prepare(Options o, Parameters p) {
     if (o.transmission != 0) {
         diffuse_color = scaled(diffuse_color, 1.0 - transmission);
     }
+    real3 diffuse_albedo = diffuse_color;
     if (o.diffuse_transmission != 0) {
         real share = (1.0 - metallic) * (1.0 - transmission) * p.diffuse_transmission;
         b.diffuse_transmission_color = scaled(p.diffuse_transmission_color, share);
         diffuse_color = scaled(diffuse_color, 1.0 - p.diffuse_transmission);
+        diffuse_albedo = plus(diffuse_color, b.diffuse_transmission_color);
     }
 
     BaseFresnel f = b.fresnel;
     Dfg mean = microfacet_mean_albedo(o, b.specular);
     real grey_multiple = multiple_scattering_fresnel(grey(f.grey_f0), f.grey_f90, mean).x;
-    real3 multiple = mix3(multiple_scattering_fresnel(f.dielectric_f0, f.dielectric_f90, mean),
-                          multiple_scattering_fresnel(f.metal_f0, real(1.0), mean), metallic);
-    b.multiple = multiple_scattering_prepare(
-        multiple, scaled(b.transmission_color, max(1.0 - grey_multiple, 0.0)), mean);
     b.diffuse = coupled_diffuse_prepare(diffuse_color, f.grey_f0, f.grey_f90, grey_multiple, mean);
+    real3 reflected = multiple_scattering_fresnel(f.dielectric_f0, f.dielectric_f90, mean);
+    real3 withheld = grey(grey_multiple);
+    if (couples_film(o)) {
+        b.film = film_coupling(f, b.diffuse, diffuse_albedo, b.specular, mean);
+        reflected = mix3(reflected, b.film.film_multiple, f.film_weight);
+        withheld = b.film.multiple_fresnel;
+    }
+    b.multiple = multiple_scattering_prepare(
+        mix3(reflected, multiple_scattering_fresnel(f.metal_f0, real(1.0), mean), metallic),
+        times(b.transmission_color, max3(complement(withheld), grey(0.0))), mean);
 
     if (o.sheen != 0) {
         b.sheen = sheen_prepare(p.sheen_roughness);
@@ -101,6 +115,7 @@ FUNCTION Geometry where_seen(Options o, Bsdf b, Geometry g) {
 STRUCT(View) {
     real3 v;
     Dfg dfg; // the specular lobe's
+    FacetMoments moments;
     real coat_albedo;
     real under_coat;
     real sheen_lambda;
@@ -114,6 +129,9 @@ FUNCTION View base_view(Options o, Bsdf b, real3 v) {
     View view;
     view.v = v;
     view.dfg = microfacet_albedo(o, b.specular, v);
+    if (couples_film(o)) {
+        view.moments = facet_moments(o, b.specular, b.film.moments, v, view.dfg);
+    }
     view.coat_albedo = real(0.0);
     view.under_coat = real(1.0);
     view.sheen_lambda = real(0.0);

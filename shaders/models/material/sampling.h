@@ -19,7 +19,7 @@ FUNCTION Probabilities bsdf_probabilities(Options o, Bsdf b, View view) {
     // Never zero, because the estimate leaves out a film, and a black surface needs some lobe.
     p.specular = channel_sum(a.specular) + 1e-6;
     if (o.iridescence != 0) {
-        p.specular += b.fresnel.film_weight * b.fresnel.grey_f0;
+        p.specular += b.fresnel.film_weight * b.fresnel.film_peak;
     }
     p.diffuse = channel_sum(plus(a.diffuse, a.multiple_scattering));
     p.coat = 3.0 * a.coat;

@@ -18,9 +18,19 @@ FUNCTION Albedos lobe_albedos(Options o, Bsdf b, View view) {
     Albedos a = tabulated_albedos(o, b, view);
     if (o.iridescence != 0) {
         real cosine = mix(min(abs_cos_theta(view.v), 1.0), 0.9, 0.7 * b.specular.alpha_y);
-        real3 plain = schlick_fresnel(b.fresnel, schlick_weight(cosine)).reflected;
-        real3 change = minus(fresnel_at(o, b, cosine), plain);
+        Fresnel plain = schlick_fresnel(b.fresnel, schlick_weight(cosine));
         real reaching = view.under_sheen * view.under_coat * (1.0 - view.dfg.energy_loss);
+        real3 change;
+        if (o.layering == LAYERING_BALANCED) {
+            Fresnel film = true_fresnel(o, b.fresnel, cosine);
+            real3 passing = minus(film.transmitted, plain.transmitted);
+            change = plus(minus(film.reflected, plain.reflected), times(b.film.albedo, passing));
+            a.transmission =
+                max3(add_scaled(a.transmission, times(b.transmission_color, passing), reaching),
+                     grey(0.0));
+        } else {
+            change = minus(fresnel_at(o, b, cosine), plain.reflected);
+        }
         a.specular = max3(add_scaled(a.specular, change, reaching), grey(0.0));
     }
     return a;
@@ -42,10 +52,10 @@ FUNCTION real3 facet_weight(Options o, Bsdf b, View view, int lobe, real cosine)
     if (lobe == GLOSSY_SPECULAR) {
         return scaled(fresnel_at(o, b, cosine), reaching);
     } else if (lobe == GLOSSY_TRANSMISSION && o.layering == LAYERING_BALANCED) {
-        real entering = schlick_fresnel(b.fresnel, schlick_weight(cosine)).transmitted;
-        return scaled(b.transmission_color, entering * reaching);
+        real3 entering = true_fresnel(o, b.fresnel, cosine).transmitted;
+        return scaled(times(b.transmission_color, entering), reaching);
     } else if (lobe == GLOSSY_TRANSMISSION) {
-        real entering = gltf_fresnel(o, b.fresnel, cosine).transmitted;
+        real entering = gltf_fresnel(o, b.fresnel, cosine).transmitted.x;
         return scaled(b.transmission_color, entering * reaching);
     } else if (o.layering == LAYERING_BALANCED) {
         return grey(coat_fresnel(b.coat, cosine));
@@ -56,9 +66,7 @@ FUNCTION real3 facet_weight(Options o, Bsdf b, View view, int lobe, real cosine)
 
 FUNCTION Scattering broad_eval(Options o, Bsdf b, View view, Geometry g) {
     o.clearcoat = 0;
-    if (o.layering == LAYERING_BALANCED) {
-        o.iridescence = 0;
-    } else {
+    if (o.layering == LAYERING_GLTF) {
         o.transmission = 0;
     }
     Layers f = layers_eval(o, b, view, g);
