@@ -65,6 +65,9 @@ TUNING = {
     # Its `flatten` inlines one level of calls, not all of them.
     "clang": ["-mllvm", "-inlinehint-threshold=1000000"],
 }
+# A model's loops are straight-line vector code, which GCC's higher levels only compile more slowly.
+# The second flag fuses multiplications with additions.
+MODEL_TUNING = {"gcc": ["-O1", "-fexpensive-optimizations"], "clang": []}
 # The shaders write plain literals, which take the precision of the lanes.
 FLOAT_LITERALS = {
     "gcc": ["-fsingle-precision-constant"],
@@ -86,7 +89,10 @@ def kernel_units(compiler: str, instruction_sets: dict[str, list[str]]) -> list[
             flags = [*KERNEL_FLAGS, *TUNING[compiler], *isa_flags]
             flags += [f"-DPBR_DOUBLE={int(not single)}"]
             flags += FLOAT_LITERALS[compiler] if single else []
-            kinds = [(name, "model", [f'-DMODEL="model_{name}.h"']) for name in generate.MODELS]
+            kinds = [
+                (name, "model", [f'-DMODEL="model_{name}.h"', *MODEL_TUNING[compiler]])
+                for name in generate.MODELS
+            ]
             kinds += [
                 (n, n, []) for n, (_, made) in generate.KERNEL_FILES.items() if precision in made
             ]

@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Iterable, Sequence
+from itertools import product
 from pathlib import Path
 from types import ModuleType
 
@@ -81,17 +82,30 @@ def _model(name: str) -> str:
 
 
 def _hot_options(model: str) -> str:
-    """A macro that runs its statements with `hot` constant, if the options are a hot set."""
-    text = "#define FOR_HOT_OPTIONS(o, ...)"
-    for hot in schema.HOT_OPTIONS.get(model, ({},)):
+    """Macros that list the hot sets, as X(number, whether `o` is in it, its options)."""
+    sets = schema.HOT_OPTIONS.get(model, ())
+    each = [
+        dict(zip(hot, choices, strict=True))
+        for hot in sets
+        for choices in product(*("01" if choice == "each" else [choice] for choice in hot.values()))
+    ]
+    # The other methods do as well with the sets that branch.
+    branching = [hot for hot in sets if "each" not in hot.values()]
+    return _list_sets("EVAL_SETS", each) + _list_sets("SAMPLING_SETS", branching)
+
+
+def _list_sets(macro: str, sets: Iterable[dict[str, str]]) -> str:
+    text = f"#define {macro}(X, ...)"
+    for number, hot in enumerate(sets):
         codes = dict.fromkeys(schema.OPTIONS, "0")
         for name, choice in hot.items():
             named = f"{name}_{choice}".upper() if schema.OPTIONS[name] else choice
-            codes[name] = f"(o).{name}" if choice == "any" else named
-        fixed = [name for name in codes if hot.get(name) != "any"]
-        matches = " && ".join(f"(o).{name} == {codes[name]}" for name in fixed)
-        options = _braces([*codes.values(), "(o).table", "NULL"])
-        text += f" \\\n    if ({matches}) {{ const Options hot = {options}; __VA_ARGS__ }}"
+            codes[name] = f"o.{name}" if choice == "any" else named
+        matches = " && ".join(
+            f"o.{name} == {code}" for name, code in codes.items() if hot.get(name) != "any"
+        )
+        options = _braces([*codes.values(), "o.table", "NULL"])
+        text += f" \\\n    X({number}, {matches}, ((Options){options}), __VA_ARGS__)"
     return text + "\n"
 
 

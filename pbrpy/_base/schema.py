@@ -243,17 +243,26 @@ MODEL_OPTIONS: dict[str, tuple[str, ...]] = {
     "measured": ("uses_tangent",),
 }
 
-# The CPU compiles a kernel for each of these. What a set leaves out has code 0.
+# The CPU compiles loops for each of these sets, and one for all the rest. What a set leaves out has
+# code 0. A loop branches on an option that is "any". That costs little, except that the compiler
+# cannot overlap two layers' work across a branch, so `eval` has a loop for "each" value of a flag.
+_EACH_LAYER = {"clearcoat": "each", "sheen": "each"}
+_ANY_LAYER = dict.fromkeys(["clearcoat", "sheen", "transmission", "diffuse_transmission"], "any")
+_ANISOTROPIC = {"anisotropy": "1", "uses_tangent": "1"}
+_ANY_OPAQUE = dict.fromkeys(["clearcoat", "sheen", "diffuse"], "any")
 HOT_OPTIONS: dict[str, tuple[dict[str, str], ...]] = {
-    "cook_torrance": (
-        {},
-        {"masking": "schlick_direct", "balance": "fresnel"},
-        {"masking": "any", "fresnel": "exact", "conductor": "any"},
+    "cook_torrance": ({}, dict.fromkeys(MODEL_OPTIONS["cook_torrance"], "any")),
+    "dielectric": (dict.fromkeys(MODEL_OPTIONS["dielectric"], "any"),),
+    "matte": ({"diffuse": "any"},),
+    "phong": ({"highlight": "any", "normalized": "any"},),
+    "material": (
+        _EACH_LAYER,
+        _EACH_LAYER | _ANISOTROPIC,
+        _ANY_LAYER,
+        _ANY_LAYER | _ANISOTROPIC,
+        _ANY_LAYER | {"iridescence": "1"},
     ),
-    "material": ({}, {"clearcoat": "1"}),
-    "dielectric": (),
-    "external": (),
-    "measured": (),
+    "openpbr": (_EACH_LAYER, _ANY_OPAQUE, _ANY_OPAQUE | _ANISOTROPIC),
 }
 
 # The layout of glass's table, in rows. shaders/terms/glass_table.h explains it.

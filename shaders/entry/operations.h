@@ -18,17 +18,22 @@ FUNCTION real3 unless_undefined(mask undefined, real3 value) {
 }
 
 FUNCTION real3 run_eval(Options o, Bsdf b, real3 n, real3 v, real3 l, real3 tangent) {
-    Frame frame = bsdf_frame(o, b, n, tangent);
-    Geometry g = geometry_of(o, frame, v, l);
+    Geometry g = geometry_of(o, bsdf_frame(o, b, n, tangent), v, l);
     real3 f = total_scattering(bsdf_eval(o, b, bsdf_view(o, b, g.v), g));
     return unless_undefined(is_undefined(o, n, v, l, tangent), f);
 }
 
 FUNCTION real run_pdf(Options o, Bsdf b, real3 n, real3 v, real3 l, real3 tangent) {
-    Frame frame = bsdf_frame(o, b, n, tangent);
-    Geometry g = geometry_of(o, frame, v, l);
+    Geometry g = geometry_of(o, bsdf_frame(o, b, n, tangent), v, l);
     real pdf = bsdf_pdf(o, b, bsdf_probabilities(o, b, bsdf_view(o, b, g.v)), g);
     return or_nan(is_undefined(o, n, v, l, tangent), pdf);
+}
+
+// Zero when the eye cannot see the surface.
+FUNCTION real3 draw_direction(Options o, Bsdf b, Frame frame, real3 v, View view, Probabilities p,
+                              RandomSample u) {
+    real3 l = to_world(frame, bsdf_sample(o, b, view, p, u).l);
+    return unless_undefined(u.invalid, select3(facing(o, dot(frame.n, v)) > 0.0, l, grey(0.0)));
 }
 
 STRUCT(Sampled) {
@@ -37,32 +42,23 @@ STRUCT(Sampled) {
     real3 weight;
 };
 
-// Zero when the eye cannot see the surface.
-FUNCTION real3 draw_direction(Options o, Bsdf b, real3 n, real3 v, RandomSample u, real3 tangent) {
-    Frame frame = bsdf_frame(o, b, n, tangent);
-    View view = bsdf_view(o, b, to_local(frame, v));
-    real3 l = to_world(frame, bsdf_sample(o, b, view, bsdf_probabilities(o, b, view), u).l);
-    return unless_undefined(u.invalid, select3(facing(o, dot(frame.n, v)) > 0.0, l, grey(0.0)));
-}
-
-// From the direction as it is returned, so that eval and pdf give the same for it.
-FUNCTION Sampled weigh_direction(Options o, Bsdf b, real3 n, real3 v, real3 l, real3 tangent) {
-    Frame frame = bsdf_frame(o, b, n, tangent);
-    Geometry g = geometry_of(o, frame, v, l);
-    View view = bsdf_view(o, b, g.v);
-    real pdf = bsdf_pdf(o, b, bsdf_probabilities(o, b, view), g);
-    real3 f = total_scattering(bsdf_eval(o, b, view, g));
-    mask undefined = is_undefined(o, n, v, l, tangent);
+// f and the pdf are those of the direction as it is returned, so that eval and pdf agree with it.
+FUNCTION Sampled sampled(mask undefined, Geometry g, real3 f, real pdf) {
     Sampled drawn;
-    drawn.l = unless_undefined(undefined, l);
+    drawn.l = unless_undefined(undefined, g.world_l);
     drawn.pdf = or_nan(undefined, pdf);
     drawn.weight = unless_undefined(undefined, scaled(f, select(pdf > TINY, g.n_dot_l / pdf, 0.0)));
     return drawn;
 }
 
 FUNCTION Sampled run_sample(Options o, Bsdf b, real3 n, real3 v, real3 u, real3 tangent) {
-    real3 l = draw_direction(o, b, n, v, random_sample(u), tangent);
-    return weigh_direction(o, b, n, v, l, tangent);
+    Frame frame = bsdf_frame(o, b, n, tangent);
+    View view = bsdf_view(o, b, to_local(frame, v));
+    Probabilities p = bsdf_probabilities(o, b, view);
+    real3 l = draw_direction(o, b, frame, v, view, p, random_sample(u));
+    Geometry g = geometry_of(o, frame, v, l);
+    real3 f = total_scattering(bsdf_eval(o, b, view, g));
+    return sampled(is_undefined(o, n, v, l, tangent), g, f, bsdf_pdf(o, b, p, g));
 }
 
 FUNCTION real3 view_from(Options o, real n_dot_v, real azimuth) {

@@ -5,6 +5,7 @@
 #include "terms/sheen.h"
 
 STRUCT(Sheen) {
+    real roughness;
     real inverse_alpha;
     SheenMasking masking;
     SheenAlbedo albedo;
@@ -12,6 +13,7 @@ STRUCT(Sheen) {
 
 FUNCTION Sheen sheen_prepare(real roughness) {
     Sheen s;
+    s.roughness = roughness;
     s.inverse_alpha = 1.0 / alpha_of(roughness);
     s.masking = sheen_masking(alpha_of(roughness));
     s.albedo = sheen_albedo_prepare(roughness);
@@ -34,4 +36,9 @@ FUNCTION real sheen_pdf(Geometry g) { return select(g.reflected, 0.5 * INV_PI, 0
 
 FUNCTION real sheen_albedo(Options o, Sheen s, real3 d) {
     return charlie_albedo(s.albedo, abs_cos_theta(d), sheen_lambda(s, d));
+}
+
+// Good enough to choose a lobe by, and never 0 or 1.
+FUNCTION real sheen_albedo_estimate(Sheen s, real cosine) {
+    return 0.7 * square(1.0 - cosine * (0.95 - 0.4 * s.roughness));
 }

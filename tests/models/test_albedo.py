@@ -29,7 +29,7 @@ def integral(spec, cosines=COSINES, azimuth=0.0, order=5):
     return integrate.albedos(
         Spec(spec.kind, **arguments).build().eval,
         cosines,
-        sides=(1, -1) if "transmission" in arguments else (1,),
+        sides=(1, -1) if {"transmission", "diffuse_transmission"} & set(arguments) else (1,),
         azimuth=azimuth,
         anisotropic="anisotropy" in arguments,
         order=order,

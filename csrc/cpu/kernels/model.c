@@ -10,14 +10,14 @@ STRUCT(Texels) {
 #define texel_of(texels, field) (((const real4 *)(texels).values[field])[(texels).vector])
 
 #include MODEL
-#include "cpu/kernels/steps.h"
+#include "cpu/kernels/methods.h"
 
-// schema.HOT_OPTIONS get loops with their branches compiled away, where speed matters most.
-#if PBR_DOUBLE || (defined(__x86_64__) && !defined(__AVX2__))
-#define SPECIALISE 0
+#if PBR_DOUBLE
+#define kernel_shade NULL
+#define kernel_add_samples NULL
+#define kernel_output_data NULL
 #else
-#define SPECIALISE 1
-#endif
+#include "integrators/shade.h"
 
 static inline bool is_default(Options o) {
     int codes[OPTION_BYTES / sizeof(int)];
@@ -29,36 +29,11 @@ static inline bool is_default(Options o) {
     return set == 0;
 }
 
-#define DEFINE_KERNEL(name)                                                                        \
-    KERNEL void kernel_##name(const Block *block) {                                                \
-        Options o = MODEL_OPTIONS(block->options);                                                 \
-        if (SPECIALISE && !block->parameters_vary) {                                               \
-            FOR_HOT_OPTIONS(o, steps_##name(hot, block, false); return;)                           \
-        } else if (SPECIALISE && is_default(o)) {                                                  \
-            steps_##name((Options){.table = o.table}, block, true);                                \
-            return;                                                                                \
-        }                                                                                          \
-        steps_##name(o, block, block->parameters_vary);                                            \
-    }
-
-DEFINE_KERNEL(eval)
-DEFINE_KERNEL(pdf)
-DEFINE_KERNEL(sample)
-
-KERNEL void kernel_albedo(const Block *block) {
-    steps_albedo(MODEL_OPTIONS(block->options), block, false);
+FUNCTION Options render_options(const RenderParameters *render) {
+    Options o = MODEL_OPTIONS(render->options);
+    o.two_sided = 0;
+    return o;
 }
-
-KERNEL void kernel_fitted_albedo(const Block *block) {
-    steps_albedo(MODEL_OPTIONS(block->options), block, true);
-}
-
-#if PBR_DOUBLE
-#define kernel_shade NULL
-#define kernel_add_samples NULL
-#define kernel_output_data NULL
-#else
-#include "integrators/shade.h"
 
 FUNCTION Parameters textured_parameters(const RenderParameters *render, const Run *run, int i) {
     return with_textures(read_parameters(render->parameters, 0), (Texels){run->texels, i});
@@ -71,13 +46,14 @@ FUNCTION Parameters varying_parameters(Options o, const RenderParameters *render
                             hits[i].color);
 }
 
-FUNCTION void shade_run(Options o, Settings settings, const RenderParameters *render,
-                        const Run *run, bool vary, real4 *restrict pixels) {
+KERNEL inline void shade_run(Options o, Settings settings, const RenderParameters *render,
+                             const Run *run, bool vary, real4 *restrict pixels) {
     const Hit *restrict hits = run->hits;
     Lighting lighting = read_lighting(render->scene, LIGHTING_ROW);
     Constants lights = render->scene + 4L * LIGHT_ROW;
     Parameters p = read_parameters(render->parameters, 0);
-    Bsdf b = bsdf_prepare(o, p);
+    Bsdf b;
+    bool is_prepared = false;
     for (int i = 0, vectors = run->vectors; i < vectors; i++) {
         if (!any(hits[i].surface.coverage > 0.0)) {
             pixels[i] = real4(0.0, 0.0, 0.0, 0.0);
@@ -85,7 +61,10 @@ FUNCTION void shade_run(Options o, Settings settings, const RenderParameters *re
         }
         if (vary) {
             p = varying_parameters(o, render, run, i);
+        }
+        if (vary || !is_prepared) {
             b = bsdf_prepare(o, p);
+            is_prepared = true;
         }
         pixels[i] = shade(o, settings, p, b, lighting, lights, render->prefiltered,
                           render->opaque_pass, hits[i].surface);
@@ -93,7 +72,7 @@ FUNCTION void shade_run(Options o, Settings settings, const RenderParameters *re
 }
 
 KERNEL void kernel_shade(const RenderParameters *render, const Run *run, void *pixels) {
-    Options o = MODEL_OPTIONS(render->options);
+    Options o = render_options(render);
     Settings settings = render->settings;
     bool vary = IS_TEXTURED && run->texels != NULL;
     if (SPECIALISE && settings.aov == AOV_NONE && !vary) {
@@ -103,7 +82,10 @@ KERNEL void kernel_shade(const RenderParameters *render, const Run *run, void *p
             shade_run((Options){.table = o.table}, settings, render, run, false, pixels);
             return;
         }
-        FOR_HOT_OPTIONS(o, shade_run(hot, settings, render, run, false, pixels); return;)
+        if (is_default(o)) {
+            shade_run((Options){.table = o.table}, settings, render, run, false, pixels);
+            return;
+        }
     } else if (SPECIALISE && settings.aov == AOV_NONE && is_default(o)) {
         shade_run((Options){.table = o.table}, settings, render, run, true, pixels);
         return;
@@ -111,8 +93,8 @@ KERNEL void kernel_shade(const RenderParameters *render, const Run *run, void *p
     shade_run(o, settings, render, run, vary, pixels);
 }
 
-FUNCTION void sample_run(Options o, Settings settings, const RenderParameters *render,
-                         const Run *run, real4 *restrict pixels) {
+KERNEL inline void sample_run(Options o, Settings settings, const RenderParameters *render,
+                              const Run *run, real4 *restrict pixels) {
     const Hit *hits = run->hits;
     Lighting lighting = read_lighting(render->scene, LIGHTING_ROW);
     for (int i = 0; i < run->vectors; i++) {
@@ -127,7 +109,7 @@ FUNCTION void sample_run(Options o, Settings settings, const RenderParameters *r
 }
 
 KERNEL void kernel_add_samples(const RenderParameters *render, const Run *run, void *pixels) {
-    Options o = MODEL_OPTIONS(render->options);
+    Options o = render_options(render);
     Settings settings = render->settings;
     if (SPECIALISE && settings.aov == AOV_NONE && is_default(o)) {
         sample_run((Options){.table = o.table}, settings, render, run, pixels);

@@ -13,6 +13,7 @@
 STRUCT(Bsdf) {
     BaseFresnel fresnel;
     Microfacet specular;
+    Dfg mean; // its albedo over all views
     MultipleScattering multiple;
     CoupledDiffuse diffuse;
     FilmCoupling film;
@@ -62,6 +63,7 @@ FUNCTION Bsdf bsdf_prepare(Options o, Parameters p) {
 
     BaseFresnel f = b.fresnel;
     Dfg mean = microfacet_mean_albedo(o, b.specular);
+    b.mean = mean;
     real grey_multiple = multiple_scattering_fresnel(grey(f.grey_f0), f.grey_f90, mean).x;
     b.diffuse = coupled_diffuse_prepare(diffuse_color, f.grey_f0, f.grey_f90, grey_multiple, mean);
     real3 reflected = multiple_scattering_fresnel(f.dielectric_f0, f.dielectric_f90, mean);

@@ -13,35 +13,83 @@ STRUCT(Probabilities) {
     GlassView within_glass;
 };
 
+// The mean of Schlick's weight over a lobe, roughly: a rough one meets the view less obliquely.
+FUNCTION real estimated_weight(real roughness, real cosine) {
+    return schlick_weight(cosine + 0.5 * roughness * (1.0 - cosine));
+}
+
+// From estimates of the albedos. The fits would cost more than the rest of the pdf.
 FUNCTION Probabilities bsdf_probabilities(Options o, Bsdf b, View view) {
-    Albedos a = tabulated_albedos(o, seen_from(o, b, view.v), view);
+    b = seen_from(o, b, view.v);
+    real cosine = min(abs_cos_theta(view.v), 1.0);
+    real weight = estimated_weight(b.specular.roughness, cosine);
+    real single = 1.0 - b.mean.energy_loss;
+    real f0 = channel_sum(b.fresnel.f0) * single;
+    real entering = max((1.0 - b.diffuse.f0) - (b.diffuse.f90 - b.diffuse.f0) * weight, 0.0);
     Probabilities p;
-    // Never zero, because the estimate leaves out a film, and a black surface needs some lobe.
-    p.specular = channel_sum(a.specular) + 1e-6;
+    // Never zero, because a black surface needs some lobe.
+    p.specular = (f0 + 1e-6) + (3.0 * b.fresnel.f90 * single - f0) * weight;
     if (o.iridescence != 0) {
         p.specular += b.fresnel.film_weight * b.fresnel.film_peak;
     }
-    p.diffuse = channel_sum(plus(a.diffuse, a.multiple_scattering));
-    p.coat = 3.0 * a.coat;
-    p.sheen = channel_sum(a.sheen);
-    p.transmission = channel_sum(a.transmission);
-    p.diffuse_transmission = channel_sum(a.diffuse_transmission);
-    real sum = p.specular + p.diffuse + p.coat + p.sheen + p.transmission + p.diffuse_transmission;
+    // glTF dims the diffuse base by the Fresnel term at v.h, which is seldom grazing.
+    real diffused = entering;
+    if (o.layering == LAYERING_GLTF) {
+        diffused = max(1.0 - b.diffuse.f0, 0.0);
+    }
+    p.diffuse = channel_sum(b.diffuse.color) * diffused;
+    p.transmission = real(0.0);
+    p.diffuse_transmission = real(0.0);
+    if (o.layering == LAYERING_BALANCED) {
+        p.diffuse += channel_sum(b.multiple.reflectance) * b.mean.energy_loss;
+    }
+    real sum = p.specular + p.diffuse;
+    if (o.transmission != 0) {
+        p.transmission = channel_sum(b.transmission_color) * single * entering;
+        if (o.layering == LAYERING_BALANCED) {
+            p.diffuse_transmission = channel_sum(b.multiple.transmittance) * b.mean.energy_loss;
+        }
+        if (o.diffuse_transmission != 0) {
+            p.diffuse_transmission += channel_sum(b.diffuse_transmission_color) * diffused;
+        }
+        sum += p.transmission + p.diffuse_transmission;
+    }
     p.glass = real(0.0);
+    real base = real(1.0);
     if (o.two_sided != 0) {
         // Its colour tints only what it transmits, which from inside may be nothing.
         real kept =
             select(view.v.z < 0.0, 3.0, 0.5 + channel_sum(b.solid.glass.single.color) / 1.2);
-        p.glass = glass_weight(b, view) * kept;
+        base = 1.0 - b.solid.weight;
+        p.glass = b.solid.weight * kept;
         p.within_glass = view.glass;
-        sum += p.glass;
+        sum = sum * base + p.glass;
+    }
+    real reaching = real(1.0);
+    p.sheen = real(0.0);
+    if (o.sheen != 0) {
+        real albedo = sheen_albedo_estimate(b.sheen, cosine);
+        reaching = 1.0 - max_component(b.sheen_color) * albedo;
+        p.sheen = channel_sum(b.sheen_color) * albedo;
+        sum = sum * reaching + p.sheen;
+    }
+    p.coat = real(0.0);
+    real under_coat = real(1.0);
+    if (o.clearcoat != 0) {
+        real albedo = b.coat.weight * (COAT_F0 + 0.9 * estimated_weight(b.coat.roughness, cosine));
+        under_coat = 1.0 - albedo;
+        p.coat = 3.0 * albedo;
+        sum = sum * under_coat + p.coat;
     }
     real scale = 1.0 / sum;
+    p.coat *= scale;
+    scale *= under_coat;
+    p.sheen *= scale;
+    scale *= reaching;
     p.glass *= scale;
+    scale *= base;
     p.specular *= scale;
     p.diffuse *= scale;
-    p.coat *= scale;
-    p.sheen *= scale;
     p.transmission *= scale;
     p.diffuse_transmission *= scale;
     return p;
