@@ -1,6 +1,5 @@
 """eval, sample and pdf beside Mitsuba's BSDFs, in the local frame in which Mitsuba works."""
 
-from collections.abc import Callable
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -13,37 +12,14 @@ from ..checks import similar
 from ..workloads import SIZES
 
 NORMAL = (0.0, 0.0, 1.0)
-BASE_COLOR = (0.6, 0.1, 0.1)
-ROUGHNESS, COAT_ROUGHNESS = 0.4, 0.1
-ETA, K = (0.2, 0.4, 1.4), (3.9, 2.4, 1.6)
-# `principled` maps clearcoat_gloss from 0..1 to an alpha of 0.1..0.001.
-COAT_GLOSS = (0.1 - COAT_ROUGHNESS**2) / (0.1 - 0.001)
-
-MODELS: dict[str, Callable[[], Any]] = {
-    "conductor": lambda: pbrpy.CookTorrance(
-        metallic=1, roughness=ROUGHNESS, fresnel="exact", eta=ETA, k=K, masking="smith_separable"
-    ),
-    "coated": lambda: pbrpy.Material(
-        base_color=BASE_COLOR, roughness=ROUGHNESS, clearcoat=1, clearcoat_roughness=COAT_ROUGHNESS
-    ),
-    "plain": lambda: pbrpy.Material(base_color=BASE_COLOR, roughness=ROUGHNESS),
-    "textbook": lambda: pbrpy.CookTorrance(base_color=BASE_COLOR, roughness=ROUGHNESS),
-}
-MITSUBA_MODELS = {
-    "conductor": {
-        "type": "roughconductor",
-        "distribution": "ggx",
-        "alpha": ROUGHNESS**2,
-        "eta": {"type": "rgb", "value": ETA},
-        "k": {"type": "rgb", "value": K},
-    },
-    "coated": {
-        "type": "principled",
-        "base_color": {"type": "rgb", "value": BASE_COLOR},
-        "roughness": ROUGHNESS,
-        "clearcoat": 1.0,
-        "clearcoat_gloss": COAT_GLOSS,
-    },
+METHODS = ("eval", "sample", "pdf")
+ROUGHNESS, ETA, K = 0.4, (0.2, 0.4, 1.4), (3.9, 2.4, 1.6)
+CONDUCTOR = {
+    "type": "roughconductor",
+    "distribution": "ggx",
+    "alpha": ROUGHNESS**2,
+    "eta": {"type": "rgb", "value": ETA},
+    "k": {"type": "rgb", "value": K},
 }
 
 
@@ -63,15 +39,15 @@ def make_job(model: str, method: str, count: int) -> Job:
     return Job(model, method, v, rng.random((count, 3), np.float32) if method == "sample" else l)
 
 
-def _pbrpy(job: Job) -> Call:
-    method = getattr(MODELS[job.model](), job.method)
+def timed(model: pbrpy.Model, job: Job) -> Call:
     vectors, numbers = np.empty_like(job.v), np.empty(len(job.v), np.float32)
     outs = {"eval": vectors, "pdf": numbers, "sample": (vectors, numbers, np.empty_like(job.v))}
-    return partial(method, NORMAL, job.v, job.operand, out=outs[job.method])
+    return partial(getattr(model, job.method), NORMAL, job.v, job.operand, out=outs[job.method])
 
 
-def _textbook(job: Job) -> Call:
-    return _pbrpy(job._replace(model="textbook"))
+def _conductor(job: Job) -> Call:
+    terms = {"fresnel": "exact", "masking": "smith_separable"}
+    return timed(pbrpy.CookTorrance(metallic=1, roughness=ROUGHNESS, eta=ETA, k=K, **terms), job)
 
 
 class Sample(NamedTuple):
@@ -80,13 +56,13 @@ class Sample(NamedTuple):
     weight: Any
 
 
-def _mitsuba(job: Job, *, own_arrays: bool) -> Call:
+def _mitsuba(description: dict[str, Any], job: Job, *, own_arrays: bool) -> Call:
     import drjit as dr
 
     from ..peers.with_drjit import numpy_to_numpy
     from ..peers.with_mitsuba import interaction, mi
 
-    bsdf, context = mi.load_dict(MITSUBA_MODELS[job.model]), mi.BSDFContext()
+    bsdf, context = mi.load_dict(description), mi.BSDFContext()
 
     def function(v: Any, operand: Any) -> tuple[Any, ...]:
         point = interaction(v)
@@ -125,26 +101,22 @@ def _check(method: str, tolerance: float) -> Check:
     return check
 
 
-def _peers(model: str, method: str) -> list[Peer]:
-    # Only the conductor is the same model on both sides. The others choose lobes differently too.
-    check = _check(method, 1e-3 if model == "conductor" else 1.0 if method == "pdf" else 0.5)
-    if model == "plain":
-        return [Peer("CookTorrance", _textbook, check)]
+def mitsuba_peers(description: dict[str, Any], method: str, tolerance: float) -> list[Peer]:
+    check = _check(method, tolerance)
     return [
-        Peer("mitsuba", partial(_mitsuba, own_arrays=False), check),
-        Peer("mitsuba-arrays", partial(_mitsuba, own_arrays=True), check),
+        Peer("mitsuba", partial(_mitsuba, description, own_arrays=False), check),
+        Peer("mitsuba-arrays", partial(_mitsuba, description, own_arrays=True), check),
     ]
 
 
 CASES = [
     SpeedCase(
-        f"{model} .{method} {size}",
-        partial(make_job, model, method, SIZES[size]),
-        _pbrpy,
-        _peers(model, method),
+        f"conductor .{method} {size}",
+        partial(make_job, "conductor", method, SIZES[size]),
+        _conductor,
+        mitsuba_peers(CONDUCTOR, method, 1e-3),
         SIZES[size],
     )
-    for model in ("conductor", "coated", "plain")
-    for method in ("eval", "sample", "pdf")
+    for method in METHODS
     for size in ("64Ki", "4Mi")
 ]
