@@ -95,6 +95,7 @@ def _page(items: Sequence[Item], manifest: Manifest) -> str:
 <option value="">All</option>
 <option value="complete">Complete</option>
 <option value="partial">With unsupported features</option>
+<option value="blank">Blank</option>
 <option value="failed">Failed</option>
 </select>
 <output id="count">{len(items)} of {len(items)}</output>
@@ -112,7 +113,7 @@ def _card(item: Item, manifest: Manifest) -> str:
     if item.source != ".":
         lines.append(f"<p>{escape(item.source)}</p>")
     if item.status == "ok" and item.file in manifest.files:
-        kind = "partial" if item.unsupported else "complete"
+        kind = "blank" if item.blank else "partial" if item.unsupported else "complete"
         # The digest keeps a browser from showing an earlier picture from its cache.
         link = f"./{quote(item.file)}?{quote(str(manifest.files[item.file].sha256)[:8])}"
         picture = (
@@ -121,6 +122,8 @@ def _card(item: Item, manifest: Manifest) -> str:
     else:
         kind, picture = "failed", '<div class="missing">No preview</div>'
         lines.append(f'<p class="error">Failed: {escape(item.error or "")}</p>')
+    if item.blank:
+        lines.append(f'<p class="error">The picture is {escape(item.blank)}</p>')
     if item.unsupported:
         features = escape(", ".join(item.unsupported))
         lines.append(f'<p class="unsupported">Unsupported: {features}</p>')

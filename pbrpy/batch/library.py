@@ -14,9 +14,10 @@ from pbrpy.batch.folder import Folder
 from pbrpy.batch.items import Item
 from pbrpy.batch.locations import location_of, name_digest
 from pbrpy.batch.manifest import Entry, Key, digest
+from pbrpy.batch.names import telling
 from pbrpy.batch.redact import redact, redact_item
 from pbrpy.batch.work import Settings
-from pbrpy.loading import Found
+from pbrpy.loading import UNREADABLE, Found
 
 
 class Task(NamedTuple):
@@ -44,6 +45,7 @@ def list_library(
     has_one_top = len(set(tops.values())) == 1
     unused = folder.manifest.unused = {}
     tasks: dict[Key, Task] = {}
+    unread: set[Path] = set()
 
     def search(path: Path, top: Path) -> None:
         allowed = real(root or top)
@@ -54,6 +56,8 @@ def list_library(
 
         def note_unused(file: Path, reason: str) -> None:
             unused[place(file)[0]] = redact(reason, file.parent)
+            if reason == UNREADABLE:
+                unread.add(file)
 
         @lru_cache(maxsize=256)  # A table's rows share one file.
         def state(file: Path) -> tuple[Path, tuple[int, ...]]:
@@ -75,13 +79,14 @@ def list_library(
             source, location = place(found.source)
             occurrence = counts[found.source, found.name]
             counts[found.source, found.name] += 1
+            unread.update(found.unread)
             first = (found.files or [found.source])[0]
             is_set = first is not found.source and first.parent == found.source
-            item = Item(found.name, source, occurrence, "")
+            item = Item(telling(found.name, source), source, occurrence, "")
             if found.notes or found.unsupported:
                 item = item._replace(notes=found.notes, unsupported=found.unsupported)
                 item = redact_item(item, source, found.source if is_set else found.source.parent)
-            entry = Entry(item, location, name_digest(first.name) if is_set else "")
+            entry = Entry(item, location, name_digest(first.name) if is_set else "", found.name)
             # A file that is not read can still change how the others are, which the notes then say.
             described = [file.name for file in found.files], item.notes, item.unsupported
             rest = digest(settings.fingerprint, found.name, occurrence, described)
@@ -91,4 +96,5 @@ def list_library(
 
     for path, top in tops.items():
         search(path, top)
+    folder.manifest.unread = Counter(file.suffix.lower() for file in unread)
     return tasks

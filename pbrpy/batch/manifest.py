@@ -7,6 +7,7 @@ if the file matches it, and so is right wherever a run was killed.
 import hashlib
 import json
 import stat
+from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
 from operator import itemgetter
@@ -20,11 +21,11 @@ from pbrpy.batch.names import stem_of
 from pbrpy.batch.redact import redact_item
 from pbrpy.loading import previews
 
-VERSION = 2
+VERSION = 3
 
 Key = tuple[Location, str, int]
 
-_item_fields = itemgetter(*Item._fields)
+_item_fields = itemgetter(*Item._fields[: Item._fields.index("blank")])
 
 
 class Entry(NamedTuple):
@@ -32,15 +33,17 @@ class Entry(NamedTuple):
 
     location: where its source is.
     first_map: for a source that is a folder, the digest of the name of one of the item's files.
+    own_name: the name that its source gives it, where the item may have its folder's instead.
     """
 
     item: Item
     location: Location
     first_map: str
+    own_name: str
 
     @property
     def key(self) -> Key:
-        return self.location, self.item.name, self.item.occurrence
+        return self.location, self.own_name, self.item.occurrence
 
     @property
     def evidence(self) -> Location:
@@ -49,7 +52,7 @@ class Entry(NamedTuple):
 
     def fields(self) -> dict[str, object]:
         places = {"location": " ".join(self.location), "first_map": self.first_map}
-        return self.item._asdict() | places
+        return self.item._asdict() | places | {"own_name": self.own_name}
 
 
 class Stamp(NamedTuple):
@@ -87,6 +90,7 @@ class Manifest:
         self.files: dict[str, Stamp] = {}
         self.settings: object = None
         self.unused: dict[str, str] = {}
+        self.unread: Counter[str] = Counter()
         self.is_foreign = False
         try:
             self._read()
@@ -157,7 +161,8 @@ class Manifest:
         for index, name in enumerate(sorted(self.files)):
             stamp = json.dumps(self.files[name]._asdict())
             yield f"{',' if index else ''}\n{json.dumps(name)}: {stamp}"
-        yield f'\n}},\n"unused": {json.dumps(self.unused, indent=0)}}}\n'
+        yield f'\n}},\n"unread": {json.dumps(self.unread, sort_keys=True)},'
+        yield f'\n"unused": {json.dumps(self.unused, indent=0)}}}\n'
 
 
 def journal_line(name: str, stamp: Stamp, entry: Entry | None) -> str:
@@ -184,14 +189,15 @@ def _version(record: Any) -> int:
 
 def _entry(fields: Any, version: int) -> Entry:
     *scalars, notes, unsupported = _item_fields(fields)
-    item = Item._make((*scalars, tuple(notes), tuple(unsupported)))
-    texts = item.name, item.source, _plain(item.file), item.error or ""
+    blank, name = (fields["blank"], fields["own_name"]) if version > 2 else (None, fields["name"])
+    item = Item._make((*scalars, tuple(notes), tuple(unsupported), blank))
+    texts = item.name, item.source, _plain(item.file), item.error or "", blank or "", name
     if not all(isinstance(text, str) for text in (*texts, *item.notes, *item.unsupported)):
         raise TypeError
     if version == 1:  # Its sources were absolute paths.
         source = Path(item.source)
-        return Entry(redact_item(item, source.name, source.parent), location_of(source), "")
-    return Entry(item, tuple(fields["location"].split()), fields["first_map"].strip())
+        return Entry(redact_item(item, source.name, source.parent), location_of(source), "", name)
+    return Entry(item, tuple(fields["location"].split()), fields["first_map"].strip(), name)
 
 
 def _plain(name: str) -> str:

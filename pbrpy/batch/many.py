@@ -29,6 +29,9 @@ def preview_many(
     *,
     format: str = "png",
     gltf: str = "scene",
+    azimuth: float | None = None,
+    elevation: float | None = None,
+    own_camera: bool = True,
     contact_sheet: bool = False,
     gallery: bool = False,
     overwrite: bool = False,
@@ -51,6 +54,8 @@ def preview_many(
     format: "png", "webp" or "jpg", whose background is by default dark grey.
     gltf: "scene" draws a glTF file that has meshes as one picture, whatever the `shape`.
         "materials" draws each of its materials on the shape.
+    azimuth, elevation: where to look from, in degrees: from +Z toward +X, and above the horizon.
+    own_camera: False ignores a scene's own camera, as either angle does.
     contact_sheet: also write `contact-sheet-001.png` and so on, with 100 pictures each.
     gallery: also write `index.html`, a page that searches the pictures.
     overwrite: replace files that pbrpy did not write. An input is never replaced.
@@ -67,7 +72,17 @@ def preview_many(
     from pbrpy.batch.run import run
     from pbrpy.batch.work import make_settings
 
-    settings = make_settings(format, gltf, tonemap, backend, device, normal_convention, dict(scene))
+    settings = make_settings(
+        format,
+        gltf,
+        tonemap,
+        backend,
+        device,
+        normal_convention,
+        (azimuth, elevation),
+        own_camera,
+        dict(scene),
+    )
     jobs = None if jobs is None else integer("jobs", jobs, 1, MAX_JOBS)
     listed = [paths] if isinstance(paths, str | os.PathLike) else paths
     inputs = [_locate(as_path("each of paths", path)) for path in listed]

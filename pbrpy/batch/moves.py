@@ -9,8 +9,8 @@ from pbrpy.batch.manifest import Entry, Key
 def match_moved(new: Sequence[Entry], gone: Sequence[Entry]) -> Mapping[Key, Entry]:
     """For each new entry, the earlier one of the same name whose path ends most like its own."""
     matches: dict[Key, Entry] = {}
-    names = {entry.item.name for entry in new}
-    left = {entry.key: entry for entry in gone if entry.item.name in names}
+    names = {entry.own_name for entry in new}
+    left = {entry.key: entry for entry in gone if entry.own_name in names}
     deepest = max(len(entry.location) for entry in new) if left else -1
     for depth in range(deepest, -1, -1):
         for by_source in True, False:
@@ -28,4 +28,4 @@ def match_moved(new: Sequence[Entry], gone: Sequence[Entry]) -> Mapping[Key, Ent
 
 def _ending(entry: Entry, depth: int, by_source: bool) -> object:
     item = entry.item
-    return item.name, item.occurrence, entry.location[::-1][:depth], by_source and item.source
+    return entry.own_name, item.occurrence, entry.location[::-1][:depth], by_source and item.source

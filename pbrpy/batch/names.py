@@ -21,6 +21,26 @@ SHEETS = re.compile(r"contact-sheet-\d+\.png")
 _MAX_BYTES = 200
 # What Windows takes for a device, whatever follows a dot, and the contact sheets.
 _RESERVED = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(\.|$)|contact-sheet(-\d+)?$")
+# What programs call a file or a folder that nobody has named, or that holds one format of an asset.
+_SAYS_NOTHING = re.compile(
+    r"(?:model|scene|mesh|object|asset|material|untitled|unnamed|export(?:ed)?|out(?:put)?|result"
+    r"|default|main|index|root|file|source|src|texture|preview|thumbnail|geometry|data"
+    r"|(?:gltf|glb|obj|usd[acz]?|mtlx|materialx)(?:[-_ ](?:binary|embedded|draco|ktx.*))?)s?",
+    re.IGNORECASE,
+)
+
+
+def telling(name: str, source: str) -> str:
+    """The name, or for one such as "model" from "chair/model.gltf", that of the nearest folder."""
+    *folders, file = source.split("/")
+    stem = stem_of(file)
+    # A file's unnamed materials are numbered.
+    number = name.removeprefix(stem)
+    if name.startswith(stem) and re.fullmatch(r"(_\d+)?", number) and _SAYS_NOTHING.fullmatch(stem):
+        for folder in reversed(folders):
+            if not _SAYS_NOTHING.fullmatch(folder):
+                return folder + number
+    return name
 
 
 def stem_of(file: str) -> str:

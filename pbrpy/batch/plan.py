@@ -54,8 +54,8 @@ def make_plan(
         item, file = task.entry.item, f"{stems[key]}.{suffix}"
         last = earlier[key].item if key in earlier else None
         if last and (last.status, last.file) == ("ok", file) and _is_current(file, task, manifest):
-            item = last if last.source == item.source else last._replace(source=item.source)
-            entry = Entry(item, task.entry.location, task.entry.first_map)
+            item = last._replace(name=item.name, source=item.source)
+            entry = task.entry._replace(item=item)
             plan.unchanged.append(task.reported(item))
         else:
             entry = task.entry._replace(item=item._replace(file=file))
@@ -98,5 +98,5 @@ def _stems(
         if folded(stem := names.stem_of(entry.item.file)) not in inputs
     }
     others = (names.stem_of(entry.item.file) for entry in absent if entry.item.status != "gone")
-    wanted = {key: task.found.name for key, task in library.items() if key not in kept}
+    wanted = {key: task.entry.item.name for key, task in library.items() if key not in kept}
     return kept | names.assign(wanted, [*inputs, *kept.values(), *others])

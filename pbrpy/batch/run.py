@@ -15,7 +15,7 @@ from pbrpy.batch import names
 from pbrpy.batch.dispatch import finished
 from pbrpy.batch.folder import Folder
 from pbrpy.batch.gallery import write_gallery
-from pbrpy.batch.items import Item, Report
+from pbrpy.batch.items import Item, Report, printable, tell_unread
 from pbrpy.batch.library import Task, list_library
 from pbrpy.batch.plan import make_plan
 from pbrpy.batch.sheets import write_sheets
@@ -44,7 +44,11 @@ def run(
     # All are listed before anything is written, since any may have an input in the output folder.
     library = list_library(paths, root, folder, settings)
     if not library:
-        raise ValueError(f"found no materials in {', '.join(repr(str(path)) for path in paths)}")
+        places = ", ".join(repr(str(path)) for path in paths)
+        unread = folder.manifest.unread
+        raise ValueError(
+            f"found no materials in {places}{f', only {tell_unread(unread)}' if unread else ''}"
+        )
     plan = make_plan(library, paths, folder, settings.suffix)
     del library  # Only the tasks are needed from here on.
     manifest = folder.manifest
@@ -67,6 +71,7 @@ def run(
         manifest=folder.path / previews.MANIFEST,
         contact_sheets=write_sheets(folder, shown) if contact_sheet else [],
         gallery=write_gallery(folder, shown) if gallery else None,
+        unread=dict(manifest.unread),
     )
     current = {item.file for item in shown if item.status == "ok"} | plan.spared
     current |= {names.GALLERY, *(path.name for path in report.contact_sheets)}
@@ -110,7 +115,7 @@ def _draw_all(
         bar = stack.enter_context(tqdm(total=len(tasks), unit=" previews", disable=hidden))
         for task, future in stack.enter_context(closing(finished(submit, tasks, window))):
             item = items[task.entry.key] = _store(task, _outcome(future), folder)
-            if item.error or item.unsupported:
+            if item.error or item.unsupported or item.blank:
                 with bar.external_write_mode(sys.stderr):
                     _log.warning("%s", _complaint(item))
             bar.update()
@@ -130,7 +135,9 @@ def _store(task: Task, outcome: Picture | str, folder: Folder) -> Item:
     """An error that every item would meet, such as a full disk, ends the run."""
     item = task.reported(task.entry.item)
     if isinstance(outcome, Picture):
-        drawn = item._replace(notes=outcome.notes, unsupported=outcome.unsupported)
+        drawn = item._replace(
+            notes=outcome.notes, unsupported=outcome.unsupported, blank=outcome.blank
+        )
         entry = task.recorded(drawn)
         try:
             folder.write(item.file, outcome.data, outcome.fingerprint, entry)
@@ -145,9 +152,9 @@ def _store(task: Task, outcome: Picture | str, folder: Folder) -> Item:
 
 
 def _complaint(item: Item) -> str:
-    problem = (
-        f"failed: {item.error}" if item.error else f"unsupported: {', '.join(item.unsupported)}"
+    problems = (
+        item.error and f"failed: {item.error}",
+        item.blank and f"is {item.blank}",
+        not item.error and item.unsupported and f"unsupported: {', '.join(item.unsupported)}",
     )
-    # A name must not be able to steer the terminal.
-    text = f"{item.name} ({item.source}) {problem}"
-    return "".join(c if c.isprintable() else ascii(c)[1:-1] for c in text)
+    return printable(f"{item.name} ({item.source}) {'; '.join(x for x in problems if x)}")

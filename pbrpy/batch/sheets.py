@@ -51,7 +51,8 @@ def _caption(item: Item) -> str:
     stem = names.stem_of(item.file)
     half = _LONGEST_CAPTION // 2
     short = stem if len(stem) <= _LONGEST_CAPTION else f"{stem[:half]}...{stem[-half:]}"
-    return f"{short} (partial)" if item.unsupported else short
+    remark = item.blank or (item.unsupported and "partial")
+    return f"{short} ({remark})" if remark else short
 
 
 def _draw_page(folder: Path, page: Sequence[Item]) -> bytes:

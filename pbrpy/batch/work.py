@@ -2,16 +2,21 @@
 
 import hashlib
 import os
-from functools import lru_cache
+from functools import lru_cache, partial
 from pathlib import Path
 from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
 
 from pbrpy._base import VERSION
 from pbrpy._base.arguments import choice
 from pbrpy._base.cache import passing
 from pbrpy._base.errors import GLError
 from pbrpy.backends import BACKENDS
+from pbrpy.batch.blanks import blankness
 from pbrpy.batch.fingerprints import Inputs
+from pbrpy.batch.framing import Framing, check_framing
 from pbrpy.batch.items import GLTF_SUBJECTS
 from pbrpy.batch.manifest import digest
 from pbrpy.batch.names import SUFFIXES
@@ -23,9 +28,10 @@ from pbrpy.loading import Found
 from pbrpy.meshes.mesh import as_mesh
 from pbrpy.models.material import Material
 from pbrpy.models.model import Model
+from pbrpy.rendering.mesh_render import _shape_of as mesh_shape
 from pbrpy.rendering.options import MAX_SIDE, check_options
 from pbrpy.rendering.render import preview
-from pbrpy.rendering.shapes import SHAPES
+from pbrpy.rendering.shapes import SHAPES, Shape
 from pbrpy.scenes.scene import Scene
 
 DARK_GREY = "#22252b"
@@ -36,6 +42,7 @@ class Settings(NamedTuple):
 
     keywords: dict[str, Any]
     search: dict[str, Any]
+    framing: Framing
     suffix: str
     device: int | str | None
     fingerprint: str
@@ -44,6 +51,9 @@ class Settings(NamedTuple):
     def summary(self) -> dict[str, object]:
         """For a reader of the manifest."""
         given = self.keywords | self.search | {"format": self.suffix, "device": self.device}
+        given |= {
+            name: getattr(self.framing, name) for name in ("azimuth", "elevation", "own_camera")
+        }
         return {"pbrpy": VERSION} | {
             name: value if isinstance(value, str | int | float | None) else redact(repr(value))
             for name, value in given.items()
@@ -55,6 +65,7 @@ class Picture(NamedTuple):
     fingerprint: str
     notes: tuple[str, ...]
     unsupported: tuple[str, ...]
+    blank: str | None
 
 
 def make_settings(
@@ -64,6 +75,8 @@ def make_settings(
     backend: str,
     device: int | str | Device | None,
     normal_convention: str,
+    angles: tuple[float | None, float | None],
+    own_camera: bool,
     scene: dict[str, Any],
 ) -> Settings:
     """Check the options once, so that a mistake in them is not reported for every item."""
@@ -85,15 +98,18 @@ def make_settings(
     if FORMATS[f".{suffix}"] == "JPEG" and setup.background is None:
         scene["background"] = DARK_GREY
         setup = check_options(True, tonemap, **scene)
+    framing = check_framing(*angles, own_camera, (setup.width, setup.height), setup.shadow)
+    if framing.has_angles and setup.camera is not None:
+        raise ValueError("give either a camera, or an azimuth and an elevation")
     panoramas = [e._identity for e in setup if isinstance(e, Environment)]
     # Of a set's several resolutions, this is enough where the shape is nearest.
     resolution = min(2 * max(setup.width, setup.height), MAX_SIDE)
     search = {"normal_convention": normal_convention, "resolution": resolution, "scenes": scenes}
     view = setup._asdict() | {"shape": mesh_identity or setup.shape.name}
     view["meters_lamps"] = "exposure" not in scene
-    fingerprint = digest(VERSION, view, panoramas, search, suffix, backend, device)
+    fingerprint = digest(VERSION, view, panoramas, search, framing, suffix, backend, device)
     keywords = {**scene, **mesh, "tonemap": tonemap, "backend": backend}
-    return Settings(keywords, search, suffix, device, fingerprint, os.urandom(8))
+    return Settings(keywords, search, framing, suffix, device, fingerprint, os.urandom(8))
 
 
 def _take_mesh(scene: dict[str, Any]) -> tuple[dict[str, Any], str | None]:
@@ -125,21 +141,50 @@ def check_renderer(settings: Settings) -> None:
     preview(Material(), **keywords)
 
 
+def _keywords_for(subject: Model | Scene, settings: Settings) -> dict[str, Any]:
+    keywords, framing = dict(settings.keywords), settings.framing
+    if isinstance(subject, Scene):
+        keywords.pop("shape", None)
+        keywords["camera"] = keywords.get("camera") or framing.of_scene(subject)
+    elif framing.has_angles:
+        keywords["camera"] = framing.of_shape(_shape_in(keywords))
+    return keywords
+
+
+def _shape_in(keywords: dict[str, Any]) -> Shape:
+    given = keywords.get("shape", "sphere")
+    return SHAPES.get(given) or mesh_shape(as_mesh(given)._flat(False))
+
+
+def _coverage(
+    subject: Model | Scene, keywords: dict[str, Any], framing: Framing, pixels: NDArray[np.uint8]
+) -> NDArray[np.uint8]:
+    if keywords.get("background") is not None or framing.shadow:
+        kept = {name: keywords[name] for name in ("size", "shape", "backend") if name in keywords}
+        camera = keywords.get("camera") or framing.of_shape(_shape_in(keywords))
+        pixels = preview(subject, lights=[], camera=camera, **kept)
+    return pixels[..., 3]
+
+
 def draw(found: Found, inputs: Inputs, settings: Settings) -> Picture | str:
     """The picture's file, or why there is none. It writes nothing, so it can be run again."""
     _choose_device(settings.device, settings.run)
     try:
         with passing():
-            keywords = dict(settings.keywords)
             subject: Model | Scene
             if found.scene:
-                keywords.pop("shape", None)
                 (subject, unsupported), notes = found.scene(), found.notes
             else:
                 subject, notes, unsupported = found.read()
+            keywords = _keywords_for(subject, settings)
             pixels = preview(subject, **keywords)
+            blank = None
+            if keywords.get("output") is None:
+                blank = blankness(
+                    pixels, partial(_coverage, subject, keywords, settings.framing, pixels)
+                )
         data = encode(FORMATS[f".{settings.suffix}"], pixels)
-        return Picture(data, inputs.fingerprint(), notes, unsupported)
+        return Picture(data, inputs.fingerprint(), notes, unsupported, blank)
     except Exception as error:  # Whatever one file provokes, the others go on.
         return cause_of(error)
 

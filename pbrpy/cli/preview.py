@@ -24,7 +24,7 @@ from pbrpy.rendering.shapes import SHAPES
 _PASSED_ON = (
     *("size", "shape", "environment", "tonemap", "exposure", "background", "shadow", "format"),
     *("contact_sheet", "gallery", "overwrite", "root", "backend", "device", "jobs", "progress"),
-    *("normal_convention", "gltf"),
+    *("normal_convention", "gltf", "azimuth", "elevation", "own_camera"),
 )
 
 
@@ -51,6 +51,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--shape", metavar="NAME|FILE", help=f"{', '.join(SHAPES)}, shader_ball or a mesh file")
     add("--gltf", choices=GLTF_SUBJECTS, help="what to draw of a glTF file (default: scene)")
     add("--environment", metavar="NAME|FILE", help="studio (default), outdoor, white or a panorama")
+    add("--environment-rotation", type=float, metavar="DEGREES", help="anticlockwise from above")
+    add("--azimuth", type=float, metavar="DEGREES", help="the view's angle from +Z toward +X")
+    add("--elevation", type=float, metavar="DEGREES", help="the view's angle above the horizon")
+    add("--own-camera", action=argparse.BooleanOptionalAction, help="use a scene's (the default)")
     add("--tonemap", choices=[name for name in TONEMAPS if name], help="(default: neutral)")
     add("--exposure", type=float, metavar="STOPS", help="(default: 0, or lower for a lamp)")
     add("--background", metavar="COLOR", help="'#22252b', environment or transparent (default)")
@@ -68,6 +72,10 @@ def run(arguments: argparse.Namespace) -> int:
     start = time.perf_counter()
     given = vars(arguments)
     options: dict[str, Any] = {name: given[name] for name in _PASSED_ON if given[name] is not None}
+    if arguments.environment_rotation is not None:
+        options["environment"] = pbrpy.Environment(
+            arguments.environment or "studio", rotation=arguments.environment_rotation
+        )
     try:
         with ExitStack() as stack:
             if arguments.scheduler:

@@ -1,7 +1,7 @@
 """Materials from files: texture sets, glTF, MaterialX and tables."""
 
 from pbrpy.loading.finding import find
-from pbrpy.loading.found import Found, Loaded
+from pbrpy.loading.found import UNREADABLE as UNREADABLE, Found, Loaded
 from pbrpy.loading.library import Materials, load_materials
 from pbrpy.loading.scenes import load_scene
 

@@ -9,6 +9,8 @@ from typing import NamedTuple, NoReturn
 from pbrpy.loading.parameters import AnyMaterial
 from pbrpy.scenes.scene import Scene
 
+UNREADABLE = "pbrpy does not read this kind of file"
+
 
 class Loaded(NamedTuple):
     material: AnyMaterial
@@ -27,6 +29,7 @@ class Found:
     notes: what was decided, and the files that were not used.
     unsupported: what the model cannot represent, by name.
     scene: for a whole glTF scene, a picklable callable that returns it and what it leaves out.
+    unread: those of the files in its notes that are of no kind that pbrpy reads.
     """
 
     name: str
@@ -36,6 +39,7 @@ class Found:
     notes: tuple[str, ...] = ()
     unsupported: tuple[str, ...] = ()
     scene: Callable[[], tuple[Scene, tuple[str, ...]]] | None = None
+    unread: tuple[Path, ...] = ()
 
     @classmethod
     def failed(cls, name: str, source: Path, cause: object, files: Iterable[Path] = ()) -> "Found":

@@ -16,6 +16,7 @@ _ANGLES = np.arange(64) * (2 * math.pi / 64)
 _CIRCLE = np.stack([np.cos(_ANGLES), np.sin(_ANGLES)], -1) / math.cos(math.pi / 64)
 _FOV = 35.0
 _MARGIN = 1.08
+SHADOW_ELEVATION = 14.0  # the least from which the ground shows well
 
 
 def _rings(radius: float, *heights: float) -> Points:
@@ -95,13 +96,18 @@ def distance_to(shape: Shape, camera: Camera) -> float:
     return distance
 
 
-def framing_camera(shape: Shape, width: int, height: int, *, shadow: bool, rotates: bool) -> Camera:
-    """In the shape's own space. A portrait image has the margin across that others have down."""
+def framing_camera(
+    shape: Shape, width: int, height: int, *, shadow: bool, rotates: bool, exact: bool = False
+) -> Camera:
+    """In the shape's own space. A portrait image has the margin across that others have down.
+
+    exact: looks from just the shape's `view`, and centres it across the picture too.
+    """
     slope = math.tan(math.radians(_FOV) / 2)
     fov = (
         min(2 * math.degrees(math.atan(slope * height / width)), 179.0) if height > width else _FOV
     )
-    if shape.name == "sphere" and not shadow:
+    if shape.name == "sphere" and not (shadow or exact):
         return Camera(fov=fov)
 
     azimuth, elevation = map(math.radians, shape.view)
@@ -111,7 +117,7 @@ def framing_camera(shape: Shape, width: int, height: int, *, shadow: bool, rotat
         swept = radii * _CIRCLE[::4] / math.cos(math.pi / 16)
         points = np.insert(swept, 1, points[:, 1:2], -1).reshape(-1, 3)
     if shadow:
-        elevation = max(elevation, math.radians(14))
+        elevation = elevation if exact else max(elevation, math.radians(SHADOW_ELEVATION))
         points = np.concatenate([points, shadow_outline(shape) * (0.92, 1, 0.92)])
     level = math.cos(elevation)
     back = np.array([level * math.sin(azimuth), math.sin(elevation), level * math.cos(azimuth)])
@@ -125,7 +131,8 @@ def framing_camera(shape: Shape, width: int, height: int, *, shadow: bool, rotat
     longer = (max(width / height, 1), max(height / width, 1)) if shape.name == "mesh" else (1, 1)
     run, rise = slope * longer[0], slope * longer[1]
     top, bottom = (heights / rise + depth).max(), (depth - heights / rise).max()
-    distance = max((top + bottom) / 2, (np.abs(points @ right) / run + depth).max())
-    target = up * rise * (top - bottom) / 2
+    sides = [(sign * points @ right / run + depth).max() for sign in (1, -1)]
+    distance = max((top + bottom) / 2, sum(sides) / 2 if exact else max(sides))
+    target = up * rise * (top - bottom) / 2 + exact * right * run * (sides[0] - sides[1]) / 2
     # A mesh that has collapsed to a point fits at any distance.
     return Camera(target + back * (distance or 1.0), target, fov=fov)

@@ -53,7 +53,7 @@ def test_a_bad_item_is_reported_and_tried_again(add, run, library, out, caplog):
     assert "bad\\x1b" in caplog.text
     assert "\x1b" not in caplog.text
     manifest = json.loads((out / "manifest.json").read_text())
-    assert (manifest["format"], manifest["version"]) == ("pbrpy-previews", 2)
+    assert (manifest["format"], manifest["version"]) == ("pbrpy-previews", 3)
     assert [(i["status"], i["error"]) for i in manifest["items"]] == [
         ("ok", None),
         ("failed", bad.error.replace(f"{library}/", "")),
@@ -168,8 +168,8 @@ def test_a_manifest_of_a_later_version_or_with_paths_is_refused(add, run, out):
     add("a.gltf", "a")
     path = run().manifest
     text = path.read_text()
-    path.write_text(text.replace('"version": 2', '"version": 3'))
-    with pytest.raises(ValueError, match="version 3"):
+    path.write_text(text.replace('"version": 3', '"version": 4'))
+    with pytest.raises(ValueError, match="version 4"):
         run(overwrite=True)
     path.write_text(text.replace('"a.png"', '"../a.png"'))
     with pytest.raises(FileExistsError, match="manifest"):

@@ -94,7 +94,7 @@ def test_a_folder_of_version_1_keeps_its_names_and_loses_its_paths(has_moved, tm
     }
     assert [item.name for item in report.failed] == ["bad"]
     manifest = json.loads(report.manifest.read_text())
-    assert manifest["version"] == 2
+    assert manifest["version"] == 3
     assert [item["name"] for item in manifest["items"] if item["status"] == "gone"] == ["old"]
     assert "oak-3.png" in report.gallery.read_text()
     assert files_that_mention(out, WRITTEN_IN, str(tmp_path)) == []

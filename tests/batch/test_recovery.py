@@ -20,12 +20,13 @@ def run_apart(add, library, out):
     """Run in a new process, after some set-up."""
     add("a.gltf", *NAMES)
 
-    def start(setup, exposure=0):
+    def start(setup, exposure=None):
         source = "import os, pathlib, signal, sys, pbrpy\n"
         # A shell's background job inherits an ignored SIGINT.
         source += "signal.signal(signal.SIGINT, signal.default_int_handler)\n"
         source += textwrap.dedent(setup)
-        source += f"pbrpy.preview_many(*sys.argv[1:], size=16, exposure={exposure})"
+        options = {} if exposure is None else {"exposure": exposure}
+        source += f"pbrpy.preview_many(*sys.argv[1:], size=16, **{options})"
         # Under a limit on file sizes, Python would leave truncated bytecode files behind.
         command = [sys.executable, "-B", "-c", source, library, out]
         return subprocess.run(command, capture_output=True, text=True, timeout=60)

@@ -41,8 +41,9 @@ def model(library):
 
 def test_a_file_with_meshes_is_drawn_as_its_scene(run, model, add, out):
     add("swatch.gltf", "swatch")
-    assert names(run(shape="cube").rendered) == ["scene", "swatch"]
-    expected = pbrpy.preview(pbrpy.load_scene(model), size=16)
+    camera = pbrpy.Camera((1, 2, 4))
+    assert names(run(shape="cube", camera=camera).rendered) == ["scene", "swatch"]
+    expected = pbrpy.preview(pbrpy.load_scene(model), size=16, camera=camera)
     np.testing.assert_array_equal(pixels(out / "scene.png"), expected)
 
 

@@ -41,5 +41,5 @@ def test_a_missing_driver_is_one_error_with_status_2(command, no_driver):
 
 def test_the_demo_library_previews_whole(tmp_path, capsys):
     assert preview_library.main(tmp_path) == 0
-    assert "14 rendered, 0 unchanged, 0 failed; 1 with unsupported" in capsys.readouterr().out
-    assert "subsurface" in (tmp_path / "previews/index.html").read_text()
+    assert "14 rendered, 0 unchanged, 0 failed (" in capsys.readouterr().out
+    assert (tmp_path / "previews/index.html").read_text().count('<figure class="complete">') == 14

@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from pbrpy.loading.found import UNREADABLE
 from pbrpy.loading.texture_sets.names import SUFFIXES, Map, is_image
 from pbrpy.loading.texture_sets.vocabulary import IGNORED, LAST_RESORT_COLOR, UNSUPPORTED, Use
 
@@ -72,7 +73,7 @@ def unused(file: str, reason: str) -> str:
 
 
 def why_stray(file: str) -> str:
-    return "it is no map of a texture set" if is_image(file) else "it is no image that pbrpy reads"
+    return "it is no map of a texture set" if is_image(file) else UNREADABLE
 
 
 def _order(map: Map, use: Use, wanted: int | None) -> tuple[int, ...]:

@@ -10,7 +10,7 @@ from pbrpy.loading.found import Found
 from pbrpy.loading.maps import Opener, open_files
 from pbrpy.loading.texture_sets.build import build
 from pbrpy.loading.texture_sets.grouping import group
-from pbrpy.loading.texture_sets.names import Map
+from pbrpy.loading.texture_sets.names import Map, is_image
 from pbrpy.loading.texture_sets.plan import Preferences, make_plan, unused, why_stray
 
 IsTaken = Callable[[Path, str], bool]
@@ -39,8 +39,9 @@ class Search:
                 continue
             # The first set answers for the files that belong to none.
             found = self._describe(folder, maps, archive)
+            unread = tuple(folder / file for file in strays if not is_image(file))
             notes, strays = (*found.notes, *(unused(x, why_stray(x)) for x in strays)), []
-            yield replace(found, notes=notes)
+            yield replace(found, notes=notes, unread=unread)
         for file in strays:
             self.on_unused(folder / file, why_stray(file))
 
