@@ -96,6 +96,9 @@ def kernel_units(compiler: str, instruction_sets: dict[str, list[str]]) -> list[
             kinds += [
                 (n, n, []) for n, (_, made) in generate.KERNEL_FILES.items() if precision in made
             ]
+            for name, interior in generate.INTERIORS.items() if single else ():
+                files = [f'-DMODEL="model_{name}.h"', f'-DINTERIOR="models/interior/{interior}.h"']
+                kinds.append((f"scatter_{name}", "scatter", files))
             for name, file, extra in kinds:
                 symbol = f"{name}_{isa}_{precision}"
                 source = f"csrc/cpu/kernels/{file}.c"

@@ -13,6 +13,7 @@ from pbrpy._base.declarations import defines, enumeration  # noqa: E402
 
 PRECISIONS = ("f32", "f64")
 MODELS = tuple(schema.MODELS)
+INTERIORS = schema.INTERIORS
 # The other files of csrc/cpu/kernels/, in InstructionSet's order: what each defines, and for which
 # precisions.
 KERNEL_FILES = {
@@ -21,6 +22,8 @@ KERNEL_FILES = {
     "image": ("ImageKernels", ("f32",)),
     "raster": ("RasterKernels", ("f32",)),
     "mips": ("MipKernels", ("f32",)),
+    "traversal": ("TraversalKernels", ("f32",)),
+    "paths": ("PathKernels", ("f32",)),
 }
 
 
@@ -57,6 +60,15 @@ def _codes() -> str:
         + "".join(enumeration(name, [*kind._fields, "size"]) for name, kind in tuples.items())
         + _list_macro("ENVIRONMENT_TABLES", kernel.EnvironmentTables._fields)
         + _list_macro("MESH_TABLES", kernel.MeshTables._fields)
+    )
+
+
+def _path_codes() -> str:
+    return (
+        '#include "cpu/table.h"\n'
+        + declarations.declare_path_codes()
+        + enumeration("traced_scene", [*kernel.TracedScene._fields, "size"])
+        + _list_macro("LIGHT_TABLES", kernel.LightTables._fields)
     )
 
 
@@ -172,7 +184,8 @@ def _catalogue(instruction_sets: Sequence[str]) -> str:
     for isa in instruction_sets:
         models = _braces(addresses(f"{name}_{isa}", "ModelKernels", PRECISIONS) for name in MODELS)
         others = [addresses(f"{name}_{isa}", *kind) for name, kind in KERNEL_FILES.items()]
-        sets.append(_braces([f'"{isa}"', models, *others]))
+        scatter = (addresses(f"scatter_{name}_{isa}", "ScatterKernels", ["f32"]) for name in MODELS)
+        sets.append(_braces([f'"{isa}"', models, *others, _braces(scatter)]))
     return (
         "".join(externs)
         + _array("InstructionSet instruction_sets", [*sets, "{0}"])
@@ -209,6 +222,8 @@ def write_sources(folder: Path, instruction_sets: Sequence[str]) -> list[Path]:
     files = {
         "codes.h": _codes(),
         "records.h": declarations.declare_records(),
+        "path_codes.h": _path_codes(),
+        "path_records.h": declarations.declare_record("Tracing", schema.TRACING),
         "term_list.h": _list_macro("TERMS", (f"{name}, {_arity(name)}" for name in schema.TERMS)),
         **{f"model_{name}.h": _model(name) for name in MODELS},
         "conversion_kernels.h": _conversion_kernels(),

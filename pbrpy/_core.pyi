@@ -4,7 +4,7 @@ from typing import Any, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from pbrpy._base.kernel import FlatScene, Kernel, Rows, Window
+from pbrpy._base.kernel import FlatScene, Kernel, Rows, TracedScene, Window
 from pbrpy._base.mips import Planes, Texels
 
 _T = TypeVar("_T")
@@ -39,6 +39,15 @@ def shrink(texels: Texels, across: int, down: int, /) -> Planes: ...
 def mipmap(texels: Texels, skipped: int, gathered: bool, out: Rows, /) -> tuple[float, float]: ...
 def render(scene: FlatScene, out: NDArray[Any], /) -> None: ...
 def render_mesh(scene: FlatScene, flags: bytes, window: Window, out: NDArray[Any], /) -> None: ...
+
+# The members of a `Bvh` whose nodes have 4, 8 or 16 children.
+def build_bvh(vertices: Rows, triangles: Rows, width: int, /) -> tuple[object, Rows, Rows]: ...
+
+# As `Implementation.trace` in pbrpy/backends/__init__.py.
+def trace(scene: TracedScene, pixels: Rows, samples: int, out: Rows, /) -> None: ...
+
+# Puts the scene's backdrop behind a linear (H, W, 4) image, and tone maps it if the scene says so.
+def finish_picture(scene: FlatScene, linear: Rows, out: NDArray[Any], /) -> None: ...
 
 # Fills an (H, W, 4) image as `Filtering` in csrc/cpu/kernel.h says.
 def filter_environment(

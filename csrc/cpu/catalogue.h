@@ -6,6 +6,7 @@
 
 #include "cpu/kernel.h"
 #include "cpu/mips.h"
+#include "cpu/paths.h"
 #include "cpu/raster.h"
 
 typedef struct {
@@ -45,6 +46,9 @@ typedef struct {
     const ImageKernels *image;
     const RasterKernels *raster;
     const MipKernels *mips;
+    const TraversalKernels *traversal;
+    const PathKernels *paths;
+    const ScatterKernels *scatter[MODEL_COUNT];
 } InstructionSet;
 
 extern const Fields model_parameters[MODEL_COUNT];

@@ -1,7 +1,5 @@
 #include "cpu/images.h"
 
-#include "cpu/stages.h"
-
 #define TONE_MAP_TASK_PIXELS ((ptrdiff_t)RUN_PIXELS * 64)
 
 static void tone_map_task(const Job *job, ptrdiff_t task, int seat) {
@@ -20,6 +18,25 @@ static void tone_map_task(const Job *job, ptrdiff_t task, int seat) {
 void tone_map_prepare(ToneMapJob *tone_map) {
     job_init(&tone_map->job, tone_map_task, pieces(tone_map->pixels, TONE_MAP_TASK_PIXELS));
 }
+
+static void finish_row(const Job *job, ptrdiff_t row, int seat) {
+    (void)seat;
+    const FinishJob *finish = (const FinishJob *)job;
+    const ImageKernels *kernels = finish->binding->image_kernels;
+    ptrdiff_t bytes = pixel_bytes(&finish->binding->first.settings);
+    PIXELS_BUFFER(pixels);
+    for (ptrdiff_t column = 0; column < finish->width; column += RUN_PIXELS) {
+        ptrdiff_t at = row * finish->width + column;
+        int count = run_length(column, finish->width);
+        Run run = {.x = centred(column, finish->width),
+                   .y = centred(row, finish->height),
+                   .vectors = (int)pieces(count, kernels->lanes)};
+        kernels->load(finish->linear + at * PIXEL_FLOATS, pixels, count);
+        stages_finish(finish->binding, &run, pixels, finish->out + at * bytes, count);
+    }
+}
+
+void finish_prepare(FinishJob *finish) { job_init(&finish->job, finish_row, finish->height); }
 
 static void filter_row(const Job *job, ptrdiff_t row, int seat) {
     (void)seat;

@@ -1,8 +1,8 @@
 // Jobs that make one image from another.
 #pragma once
 
-#include "cpu/kernel.h"
 #include "cpu/pool.h"
+#include "cpu/stages.h"
 
 // From linear pixels to display ones.
 typedef struct {
@@ -14,6 +14,15 @@ typedef struct {
     unsigned char *out;
 } ToneMapJob;
 
+// Puts a scene's backdrop behind linear pixels, and writes them as its settings say.
+typedef struct {
+    Job job;
+    const MaterialBinding *binding;
+    const float *linear;
+    ptrdiff_t height, width;
+    char *out;
+} FinishJob;
+
 typedef struct {
     Job job;
     const ImageKernels *image_kernels;
@@ -24,4 +33,5 @@ typedef struct {
 
 // These make `job` ready to run, once the caller has filled the rest.
 void tone_map_prepare(ToneMapJob *tone_map);
+void finish_prepare(FinishJob *finish);
 void filter_prepare(FilterJob *filter);

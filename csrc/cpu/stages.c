@@ -1,15 +1,26 @@
 #include "cpu/stages.h"
 
+#include <string.h>
+
+const void *const *stages_read_textures(const MaterialBinding *binding,
+                                        const RenderParameters *render, const Run *run,
+                                        RunTexels *texels) {
+    if (binding->texture_count == 0 && !render->settings.material.vertex_colors) {
+        return NULL;
+    }
+    memset((void *)texels->by_parameter, 0, sizeof texels->by_parameter);
+    for (int k = 0; k < binding->texture_count; k++) {
+        binding->image_kernels->read_texture(render, run, &binding->textures[k], texels->values[k]);
+        texels->by_parameter[binding->textures[k].settings.field] = texels->values[k];
+    }
+    return texels->by_parameter;
+}
+
 void stages_shade(const MaterialBinding *binding, const RenderParameters *render, Run run,
                   float *pixels) {
     const Settings *settings = &render->settings;
-    PIXELS_BUFFER(values[MAX_PARAMETERS]);
-    const void *texels[MAX_PARAMETERS] = {0};
-    for (int k = 0; k < binding->texture_count; k++) {
-        binding->image_kernels->read_texture(render, &run, &binding->textures[k], values[k]);
-        texels[binding->textures[k].settings.field] = values[k];
-    }
-    run.texels = binding->texture_count > 0 || settings->material.vertex_colors ? texels : NULL;
+    RunTexels texels;
+    run.texels = stages_read_textures(binding, render, &run, &texels);
     if (settings->aov >= AOV_DEPTH) {
         binding->model_kernels->output_data(render, &run, pixels);
         return;

@@ -10,6 +10,7 @@
 typedef struct {
     const ImageKernels *image_kernels;
     const ModelKernels *model_kernels;
+    const ScatterKernels *scatter_kernels;
     RenderParameters first; // of the first material
     int materials;
     int fields; // rows of parameters for each
@@ -22,6 +23,16 @@ static inline RenderParameters bind_material(const MaterialBinding *binding, ptr
     render.parameters += material * binding->fields * 4;
     return render;
 }
+
+typedef struct {
+    PIXELS_BUFFER(values[MAX_PARAMETERS]);
+    const void *by_parameter[MAX_PARAMETERS];
+} RunTexels;
+
+// Returns what `Run.texels` should be.
+const void *const *stages_read_textures(const MaterialBinding *binding,
+                                        const RenderParameters *render, const Run *run,
+                                        RunTexels *texels);
 
 // From the run's hits to linear, premultiplied pixels.
 void stages_shade(const MaterialBinding *binding, const RenderParameters *render, Run run,

@@ -40,6 +40,9 @@ int core_read_kernel(PyObject *kernel, Options *options);
 // Of a Kernel that has been read: the callable that stands in for its BRDF, or null.
 PyObject *core_kernel_callable(PyObject *kernel);
 
+// The callable's answers as a C-contiguous (N, 3) array, or null with an exception.
+PyObject *core_answer(const Tape *tape, PyObject *callable);
+
 // As core_finish, for a job that reads `options` and whose floats have `size` bytes.
 bool core_finish_with_callback(Job *job, Options *options, int size, PyObject *callable);
 
@@ -59,6 +62,9 @@ PyObject *core_shrink(PyObject *module, PyObject *args);
 PyObject *core_mipmap(PyObject *module, PyObject *args);
 PyObject *core_render(PyObject *module, PyObject *args);
 PyObject *core_render_mesh(PyObject *module, PyObject *args);
+PyObject *core_build_bvh(PyObject *module, PyObject *args);
+PyObject *core_trace(PyObject *module, PyObject *args);
+PyObject *core_finish_picture(PyObject *module, PyObject *args);
 PyObject *core_filter_environment(PyObject *module, PyObject *args);
 PyObject *core_tone_map(PyObject *module, PyObject *args);
 int core_add_terms(PyObject *module);

@@ -1,8 +1,7 @@
 // Runs a job whose BRDF is a Python callable. See cpu/tape.h.
 #include "python/core.h"
 
-// The callable's answers as a C-contiguous (N, 3) array, or null with an exception.
-static PyObject *answer(const Tape *tape, PyObject *callable) {
+PyObject *core_answer(const Tape *tape, PyObject *callable) {
     npy_intp count = (npy_intp)tape->recorded;
     int type = tape->size == 4 ? NPY_FLOAT : NPY_DOUBLE;
     PyObject *queries = PyArray_SimpleNew(2, ((npy_intp[]){count, QUERY_NUMBERS}), type);
@@ -34,7 +33,7 @@ static bool run_task_twice(Job *job, ptrdiff_t task, Tape *tape, PyObject *calla
     if (tape->recorded == 0) {
         return true;
     }
-    PyObject *answers = answer(tape, callable);
+    PyObject *answers = core_answer(tape, callable);
     if (answers == NULL) {
         return false;
     }

@@ -157,6 +157,8 @@ GUARD_VARARGS(shrink)
 GUARD_VARARGS(mipmap)
 GUARD_VARARGS(render)
 GUARD_VARARGS(render_mesh)
+GUARD_VARARGS(trace)
+GUARD_VARARGS(finish_picture)
 GUARD_VARARGS(filter_environment)
 GUARD_VARARGS(tone_map)
 
@@ -170,6 +172,9 @@ static PyMethodDef methods[] = {
     {"mipmap", guarded_mipmap, METH_VARARGS, NULL},
     {"render", guarded_render, METH_VARARGS, NULL},
     {"render_mesh", guarded_render_mesh, METH_VARARGS, NULL},
+    {"build_bvh", core_build_bvh, METH_VARARGS, NULL},
+    {"trace", guarded_trace, METH_VARARGS, NULL},
+    {"finish_picture", guarded_finish_picture, METH_VARARGS, NULL},
     {"filter_environment", guarded_filter_environment, METH_VARARGS, NULL},
     {"tone_map", guarded_tone_map, METH_VARARGS, NULL},
     {"with_large_stack", core_with_large_stack, METH_O, NULL},

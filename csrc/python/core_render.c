@@ -36,6 +36,34 @@ PyObject *core_render(PyObject *Py_UNUSED(module), PyObject *args) {
     return ok ? Py_NewRef(Py_None) : NULL;
 }
 
+static bool finish_picture(const Scene *scene, PyArrayObject *linear, PyArrayObject *out) {
+    int type = scene->bindings->first.settings.display ? NPY_UINT8 : NPY_FLOAT;
+    if (!core_require(holds_rows(linear, NPY_FLOAT, 3) && holds_rows(out, type, 3)
+                      && PyArray_ISWRITEABLE(out) && PyArray_SAMESHAPE(linear, out))) {
+        return false;
+    }
+    FinishJob finish = {.binding = scene->bindings,
+                        .linear = PyArray_DATA(linear),
+                        .height = PyArray_DIM(out, 0),
+                        .width = PyArray_DIM(out, 1),
+                        .out = PyArray_DATA(out)};
+    finish_prepare(&finish);
+    return core_finish(&finish.job);
+}
+
+PyObject *core_finish_picture(PyObject *Py_UNUSED(module), PyObject *args) {
+    PyObject *flat = NULL;
+    PyArrayObject *linear = NULL;
+    PyArrayObject *out = NULL;
+    if (!PyArg_ParseTuple(args, "OO!O!", &flat, &PyArray_Type, &linear, &PyArray_Type, &out)) {
+        return NULL;
+    }
+    Scene scene;
+    bool ok = core_read_scene(flat, &scene) && finish_picture(&scene, linear, out);
+    core_release_scene(&scene);
+    return ok ? Py_NewRef(Py_None) : NULL;
+}
+
 PyObject *core_filter_environment(PyObject *Py_UNUSED(module), PyObject *args) {
     PyObject *source = NULL;
     PyObject *taps = NULL;

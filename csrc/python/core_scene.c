@@ -59,6 +59,7 @@ static bool read_binding(PyObject *tuple, Scene *scene, MaterialBinding *binding
     const InstructionSet *set = instruction_set_in_use();
     binding->image_kernels = set->image;
     binding->model_kernels = set->models[model][0];
+    binding->scatter_kernels = set->scatter[model];
     binding->fields = model_parameters[model].count;
     binding->materials = (int)PyArray_DIM((PyArrayObject *)rows, 0);
     binding->first.parameters = PyArray_DATA((PyArrayObject *)rows);
@@ -70,7 +71,7 @@ static bool read_binding(PyObject *tuple, Scene *scene, MaterialBinding *binding
            && read_textures(PyTuple_GetItem(tuple, BINDING_TEXTURES), binding);
 }
 
-static bool read_tables(PyObject *tuple, Table *const *tables, Py_ssize_t count) {
+bool core_read_tables(PyObject *tuple, Table *const *tables, Py_ssize_t count) {
     bool ok = is_tuple(tuple, count, count);
     for (Py_ssize_t k = 0; ok && k < count; k++) {
         ok = core_read_table(PyTuple_GetItem(tuple, k), tables[k]);
@@ -85,14 +86,15 @@ static bool read_frame(PyObject *flat, RenderParameters *frame) {
     Table *mesh[] = {MESH_TABLES(ADDRESS)};
     const Settings *s = &frame->settings;
     Table constants = {0};
-    bool ok = core_read_codes(PyTuple_GetItem(flat, SCENE_SETTINGS), &frame->settings,
-                              offsetof(Settings, material))
-              && core_read_table(PyTuple_GetItem(flat, SCENE_CONSTANTS), &constants)
-              && core_require(s->lights >= 0 && s->pairs >= 0 && s->suns >= 0
-                              && constants.count == LIGHT_ROW + (ptrdiff_t)s->lights * LIGHT_ROWS)
-              && read_tables(PyTuple_GetItem(flat, SCENE_ENVIRONMENT), environment,
-                             sizeof environment / sizeof *environment)
-              && read_tables(PyTuple_GetItem(flat, SCENE_MESH), mesh, sizeof mesh / sizeof *mesh);
+    bool ok =
+        core_read_codes(PyTuple_GetItem(flat, SCENE_SETTINGS), &frame->settings,
+                        offsetof(Settings, material))
+        && core_read_table(PyTuple_GetItem(flat, SCENE_CONSTANTS), &constants)
+        && core_require(s->lights >= 0 && s->pairs >= 0 && s->suns >= 0
+                        && constants.count == LIGHT_ROW + (ptrdiff_t)s->lights * LIGHT_ROWS)
+        && core_read_tables(PyTuple_GetItem(flat, SCENE_ENVIRONMENT), environment,
+                            sizeof environment / sizeof *environment)
+        && core_read_tables(PyTuple_GetItem(flat, SCENE_MESH), mesh, sizeof mesh / sizeof *mesh);
     frame->scene = constants.rows;
     return ok;
 }

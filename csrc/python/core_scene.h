@@ -19,6 +19,9 @@ bool core_require(bool condition);
 // Whether it is a C-contiguous array of that type, whose last axis has length 4.
 bool core_holds_rows(PyObject *array, int type, int axes);
 
+// From a tuple of `count` tables.
+bool core_read_tables(PyObject *tuple, Table *const *tables, Py_ssize_t count);
+
 // Release it whatever the result.
 bool core_read_scene(PyObject *flat_scene, Scene *scene);
 void core_release_scene(Scene *scene);

@@ -1,6 +1,6 @@
 """The schema as declarations that are valid C, GLSL and HLSL."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 
 from pbrpy._base import schema
 from pbrpy._base.schema import Field
@@ -31,10 +31,26 @@ def declare_codes(more_options: str = "") -> str:
         ("Settings", schema.SETTINGS, "    MaterialSettings material;\n"),
         ("TextureSettings", schema.TEXTURE_SETTINGS, ""),
     ):
-        text += "".join(enumeration(name, choices) for name, choices in table.items())
-        members = "".join(f"    int {name};\n" for name in table)
-        text += f"STRUCT({struct}) {{\n{members}{more}}};\n"
+        text += _declare_integers(struct, table, more)
     return text
+
+
+def _declare_integers(struct: str, table: Mapping[str, tuple[str, ...]], more: str = "") -> str:
+    members = "".join(f"    int {name};\n" for name in table)
+    text = "".join(enumeration(name, choices) for name, choices in table.items())
+    return f"{text}STRUCT({struct}) {{\n{members}{more}}};\n"
+
+
+def declare_path_codes() -> str:
+    """The same for the path tracer."""
+    flags = {"path": schema.PATH_FLAGS, "traced": schema.TRACED_FLAGS}
+    bits = {f"{kind}_{name}": 1 << k for kind in flags for k, name in enumerate(flags[kind])}
+    return (
+        enumeration("path", [*schema.PATH_ROWS, "rows"])
+        + defines(**bits, tracing_rows=len(schema.TRACING))
+        + defines(**{f"bvh_stack_{width}": size for width, size in schema.BVH_STACK.items()})
+        + _declare_integers("PathSettings", schema.PATH_SETTINGS)
+    )
 
 
 def declare_struct(name: str, fields: Iterable[Field]) -> str:

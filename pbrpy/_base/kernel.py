@@ -122,6 +122,36 @@ class MeshFrame(NamedTuple):
         return self._replace(scene=self.scene._replace(mesh=self.scene.mesh._replace(**tables)))
 
 
+class LightTables(NamedTuple):
+    """What shaders/integrators/path/lights.h draws from."""
+
+    environment_grid: Rows = NO_TABLE
+    emitter_grid: Rows = NO_TABLE
+    emitters: Rows = NO_TABLE  # the triangle in each of that grid's cells
+
+
+class Bvh(NamedTuple):
+    """The tree of csrc/cpu/bvh.h, for C, and its two tables."""
+
+    capsule: object
+    nodes: Rows
+    leaves: Rows
+
+
+class TracedScene(NamedTuple):
+    """A scene for the path tracer.
+
+    Each row of its mesh's `materials` goes on with the group's `schema.TRACED_FLAGS`, and the pdf
+    per area of an emitter's sample there.
+    """
+
+    scene: FlatScene
+    settings: bytes  # schema.PATH_SETTINGS
+    tracing: Rows  # schema.TRACING
+    lights: LightTables
+    tree: Callable[[int], Bvh]  # with 4, 8 or 16 children to a node
+
+
 def encode(table: Mapping[str, tuple[str, ...]], values: Mapping[str, object]) -> bytes:
     """The C struct of `table`: a choice's position, or an integer. What is left out is 0."""
     codes = dict.fromkeys(table, 0)

@@ -370,6 +370,35 @@ OUTLINE_SIDES = 16  # a power of two
 ROUGHNESS_LEVELS = 16
 LAMP_DEPTH, LAMP_ROWS = 7, 4  # of the tree of lamps, and of each of its nodes
 
+# The path tracer's. shaders/integrators/path/state.h explains a path's rows and its flags.
+PATH_ROWS = (
+    *("origin", "direction", "throughput", "radiance", "counts"),
+    *("shadow_direction", "shadow_light", "absorption", "scattering"),
+)
+PATH_FLAGS = ("is_primary", "is_from_ground", "is_walking", "is_inside", "seeks_emitter")
+# Of a group of triangles. A shadow ray that meets one with `asks_material` may end well.
+TRACED_FLAGS = ("double_sided", "transmits", "asks_material")
+PATH_SETTINGS: dict[str, tuple[str, ...]] = {
+    "has_environment": (),
+    "environment_levels": (),  # of the grids from which lights are drawn; 0 if there is none
+    "emitter_levels": (),
+    "has_interiors": (),
+    "has_ground": (),
+    "shadows_ask_materials": (),
+    "guide": ("none", "albedo", "normal"),
+}
+TRACING = (
+    Field("seed", 3),  # its low and high 16 bits
+    Field("shares", 3),  # of the lights' samples: the environment's, the emitters' and the lamps'
+    *numbers("threshold", "pdf_scale"),  # turn the environment's brightness into its pdf
+    *numbers("sky_irradiance", "irradiance"),  # on the ground: without lamps, and typically with
+    Field("bounces"),
+)
+# Each model's file in shaders/models/interior/.
+INTERIORS = dict.fromkeys(MODELS, "empty") | {"material": "material", "openpbr": "openpbr"}
+# A tree's first levels follow the surface area heuristic, and then it is balanced.
+BVH_STACK = {4: 80, 8: 128, 16: 208}  # by the number of children
+
 _PAIR = "n_dot_v, n_dot_l"
 _SMITH = {"correlated": "height-correlated", "separable": "separable"}
 _SLOPES = {"ggx": "GGX", "beckmann": "Beckmann"}

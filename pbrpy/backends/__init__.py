@@ -5,7 +5,7 @@ from typing import Any, Literal, Protocol
 
 from numpy.typing import NDArray
 
-from pbrpy._base.kernel import FlatScene, Kernel, MeshFrame
+from pbrpy._base.kernel import FlatScene, Kernel, MeshFrame, Rows, TracedScene
 from pbrpy.backends import cpu, gl
 
 Backend = Literal["auto", "cpu", "gl"]
@@ -21,6 +21,15 @@ class Implementation(Protocol):
 
     def render_mesh(self, frame: MeshFrame, out: NDArray[Any], /) -> None:
         """Fills (images, height, width, 4). A stack has one binding, and an image per material."""
+
+    def trace(self, scene: TracedScene, pixels: Rows, samples: int, out: Rows, /) -> None:
+        """Sums up to 256 samples of each pixel: a row of x, y and its first sample's index.
+
+        `out` is (pixels, 2, 4): premultiplied RGBA, then the squares of R + G + B and the shadow.
+        """
+
+    def paths_at_once(self) -> int:
+        """How many paths keep it busy for one call of `trace`."""
 
 
 _IMPLEMENTATIONS: dict[str, Implementation] = {"cpu": cpu, "gl": gl}

@@ -13,6 +13,11 @@ from pbrpy._base.mips import Texels, mipmap
 
 run = _core.run
 render_shape = _core.render
+trace = _core.trace
+
+
+def paths_at_once() -> int:
+    return get_threads() << 21
 
 
 def render_mesh(frame: MeshFrame, out: NDArray[Any]) -> None:

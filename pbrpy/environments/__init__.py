@@ -2,6 +2,7 @@
 
 from pbrpy.environments import prepared
 from pbrpy.environments.builtin import MAKERS as MAKERS
+from pbrpy.environments.distribution import Distribution
 from pbrpy.environments.environment import Environment, EnvironmentSource as EnvironmentSource
 from pbrpy.environments.panorama import (
     Image as Image,
@@ -11,4 +12,4 @@ from pbrpy.environments.panorama import (
 )
 from pbrpy.environments.suns import Sun as Sun, take_suns as take_suns
 
-__all__ = ["Environment", "prepared"]
+__all__ = ["Distribution", "Environment", "prepared"]

@@ -11,6 +11,7 @@ from pbrpy._base.kernel import Rows
 from pbrpy._base.levels import pack_levels
 from pbrpy._base.schema import LAMP_ROWS
 from pbrpy.environments import filtering
+from pbrpy.environments.distribution import Distribution, distribution as _distribution
 from pbrpy.environments.environment import Environment
 from pbrpy.environments.lamps import take_lamps
 from pbrpy.environments.panorama import Image, as_table
@@ -80,6 +81,10 @@ def panorama(environment: Environment, blur: float = 0.0) -> Rows:
 
 def samples(environment: Environment, pairs: int) -> Samples:
     return _once(environment, ("samples", pairs), lambda image: draw_samples(image, pairs))
+
+
+def distribution(environment: Environment) -> Distribution:
+    return _once(environment, "distribution", _distribution)
 
 
 def has_sun(environment: Environment) -> bool:

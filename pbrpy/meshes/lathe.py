@@ -48,7 +48,8 @@ def _profile(circles: Sequence[Circle]) -> Iterator[tuple[float, float, float, i
             yield circle.x + x, circle.y + y, angle, circle.repeats
 
 
-def _band(profile: FloatArray, repeats: int, segments: int, tile: float) -> Surface:
+def band(profile: FloatArray, repeats: int, segments: int, tile: float) -> Surface:
+    """`profile` has rows of x, y and the normal's angle, clockwise."""
     x, y, angle = profile.T[:3, :, None]
     x = np.where(x < 1e-9, 0, x)
     steps = np.arange(segments + 1)
@@ -86,4 +87,4 @@ def lathe(circles: Sequence[Circle], segments: int, tile: float) -> Iterator[Sur
     changes = np.flatnonzero(np.diff(profile[:, 3])) + 1
     for start, end in itertools.pairwise([0, *changes, len(profile) - 1]):
         if end > start:
-            yield _band(profile[start : end + 1], int(profile[start, 3]), segments, tile)
+            yield band(profile[start : end + 1], int(profile[start, 3]), segments, tile)

@@ -340,6 +340,11 @@ class Model(Pictured):
         kept = {name: axes for name, axes in self._labels.items() if name not in changes}
         return type(self)(**{**self._arguments, **changes})._keep_labels(kept)
 
+    @property
+    def _has_interior(self) -> bool:
+        """Whether a traced path can go beneath its surface."""
+        return self._is_solid or self._is_two_sided
+
     @cached_property
     def _render_kernel(self) -> Kernel:
         """A render sees a solid from outside, and bends light through the whole of it at once."""

@@ -281,6 +281,11 @@ class OpenPBR(Layered):
             if f.name not in (*_VECTORS, "geometry_thin_walled")
         ]
 
+    @property
+    def _has_interior(self) -> bool:
+        weight = self.subsurface_weight
+        return self._is_solid or isinstance(weight, Texture) or bool(np.any(weight))
+
     @cached_property
     def _blends(self) -> bool:  # type: ignore[override]
         return not isinstance(self.geometry_opacity, float) or self.geometry_opacity < 1

@@ -48,7 +48,9 @@ def prefers_gl(
     """Whether models that run on both backends should take GL. Only a large job looks for a GPU."""
     saving = images * _saving(models, flat, setup)
     return (
-        saving >= _TO_OPEN + _TO_COMPILE  # Most jobs end here, however many materials they have.
+        setup.bounces is None  # GL's tracer has never been timed on a GPU.
+        and saving
+        >= _TO_OPEN + _TO_COMPILE  # Most jobs end here, however many materials they have.
         and all(len(model.backends) > 1 for model in models)
         and saving >= _cost(models, flat)
         and gl.hardware_available()

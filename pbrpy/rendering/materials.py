@@ -44,8 +44,8 @@ class Batch(NamedTuple):
         return tuple(bound)
 
     def environment(self, setup: Setup) -> str:
-        """How the environment lights them."""
-        if setup.environment is None or not is_light(setup.output):
+        """How the environment lights them, unless they are traced."""
+        if setup.environment is None or not is_light(setup.output) or setup.bounces is not None:
             return "none"
         return "prefiltered" if setup.samples is None and self.model._is_prefiltered else "sampled"
 
@@ -62,7 +62,7 @@ class Batch(NamedTuple):
             aov_field=aov_field(model, setup.output),
         )
         textures = self._textures(pixels_per_uv) if maps else ()
-        kernel = model._render_kernel
+        kernel = model._render_kernel if setup.bounces is None else model._kernel
         return MaterialBinding(kernel, settings, self.parameters, textures, model._linked())
 
 
@@ -104,6 +104,7 @@ class MaterialTable:
                 * (model._blends or (colors != "none" and group.has_alpha))
             )
         opaque = [0 if m._is_clear else bits for m, bits in zip(models, flags, strict=True)]
+        self.models = models
         self.flags = bytes(flags)
         self.opaque_flags = bytes(opaque) if opaque != flags and any(opaque) else None
         self.rows = np.zeros((len(models), 4), np.float32)

@@ -47,6 +47,22 @@ def _shape_of(flat: FlatGeometry) -> Shape:
     )
 
 
+def mesh_shape(flat: FlatGeometry) -> Shape:
+    if flat not in _shapes:
+        _shapes[flat] = _shape_of(flat)
+    return _shapes[flat]
+
+
+def material_table(flat: FlatGeometry, model: Model | None) -> MaterialTable:
+    """With `model` on the geometry, or else with its groups' own materials."""
+    if model is not None:
+        return MaterialTable(flat, [model])
+    if flat not in _own_materials:
+        own = [group.material for group in flat.groups if group.material]
+        _own_materials[flat] = MaterialTable(flat, own)
+    return _own_materials[flat]
+
+
 def _opaque_setup(setup: Setup) -> Setup:
     # Shrunk by a common factor of both sides, if any, which keeps its proportions exact.
     common = math.gcd(setup.width, setup.height)
@@ -60,13 +76,7 @@ class MeshRenderer:
     """Draws geometry with `model` on it, or else with its groups' own materials."""
 
     def __init__(self, flat: FlatGeometry, model: Model | None, backend: str) -> None:
-        if model is None and flat not in _own_materials:
-            own = [group.material for group in flat.groups if group.material]
-            _own_materials[flat] = MaterialTable(flat, own)
-        if flat not in _shapes:
-            _shapes[flat] = _shape_of(flat)
-        self._shape = _shapes[flat]
-        self._materials = MaterialTable(flat, [model]) if model else _own_materials[flat]
+        self._shape, self._materials = mesh_shape(flat), material_table(flat, model)
         models = [batch.model for batch in self._materials.batches]
         self._is_python = models[0].backends == ("cpu",)
         self._backend = choose_backend(models, backend)

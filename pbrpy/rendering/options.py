@@ -12,6 +12,7 @@ from pbrpy._base.arguments import Vector, bounded_array, choice, flag, integer, 
 from pbrpy._base.colors import ColorLike, one_color
 from pbrpy.environments import Environment, EnvironmentSource
 from pbrpy.images import TONEMAPS, gain_of
+from pbrpy.rendering.outputs import is_light
 from pbrpy.rendering.shapes import SHAPES, Shape
 from pbrpy.scenes.camera import Camera, fit_frame
 from pbrpy.scenes.lights import Light
@@ -22,6 +23,7 @@ MAX_PIXELS = 1 << 30
 # llvmpipe silently ends a shader's loops after 65535 rounds in all.
 MAX_LIGHTS = 8192
 MAX_SAMPLES = 1 << 20
+MAX_BOUNCES = 1024
 MAX_FRAMES = 1 << 16
 
 STUDIO = Environment("studio")
@@ -38,6 +40,8 @@ class SceneOptions(TypedDict, total=False):
     lights: Light | Iterable[Light] | None
     environment: Environment | EnvironmentSource | None
     samples: int | None
+    bounces: int | None
+    seed: int
     ambient: ColorLike
     background: Environment | ColorLike | None
     background_blur: float
@@ -67,6 +71,8 @@ class Setup(NamedTuple):
     output: str | None
     display: bool
     tonemap: str | None
+    bounces: int | None = None  # None unless paths are traced
+    seed: int = 0
     turntable_angle: float | None = None  # in degrees
 
 
@@ -127,6 +133,8 @@ def check_options(
     lights: Light | Iterable[Light] | None = None,
     environment: Environment | EnvironmentSource | None = None,
     samples: int | None = None,
+    bounces: int | None = None,
+    seed: int = 0,
     ambient: ColorLike = 0.0,
     background: Environment | ColorLike | None = None,
     background_blur: float = 0.0,
@@ -152,8 +160,9 @@ def check_options(
         except (TypeError, ValueError) as error:
             error.add_note("environment takes an Environment, or the source of one")
             raise
-    if samples is not None and environment is None:
+    if samples is not None and environment is None and bounces is None:
         raise ValueError("samples= integrates an environment, and this render has only lights")
+    bounces = None if bounces is None else integer("bounces", bounces, 0, MAX_BOUNCES)
     is_dark = isinstance(ambient, float) and ambient == 0
     width, height = _dimensions(size)
     return Setup(
@@ -173,4 +182,6 @@ def check_options(
         output,
         display,
         choice("tonemap", tonemap, TONEMAPS),
+        bounces if is_light(output) else None,
+        integer("seed", seed, 0, 2**32 - 1),
     )

@@ -10,7 +10,7 @@ from typing import Any, Unpack
 import numpy as np
 from numpy.typing import NDArray
 
-from pbrpy._base.arguments import choice, described
+from pbrpy._base.arguments import choice, described, flag
 from pbrpy._base.errors import CompileError, DeviceLimitError
 from pbrpy.backends import Backend
 from pbrpy.images import to_display
@@ -21,7 +21,9 @@ from pbrpy.rendering.materials import Batch
 from pbrpy.rendering.mesh_render import MeshRenderer
 from pbrpy.rendering.metering import lamp_exposure
 from pbrpy.rendering.options import STUDIO, SceneOptions, Setup, check_options, turntable_angles
-from pbrpy.rendering.scene import flatten_scene
+from pbrpy.rendering.path_tracer import PathTracer
+from pbrpy.rendering.progress import progress_bar
+from pbrpy.rendering.scene import DEFAULT_SAMPLES, flatten_scene
 from pbrpy.rendering.shapes import SHAPES
 from pbrpy.scenes.scene import Scene, tangent_set
 
@@ -87,6 +89,7 @@ def _draw(
     display: bool,
     tonemap: str | None,
     backend: str,
+    progress: bool,
     options: dict[str, Any],
 ) -> NDArray[Any]:
     turntable = options.pop("turntable", None)
@@ -107,16 +110,22 @@ def _draw(
     setup = check_options(display, tonemap, **options)
     angles = None if turntable is None else turntable_angles(turntable)
     stack = getattr(subject, "shape", ())
+    images = math.prod(stack) * (1 if angles is None else len(angles))
+    model = subject if isinstance(subject, Model) else None
 
     def draw_on(backend: str) -> NDArray[Any]:
         draw: Callable[[Setup, NDArray[Any]], None]
+        if setup.bounces is not None:
+            paths = images * setup.width * setup.height * (setup.samples or DEFAULT_SAMPLES)
+            with progress_bar(paths, shown=progress) as report:
+                tracer = PathTracer(flat or shape, model, backend, report)
+                return _draw_frames(tracer.draw, stack, setup, angles)
         if flat is None:
             draw = partial(_draw_shape, models[0], backend)
         else:
-            draw = MeshRenderer(flat, subject if isinstance(subject, Model) else None, backend).draw
+            draw = MeshRenderer(flat, model, backend).draw
         return _draw_frames(draw, stack, setup, angles)
 
-    images = math.prod(stack) * (1 if angles is None else len(angles))
     if backend == "auto" and prefers_gl(models, flat, setup, images):
         # These shaders are valid, so a driver rejects one only for its limits, as on samplers.
         with suppress(DeviceLimitError, CompileError):
@@ -125,7 +134,11 @@ def _draw(
 
 
 def render(
-    model: Model | Scene, *, backend: Backend = "auto", **scene: Unpack[SceneOptions]
+    model: Model | Scene,
+    *,
+    backend: Backend = "auto",
+    progress: bool = True,
+    **scene: Unpack[SceneOptions],
 ) -> NDArray[np.float32]:
     """A linear, premultiplied float32 image of shape `(*model.shape, height, width, 4)`.
 
@@ -139,7 +152,12 @@ def render(
     camera: a `Camera`; by default one that frames the shape.
     lights, environment: a list of lights, and an `Environment` or what makes one. With neither,
         the built-in studio lights the shape.
-    samples: integrates the environment with this many samples a pixel: the reference.
+    samples: integrates the environment with this many samples a pixel: the reference. With
+        `bounces`, the number of paths for each pixel (256).
+    bounces: traces paths, so that surfaces shadow, reflect and refract each other. It is how often
+        light may scatter on its way to the surface that is seen: 0 is direct light with shadows.
+    seed: chooses the paths' random numbers.
+    progress: False hides the bar that appears when tracing takes more than a few seconds.
     ambient: a colour that lights the base colour evenly.
     background: None for transparent, a colour, "environment", or an `Environment`.
     background_blur: from 0 to 1, as a roughness.
@@ -150,7 +168,7 @@ def render(
     output: "normal", "depth", "uv", "diffuse", "specular", "D", "G", "F" or a parameter's name,
         in place of the picture.
     """
-    return _draw(model, False, None, backend, dict(scene))
+    return _draw(model, False, None, backend, flag("progress", progress), dict(scene))
 
 
 def _data_to_show(data: NDArray[np.float32], output: str) -> NDArray[np.uint8]:
@@ -181,6 +199,7 @@ def preview(
     *,
     tonemap: str | None = "neutral",
     backend: Backend = "auto",
+    progress: bool = True,
     **scene: Unpack[SceneOptions],
 ) -> NDArray[np.uint8]:
     """What `render` gives, ready to show: 8-bit sRGB with straight alpha. Takes its keywords.
@@ -193,4 +212,4 @@ def preview(
         return _data_to_show(render(model, backend=backend, **scene), str(output))
     if output is None and "exposure" not in scene and isinstance(model, Model):
         scene["exposure"] = lamp_exposure(model, render)
-    return _draw(model, True, tonemap, backend, dict(scene))
+    return _draw(model, True, tonemap, backend, flag("progress", progress), dict(scene))

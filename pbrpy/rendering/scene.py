@@ -161,7 +161,7 @@ def _frame(setup: Setup, extra: _Prepared) -> Frame:
         "antialias": setup.antialias,
         "pairs": extra.pairs,
         "suns": len(extra.suns),
-        "shadow": setup.shadow and is_light(setup.output),
+        "shadow": setup.shadow and is_light(setup.output) and setup.bounces is None,
         "background": background
         and ("panorama" if isinstance(background, Environment) else "color"),
         "aov": aov_of(setup.output),

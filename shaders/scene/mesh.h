@@ -52,6 +52,40 @@ FUNCTION real4 first_uv(real4 position_row, real4 normal_row) {
     return real4(position_row.w, normal_row.w, 0.0, 0.0);
 }
 
+// `side` is -1 for a back face, and `face` is the triangle's normal on that side.
+FUNCTION real3 smooth_normal(Corners normals, Barycentrics weights, real side, real3 face) {
+    real3 normal = scaled(xyz_of(value_of(normals, weights.at)), side);
+    return normalize(select3(dot(normal, normal) > 1e-12, normal, face));
+}
+
+// Near a silhouette an interpolated normal can face away from the eye.
+FUNCTION real3 facing_normal(real3 normal, real3 view) {
+    return normalize(plus(normal, scaled(view, max(0.01 - dot(normal, view), 0.0))));
+}
+
+// The tangent, the UVs and the colour, as far as the material reads them.
+FUNCTION Hit with_attributes(MaterialSettings settings, Hit hit, Table vertices, real4 indices,
+                             Corners positions, Corners normals, Barycentrics weights, real side) {
+    if (settings.has_uvs != 0) {
+        // A back face has its whole frame reversed, as glTF asks.
+        real4 tangent = value_of(corners_of(vertices, indices, VERTEX_TANGENT), weights.at);
+        hit.surface.tangent = unit(scaled(xyz_of(tangent), side));
+        hit.surface.handedness = select(tangent.w < 0.0, -side, side);
+        Corners uv;
+        uv.a = first_uv(positions.a, normals.a);
+        uv.b = first_uv(positions.b, normals.b);
+        uv.c = first_uv(positions.c, normals.c);
+        hit.uv = texture_point(uv, weights);
+    }
+    if (settings.has_second_uvs != 0) {
+        hit.second_uv = texture_point(corners_of(vertices, indices, VERTEX_SECOND_UV), weights);
+    }
+    if (settings.vertex_colors != VERTEX_COLORS_NONE) {
+        hit.color = value_of(corners_of(vertices, indices, VERTEX_COLOR), weights.at);
+    }
+    return hit;
+}
+
 // `fragment` is the place in pixels from the image's centre, the triangle, and the coverage.
 FUNCTION Hit trace_mesh(Settings settings, Camera camera, Table vertices, Table triangles,
                         Table scales, real4 fragment) {
@@ -86,11 +120,8 @@ FUNCTION Hit trace_mesh(Settings settings, Camera camera, Table vertices, Table 
     weights.dy = real3(dot(first_rate, f.dy), dot(second_rate, f.dy), 0.0);
 
     Hit hit = empty_hit(position, ray.direction);
-    real3 normal = scaled(xyz_of(value_of(normals, weights.at)), side);
-    normal = normalize(select3(dot(normal, normal) > 1e-12, normal, face));
-    // Near a silhouette an interpolated normal can face away from the eye.
-    hit.surface.normal = normalize(
-        plus(normal, scaled(hit.surface.view, max(0.01 + dot(normal, ray.direction), 0.0))));
+    hit.surface.normal =
+        facing_normal(smooth_normal(normals, weights, side, face), hit.surface.view);
     real3 dn_dx = xyz_of(change_of(normals, weights.dx));
     real3 dn_dy = xyz_of(change_of(normals, weights.dy));
     real dn = min(sqrt(0.5 * (dot(dn_dx, dn_dx) + dot(dn_dy, dn_dy))), 0.3);
@@ -99,23 +130,8 @@ FUNCTION Hit trace_mesh(Settings settings, Camera camera, Table vertices, Table 
     hit.surface.coverage = fragment.w;
     hit.surface.pixel = real3(fragment.x, fragment.y, 0.0);
 
-    if (settings.material.has_uvs != 0) {
-        // A back face has its whole frame reversed, as glTF asks.
-        real4 tangent = value_of(corners_of(vertices, indices, VERTEX_TANGENT), weights.at);
-        hit.surface.tangent = unit(scaled(xyz_of(tangent), side));
-        hit.surface.handedness = select(tangent.w < 0.0, -side, side);
-        Corners uv;
-        uv.a = first_uv(positions.a, normals.a);
-        uv.b = first_uv(positions.b, normals.b);
-        uv.c = first_uv(positions.c, normals.c);
-        hit.uv = texture_point(uv, weights);
-    }
-    if (settings.material.has_second_uvs != 0) {
-        hit.second_uv = texture_point(corners_of(vertices, indices, VERTEX_SECOND_UV), weights);
-    }
-    if (settings.material.vertex_colors != VERTEX_COLORS_NONE) {
-        hit.color = value_of(corners_of(vertices, indices, VERTEX_COLOR), weights.at);
-    }
+    hit = with_attributes(settings.material, hit, vertices, indices, positions, normals, weights,
+                          side);
     if (settings.material.is_scaled != 0) {
         hit.surface.scale = fetch(scales, to_integer(fragment.z)).x;
     }

@@ -46,17 +46,17 @@ def texture_field(settings: bytes) -> int:
     return decode_named(schema.TEXTURE_SETTINGS, settings)["field"]
 
 
-def _texture_bindings(key: ProgramKey) -> str:
-    fields = [texture_field(settings) for settings in key.textures]
+def texture_bindings(model: int, textures: Sequence[bytes], taps_of: Sequence[int]) -> str:
+    fields = [texture_field(settings) for settings in textures]
     declared = "".join(
         f"uniform samplerBuffer pbr_texture{field};\n"
         f"const TextureSettings TEXTURE{field} = "
         f"{sources.struct_value('TextureSettings', codes)};\n"
         f"const int SAMPLER{field} = {index};\n"
-        f"#define TAPS{field}(hit) texture_taps(TEXTURE_OF({fields[key.taps_of[index]]}), hit)\n"
-        for index, (field, codes) in enumerate(zip(fields, key.textures, strict=True))
+        f"#define TAPS{field}(hit) texture_taps(TEXTURE_OF({fields[taps_of[index]]}), hit)\n"
+        for index, (field, codes) in enumerate(zip(fields, textures, strict=True))
     )
-    bindings = declarations.declare_bindings(MODEL_NAMES[key.model], fields)
+    bindings = declarations.declare_bindings(MODEL_NAMES[model], fields)
     counted = declarations.defines(texture_count=len(fields))
     return f'{counted}#include "entry/textures.glsl"\n{declared}{bindings}'
 
@@ -146,7 +146,7 @@ def program(key: ProgramKey) -> tuple[str, str]:
     constants, vertex = _constants(key)
     main = (
         sources.declare_settings(key.settings, key.material_settings)
-        + _texture_bindings(key)
+        + texture_bindings(key.model, key.textures, key.taps_of)
         + f'#include "entry/{"mesh" if key.is_mesh else "shape"}.frag"\n'
     )
     vertex += _core.SHADERS["entry/blocks.vert" if key.is_mesh else "entry/outline.vert"]

@@ -40,6 +40,8 @@ def assemble(text: str) -> str:
     """A shader of `text`, after the prelude and the schema's codes."""
     generated = {
         "records.h": declarations.declare_records(),
+        "path_codes.h": declarations.declare_path_codes(),
+        "path_records.h": declarations.declare_record("Tracing", schema.TRACING),
         "callback.h": _core.SHADERS["entry/callback.glsl"],
     }
     start = f'{VERSION}{BOUNDED}#include "prelude/glsl.h"\n{declarations.declare_codes()}'

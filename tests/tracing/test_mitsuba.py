@@ -1,0 +1,39 @@
+"""Converged pictures against Mitsuba 3's. Its own noise is most of the difference."""
+
+import numpy as np
+import pytest
+
+import pbrpy
+from tests.tracing.scenes import CORNELL_CAMERA, CORNELL_GLOW, cornell_box, cornell_faces
+
+pytestmark = pytest.mark.unsanitized
+
+SIZE = 6
+
+
+@pytest.fixture(scope="module")
+def peer():
+    import mitsuba
+
+    mitsuba.set_variant("scalar_rgb")
+    from tests import mitsuba_scenes
+
+    return mitsuba_scenes
+
+
+def error_against(peer, scene, ours, strata):
+    theirs = np.array(peer.mi.render(scene, spp=strata**2))
+    return np.abs(ours[..., :3] - theirs).sum() / theirs.sum()
+
+
+@pytest.mark.parametrize("bounces", [0, 12])
+def test_a_cornell_box(peer, bounces):
+    shapes = []
+    for positions, triangles, color, emits in cornell_faces():
+        lamp = {"emitter": {"type": "area", "radiance": peer.rgb(CORNELL_GLOW)}} if emits else {}
+        bsdf = {"type": "twosided", "inner": peer.diffuse(color)[1]["bsdf"]}
+        shapes.append(peer.mesh_of(positions, triangles, bsdf=bsdf, **lamp))
+    ours = pbrpy.render(cornell_box(), size=SIZE, lights=[], bounces=bounces, samples=1 << 14)
+    error = error_against(peer, peer.scene_of(shapes, CORNELL_CAMERA, SIZE, bounces), ours, 100)
+    print(f"Cornell box, {bounces} bounces: {error:.2%}")
+    assert error < 0.01
