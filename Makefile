@@ -32,7 +32,7 @@ C_HEADERS := $(shell find csrc shaders -name '*.h')
 BUILD_INPUTS := setup.py $(addprefix pbrpy/_base/,schema.py declarations.py kernel.py)
 BUILD_INPUTS += $(wildcard buildtools/*.py) $(shell find csrc shaders -type f)
 
-.PHONY: sanitize demo test test-isa lint bench sweep build tables gallery api clean
+.PHONY: sanitize demo test test-tensors test-isa lint bench sweep build tables gallery api clean
 .PHONY: wheel check-install aarch64 tsan stress drivers gpu-check
 
 demo: build
@@ -41,12 +41,16 @@ demo: build
 
 # The tests start hundreds of interpreters, which should neither compile the same modules again
 # nor each start a pool of BLAS threads.
-test test-isa sanitize: export PYTHONDONTWRITEBYTECODE :=
-test test-isa sanitize: export OPENBLAS_NUM_THREADS := 1
+test test-tensors test-isa sanitize: export PYTHONDONTWRITEBYTECODE :=
+test test-tensors test-isa sanitize: export OPENBLAS_NUM_THREADS := 1
 PARALLEL := --numprocesses=auto --dist=worksteal
 
 test: build
 	$(BIN)/python -m pytest $(PARALLEL) $(ARGS)
+	$(if $(ARGS),,$(MAKE) test-tensors)
+
+test-tensors: build
+	$(BIN)/python -m pytest $(PARALLEL) tests/tensors $(ARGS)
 
 test-isa: build
 	scripts/test-instruction-sets $(BIN)/python $(PARALLEL) $(ARGS)

@@ -77,17 +77,16 @@ def _model(name: str) -> str:
     loads = [
         (field, f"load{field.width}(&streams[{index}], i)") for index, field in enumerate(fields)
     ]
-    is_textured = name in schema.TEXTURED_MODELS
     own = [f".{option} = (o).{option}" for option in [*schema.MODEL_OPTIONS[name], "table", "tape"]]
     return (
         declarations.declare_record("Parameters", fields)
         + declarations.declare_reader(
             "Parameters", "load_parameters(const Stream *streams, int i)", loads
         )
-        + declarations.declare_bindings(name, range(len(fields) * is_textured))
+        + declarations.declare_bindings(name, range(len(fields)))
         + _hot_options(name)
         + f"#define MODEL_OPTIONS(o) ((Options){_braces(own)})\n"
-        + defines(is_textured=int(is_textured))
+        + _list_macro("PARAMETER_WIDTHS", (str(field.width) for field in fields))
         + _list_macro("OPERATIONS", schema.OPERATIONS)
         + f'#include "models/{name}.h"\n'
     )
@@ -191,6 +190,7 @@ def _catalogue(instruction_sets: Sequence[str]) -> str:
         + _array("InstructionSet instruction_sets", [*sets, "{0}"])
         + _array("Fields model_parameters", map(_fields, schema.MODELS.values()))
         + _array("Operation operations", map(_operation, schema.OPERATIONS.values()))
+        + f"const Operation shade_operation = {_operation(schema.SHADE)};\n"
         + _array("Operation conversions", map(_operation, schema.CONVERSIONS.values()))
         + _array(
             "Term terms",

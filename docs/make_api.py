@@ -14,6 +14,7 @@ from pbrpy import cli
 from pbrpy._base import schema
 from pbrpy.models.layered import Layered
 from pbrpy.rendering.options import check_options
+from pbrpy.tensors.holder import Holder
 
 PAGE = Path(__file__).with_name("api.md")
 
@@ -68,6 +69,7 @@ def class_items(name: str, cls: type) -> Iterator[str]:
     is_called = inspect.isfunction(cls.__init__) or issubclass(cls, tuple)
     yield item(name + (arguments(cls) if is_called else ""), summary(cls))
     shared = vars(Layered) if issubclass(cls, Layered) else {}
+    shared = vars(Holder) if Holder in cls.__bases__ else shared
     for key, member in {**shared, **vars(cls)}.items():
         if not key.startswith("_") and isinstance(member, property):
             yield item(f".{key}", summary(member), "  ")

@@ -59,6 +59,7 @@ if TYPE_CHECKING:
     from pbrpy.notebook.show import show
     from pbrpy.rendering.fragment_shader import render_glsl
     from pbrpy.rendering.render import preview, render
+    from pbrpy.rendering.shade import shade
     from pbrpy.scenes.camera import Camera
     from pbrpy.scenes.lights import DirectionalLight, PointLight, SpotLight
     from pbrpy.scenes.scene import Part, Scene
@@ -119,6 +120,7 @@ __all__ = [
     "set_device",
     "set_instruction_set",
     "set_threads",
+    "shade",
     "show",
     "terms",
     "testing",
@@ -148,6 +150,7 @@ _HOMES = {
     "notebook.show": ("show",),
     "rendering.fragment_shader": ("render_glsl",),
     "rendering.render": ("preview", "render"),
+    "rendering.shade": ("shade",),
     "scenes.camera": ("Camera",),
     "scenes.lights": ("DirectionalLight", "PointLight", "SpotLight"),
     "scenes.scene": ("Part", "Scene"),

@@ -19,6 +19,9 @@ SHADERS: dict[str, str]
 # Runs an operation (its position in schema.OPERATIONS). Several results come as a tuple.
 def run(operation: int, kernel: Kernel, inputs: tuple[object, ...], out: object, /) -> Any: ...
 
+# Runs schema.SHADE. The scene's only binding is of the kernel's model, and its rows are not read.
+def shade(scene: FlatScene, kernel: Kernel, inputs: tuple[object, ...], out: object, /) -> Any: ...
+
 # Checks what `run` would, and returns the inputs, the parameters and float32 outputs, unfilled.
 def plan(
     operation: int, kernel: Kernel, inputs: tuple[object, ...], out: object, /

@@ -53,6 +53,7 @@ typedef struct {
 
 extern const Fields model_parameters[MODEL_COUNT];
 extern const Operation operations[OPERATION_COUNT];
+extern const Operation shade_operation;
 extern const Operation conversions[CONVERSION_COUNT];
 extern const Term terms[TERM_COUNT];
 

@@ -23,6 +23,7 @@ typedef struct {
     bool parameters_vary; // within this block
     Stream inputs[MAX_INPUTS];
     char *outputs[MAX_OUTPUTS];
+    const struct RenderParameters *render; // for shade_points alone
 } Block;
 
 typedef void (*MapKernel)(const Block *block);
@@ -34,7 +35,7 @@ typedef struct {
 } BoundTexture;
 
 // All that the kernels read to draw one material.
-typedef struct {
+typedef struct RenderParameters {
     Options options;
     Settings settings;
     const float *parameters;
@@ -65,6 +66,7 @@ typedef struct {
     void (*shade)(const RenderParameters *render, const Run *run, void *pixels);
     void (*add_samples)(const RenderParameters *render, const Run *run, void *pixels);
     void (*output_data)(const RenderParameters *render, const Run *run, void *pixels);
+    MapKernel shade_points;
 } ModelKernels;
 
 typedef struct {

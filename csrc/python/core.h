@@ -56,6 +56,7 @@ PyObject *core_call_tuple_elsewhere(PyObject *module, const char *name, PyObject
 
 PyObject *core_with_large_stack(PyObject *module, PyObject *function);
 PyObject *core_run(PyObject *module, PyObject *const *args, Py_ssize_t count);
+PyObject *core_shade(PyObject *module, PyObject *const *args, Py_ssize_t count);
 PyObject *core_plan(PyObject *module, PyObject *const *args, Py_ssize_t count);
 PyObject *core_convert(PyObject *module, PyObject *const *args, Py_ssize_t count);
 PyObject *core_shrink(PyObject *module, PyObject *args);

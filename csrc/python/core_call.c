@@ -312,22 +312,18 @@ static bool complete(Call *call, PyObject *out) {
     return out == Py_None || protect_inputs(call);
 }
 
-bool call_open(Call *call, PyObject *const *args, Py_ssize_t count, bool always_single) {
+bool call_open_operation(Call *call, const Operation *operation, PyObject *const *args,
+                         bool always_single) {
     call->count = 0;
-    if (count != 4) {
-        PyErr_SetString(PyExc_TypeError, "expected (operation, kernel, inputs, out)");
-        return false;
-    }
-    PyObject *kernel = args[1];
-    PyObject *inputs = args[2];
-    PyObject *out = args[3];
+    PyObject *kernel = args[0];
+    PyObject *inputs = args[1];
+    PyObject *out = args[2];
     Map *map = &call->map;
-    int operation = core_read_index(args[0], OPERATION_COUNT);
-    call->model = operation < 0 ? -1 : core_read_kernel(kernel, &map->block.options);
+    call->model = core_read_kernel(kernel, &map->block.options);
     if (call->model < 0) {
         return false;
     }
-    call->operation = &operations[operation];
+    call->operation = operation;
     call->callable = core_kernel_callable(kernel);
     if (!add_inputs(call, inputs, &call->operation->inputs)
         || !add_inputs(call, PyTuple_GetItem(kernel, KERNEL_PARAMETERS),
@@ -339,6 +335,16 @@ bool call_open(Call *call, PyObject *const *args, Py_ssize_t count, bool always_
         prepare_to_narrow(call);
     }
     return complete(call, out);
+}
+
+bool call_open(Call *call, PyObject *const *args, Py_ssize_t count, bool always_single) {
+    call->count = 0;
+    if (count != 4) {
+        PyErr_SetString(PyExc_TypeError, "expected (operation, kernel, inputs, out)");
+        return false;
+    }
+    int index = core_read_index(args[0], OPERATION_COUNT);
+    return index >= 0 && call_open_operation(call, &operations[index], args + 1, always_single);
 }
 
 bool call_open_conversion(Call *call, PyObject *const *args, Py_ssize_t count) {

@@ -18,6 +18,10 @@ typedef struct {
 // `args` are (operation, kernel, inputs, out). Release the call whether or not this succeeds.
 bool call_open(Call *call, PyObject *const *args, Py_ssize_t count, bool always_single);
 
+// The same, where `args` are (kernel, inputs, out).
+bool call_open_operation(Call *call, const Operation *operation, PyObject *const *args,
+                         bool always_single);
+
 // The same, where `args` are (conversion, inputs, out, in_double).
 bool call_open_conversion(Call *call, PyObject *const *args, Py_ssize_t count);
 

@@ -151,6 +151,7 @@ static int add_tables(PyObject *module) {
                                      : core_##name(module, args);                                  \
     }
 GUARD_FASTCALL(run)
+GUARD_FASTCALL(shade)
 GUARD_FASTCALL(plan)
 GUARD_FASTCALL(convert)
 GUARD_VARARGS(shrink)
@@ -165,6 +166,7 @@ GUARD_VARARGS(tone_map)
 // The signatures and their meaning are in pbrpy/_core.pyi.
 static PyMethodDef methods[] = {
     {"run", (PyCFunction)(void (*)(void))guarded_run, METH_FASTCALL, NULL},
+    {"shade", (PyCFunction)(void (*)(void))guarded_shade, METH_FASTCALL, NULL},
     {"plan", (PyCFunction)(void (*)(void))guarded_plan, METH_FASTCALL, NULL},
     {"convert", (PyCFunction)(void (*)(void))guarded_convert, METH_FASTCALL, NULL},
     {"are_plain", (PyCFunction)(void (*)(void))are_plain, METH_FASTCALL, NULL},

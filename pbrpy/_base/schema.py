@@ -217,9 +217,6 @@ MODELS: dict[str, tuple[Field, ...]] = {
     ),
 }
 
-# The models whose parameters can be textures.
-TEXTURED_MODELS = ("material", "openpbr")
-
 # The options that each model may set. To the CPU's compiler the others are a constant 0.
 MODEL_OPTIONS: dict[str, tuple[str, ...]] = {
     "cook_torrance": ("distribution", "masking", "fresnel", "conductor", "diffuse", "balance"),
@@ -293,6 +290,11 @@ OPERATIONS: dict[str, Operation] = {
     "albedo": Operation(numbers("n_dot_v", "azimuth"), vectors("albedo"), cost=6144),
     "fitted_albedo": Operation(numbers("n_dot_v", "azimuth"), vectors("albedo"), cost=2),
 }
+
+# `pbrpy.shade`, which also takes a scene. Its cost is without the lights.
+SHADE = Operation(
+    (*directions("n", "v"), Field("position", 3), *directions("tangent")), vectors("radiance"), 2
+)
 
 _MEDIUM = (*vectors("absorption", "scattering"), Field("anisotropy"))
 _ANGLES = numbers("theta_h", "phi_h", "theta_d", "phi_d")

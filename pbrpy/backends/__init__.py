@@ -16,6 +16,11 @@ class Implementation(Protocol):
     def run(self, operation: int, kernel: Kernel, inputs: tuple[object, ...], out: Any, /) -> Any:
         """Runs one of `schema.OPERATIONS`, by its position. Several results come as a tuple."""
 
+    def shade_points(
+        self, scene: FlatScene, kernel: Kernel, inputs: tuple[object, ...], out: Any, /
+    ) -> Any:
+        """Runs `schema.SHADE`, with the kernel's parameters in place of the one binding's."""
+
     def render_shape(self, scene: FlatScene, out: NDArray[Any], /) -> None:
         """Fills (images, height, width, 4) with a built-in shape."""
 

@@ -12,6 +12,7 @@ from pbrpy._base.kernel import MeshFrame
 from pbrpy._base.mips import Texels, mipmap
 
 run = _core.run
+shade_points = _core.shade
 render_shape = _core.render
 trace = _core.trace
 

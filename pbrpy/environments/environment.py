@@ -2,8 +2,9 @@
 
 import copy
 import os
+from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Self, TypeAlias
+from typing import Any, ClassVar, Self, TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -13,6 +14,7 @@ from pbrpy._base.pictured import Pictured
 from pbrpy._base.pixels import white_of
 from pbrpy._base.schema import MAX_INTENSITY
 from pbrpy.environments import builtin
+from pbrpy.tensors.holder import Holder, Recipe, is_compiling, is_tensor, takes_tensors
 from pbrpy.textures.source import Source, as_source
 from pbrpy.textures.texels import decoding_table
 
@@ -20,7 +22,7 @@ EnvironmentSource: TypeAlias = str | os.PathLike[str] | bytes | ArrayLike
 
 
 @dataclass(frozen=True, init=False, repr=False)
-class Environment(Pictured):
+class Environment(Holder, Pictured):
     """Radiance from every direction, as an equirectangular image with +Y at the top.
 
     source: "studio", "outdoor" or "white"; an image file, such as .hdr or .exr; or an (H, W, 3)
@@ -29,11 +31,14 @@ class Environment(Pictured):
     intensity: multiplies the radiance.
     """
 
+    _stand_ins: ClassVar = {"source": "white", "rotation": 0.0, "intensity": 1.0}
+
     rotation: float
     intensity: float
     _identity: str
     _image: Source | None = field(compare=False)
 
+    @takes_tensors
     def __init__(
         self, source: EnvironmentSource = "studio", *, rotation: float = 0.0, intensity: float = 1.0
     ) -> None:
@@ -52,6 +57,16 @@ class Environment(Pictured):
             vars(self).update(_identity=image.identity, _image=image)
         self._place(rotation, intensity)
 
+    def _adopt_tensors(self, tensors: Mapping[str, Any]) -> None:
+        super()._adopt_tensors(tensors)
+        if "source" in tensors:
+            del vars(self)["_identity"], vars(self)["_image"]
+
+    def _missing(self, name: str) -> Any:
+        if name in ("_identity", "_image") and self._tensors:
+            return getattr(self.detach(), name)
+        return super()._missing(name)
+
     def _place(self, rotation: float, intensity: float) -> None:
         vars(self).update(
             rotation=number("rotation", rotation, -1e6, 1e6),
@@ -60,11 +75,17 @@ class Environment(Pictured):
 
     def replace(self, *, rotation: float | None = None, intensity: float | None = None) -> Self:
         """The same image, rotated or scaled. It shares the tables prepared for this one."""
+        if is_compiling():
+            changes = {"rotation": rotation, "intensity": intensity}
+            return object.__new__(type(self))._defer(Recipe(changes, self))
+        rotation = self.rotation if rotation is None else rotation
+        intensity = self.intensity if intensity is None else intensity
+        if self._tensors or is_tensor(rotation) or is_tensor(intensity):
+            source: Any = self._tensors.get("source")
+            source = self._image or self._identity if source is None else source
+            return type(self)(source, rotation=rotation, intensity=intensity)
         other = copy.copy(self)
-        other._place(
-            self.rotation if rotation is None else rotation,
-            self.intensity if intensity is None else intensity,
-        )
+        other._place(rotation, intensity)
         return other
 
     def _without_image(self) -> Self:

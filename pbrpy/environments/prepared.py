@@ -4,18 +4,19 @@ from collections.abc import Callable
 from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
+from numpy.typing import NDArray
 
 from pbrpy._base.arguments import Vector
 from pbrpy._base.cache import Cache
 from pbrpy._base.kernel import Rows
-from pbrpy._base.levels import pack_levels
+from pbrpy._base.levels import level_header, pack_levels
 from pbrpy._base.schema import LAMP_ROWS
 from pbrpy.environments import filtering
 from pbrpy.environments.distribution import Distribution, distribution as _distribution
 from pbrpy.environments.environment import Environment
 from pbrpy.environments.lamps import take_lamps
 from pbrpy.environments.panorama import Image, as_table
-from pbrpy.environments.samples import Samples, draw_samples
+from pbrpy.environments.samples import Samples, draw_samples, draw_texels
 from pbrpy.environments.suns import Sun, take_suns
 
 _Table = TypeVar("_Table")
@@ -39,13 +40,14 @@ class Prefiltered(NamedTuple):
 def _once(environment: Environment, what: object, make: Callable[[Image], _Table]) -> _Table:
     owner = None if environment._image is None else environment._image.owner
     made: _Table = cache.get(
-        (environment._identity, what), lambda: make(_pixels(environment)), owner
+        (environment._identity, what),
+        lambda: make(_with_enough_rows(environment._radiance())),
+        owner,
     )
     return made
 
 
-def _pixels(environment: Environment) -> Image:
-    image = environment._radiance()
+def _with_enough_rows(image: Image) -> Image:
     return (
         np.repeat(image, -(-_FEWEST_ROWS // len(image)), 0) if len(image) < _FEWEST_ROWS else image
     )
@@ -85,6 +87,23 @@ def samples(environment: Environment, pairs: int) -> Samples:
 
 def distribution(environment: Environment) -> Distribution:
     return _once(environment, "distribution", _distribution)
+
+
+def panorama_places(height: int, width: int) -> tuple[Rows, NDArray[np.intp]]:
+    """For an image that is a tensor: its table's header, and the flat index of each other row."""
+    places = np.moveaxis(np.indices((height, width, 1), np.float32)[..., 0], 0, -1)
+    table = as_table(_with_enough_rows(places))
+    header, _ = level_header([(height, width)])
+    rows, columns = table[len(header) :, :2].astype(np.intp).T
+    return table[: len(header)], rows * width + columns
+
+
+def sampled_texels(image: Image, pairs: int) -> Rows:
+    """For the values of an image that is a tensor: what `draw_texels` gives."""
+    repeated = _with_enough_rows(np.nan_to_num(np.asarray(image, np.float32)))
+    table = draw_texels(repeated, pairs)
+    table[:, 1, 0] //= len(repeated) // len(image)
+    return table
 
 
 def has_sun(environment: Environment) -> bool:

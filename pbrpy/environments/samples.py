@@ -53,7 +53,9 @@ def _model_numbers(pairs: int) -> NDArray[np.float64]:
     return np.stack([u[:, 1], np.cos(angle), np.sin(angle), u[:, 0]], -1)
 
 
-def draw_samples(image: Image, pairs: int) -> Samples:
+def draw_texels(image: Image, pairs: int) -> Rows:
+    """The samples, as (pairs, 3, 4). In place of each light's radiance over its pdf stand the row
+    and the column of its texel, the factor on that texel, and the `pdf_scale`."""
     table = np.zeros((pairs, 3, 4), np.float32)
     table[:, 0, 1] = 1
     table[:, 2] = _model_numbers(pairs)
@@ -72,6 +74,14 @@ def draw_samples(image: Image, pairs: int) -> Samples:
         height, width = lightness.shape
         table[:, 0, :3] = direction_at((x + 0.5) / width, np.clip((y + 0.5) / height, 0, 1))
         table[:, 0, 3] = _bilinear(lightness, x, y) / power
-        table[:, 1, :3] = image[rows, columns] / lightness[rows, columns, None] * power
+        factors = power / np.maximum(lightness[rows, columns], 1e-37 * power, dtype=np.float64)
+        table[:, 1] = np.stack(np.broadcast_arrays(rows, columns, factors, 1 / power), -1)
+    return table
+
+
+def draw_samples(image: Image, pairs: int) -> Samples:
+    table = draw_texels(image, pairs)
+    rows, columns, factors, pdf_scales = table[:, 1].T.copy()
+    table[:, 1, :3] = image[rows.astype(int), columns.astype(int)] * factors[:, None]
     table.flags.writeable = False
-    return Samples(table.reshape(-1, 4), 1 / power if power > 1e-30 else 0.0)
+    return Samples(table.reshape(-1, 4), float(pdf_scales[0]))

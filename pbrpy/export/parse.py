@@ -167,6 +167,12 @@ class Parser:
             return (Statement("if", (condition,), (then, otherwise)),)
         if self._accept("while"):
             return (Statement("for", (self._condition(),), ((), (), self._block())),)
+        if self._accept("do"):
+            body = self._block()
+            self._expect("while")
+            leave = Statement("if", (self._condition(),), ((), (Statement("jump", text="break"),)))
+            self._expect(";")
+            return (Statement("for", (Expression("literal", "true"),), ((), (), (*body, leave))),)
         if self._accept("for"):
             self._expect("(")
             start, condition = self._clause(";"), self.expression()

@@ -1,7 +1,7 @@
 """The textbook microfacet model."""
 
 from collections.abc import Mapping
-from typing import Any, Self
+from typing import Any, ClassVar, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -11,6 +11,7 @@ from pbrpy._base import schema
 from pbrpy._base.arguments import FloatArray, choice
 from pbrpy._base.colors import ColorLike
 from pbrpy.models.model import Model, Scalar
+from pbrpy.tensors.holder import takes_tensors
 
 PRESETS: dict[str, dict[str, Any]] = {
     # glTF 2.0, appendix B.
@@ -56,6 +57,7 @@ class CookTorrance(Model):
     """
 
     _has_terms = True
+    _implied: ClassVar = {"f0": "ior", "ior": "f0"}
 
     base_color: FloatArray
     metallic: Scalar
@@ -71,6 +73,7 @@ class CookTorrance(Model):
     k: FloatArray | None = None
     emissive: FloatArray
 
+    @takes_tensors
     def __init__(
         self,
         base_color: ColorLike = 0.8,

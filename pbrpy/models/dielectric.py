@@ -4,6 +4,7 @@ from numpy.typing import ArrayLike
 
 from pbrpy._base.arguments import choice
 from pbrpy.models.model import Model, Scalar
+from pbrpy.tensors.holder import takes_tensors
 
 TERMS = {
     "distribution": ("ggx", "beckmann", "blinn_phong"),
@@ -35,6 +36,7 @@ class Dielectric(Model):
     distribution: str
     masking: str
 
+    @takes_tensors
     def __init__(
         self,
         ior: ArrayLike = 1.5,

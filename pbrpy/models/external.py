@@ -45,6 +45,7 @@ class External(Model):
     """A subclass calls `_define_external`, and supplies `_evaluate`."""
 
     _is_external = True
+    _is_analytic = False
     _reads_tangent = True
     _has_lobes = False
     _has_own_sampler = False  # or else `sample` and `pdf` are pbrpy's

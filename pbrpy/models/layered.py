@@ -47,7 +47,7 @@ class Layered(Model):
         """Writes a JSON file. Textures' files go in as relative paths, or whole with `embed`."""
         if is_materialx(path):
             raise ValueError("only an OpenPBR can be saved as MaterialX: save this as .json")
-        document.save(self, path, embed=embed)
+        document.save(self.detach(), path, embed=embed)
 
     @classmethod
     def load(cls, path: PathLike, *, root: PathLike | None = None) -> Self:
@@ -62,7 +62,7 @@ class Layered(Model):
 
     def to_json(self, folder: PathLike | None = None) -> str:
         """What `save` writes. Textures' files are embedded, or given as paths from `folder`."""
-        return document.to_json(self, folder)
+        return document.to_json(self.detach(), folder)
 
     @classmethod
     def from_json(cls, text: str, folder: PathLike = ".", *, root: PathLike | None = None) -> Self:
@@ -109,9 +109,12 @@ class Layered(Model):
         }
         return on | {name for name in names if name in given and given[name].any()}
 
-    def _run(self, operation: int, inputs: tuple[object, ...], out: object, backend: str) -> Any:
+    def _check_textures(self) -> None:
         for mapped in self._maps:
-            names = [field.name for field in self._kernel.fields]
+            names = [field.name for field in schema.MODELS[self._shader]]
             if mapped.index < names.index(self._first_render_field) or mapped.kind == "direction":
                 raise without_value(mapped.field.name)
+
+    def _run(self, operation: int, inputs: tuple[object, ...], out: object, backend: str) -> Any:
+        self._check_textures()
         return super()._run(operation, inputs, out, backend)

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Mapping
 from functools import cached_property
-from typing import TypeAlias
+from typing import ClassVar, TypeAlias
 
 import numpy as np
 
@@ -13,6 +13,7 @@ from pbrpy._base.files import PathLike
 from pbrpy.models.layered import Color, Layered, Number
 from pbrpy.models.mapping import VECTOR_MAPS, as_vector_map
 from pbrpy.models.model import Scalar
+from pbrpy.tensors.holder import takes_tensors
 from pbrpy.textures.texture import Texture
 
 # The option that compiles each layer in, and the parameter that switches it on.
@@ -55,6 +56,7 @@ class Material(Layered):
     _glass_curve = "schlick"
     _format = "pbrpy.material"
     _first_render_field = "occlusion"
+    _stand_ins: ClassVar = {"ior": 1.5, "iridescence_ior": 1.5}
 
     base_color: FloatArray | Texture
     metallic: Scalar | Texture
@@ -89,6 +91,7 @@ class Material(Layered):
     anisotropy_direction: Texture | None
     layering: str
 
+    @takes_tensors
     def __init__(
         self,
         base_color: Color = 0.8,

@@ -5,6 +5,7 @@ from numpy.typing import ArrayLike
 from pbrpy._base.arguments import FloatArray, flag
 from pbrpy._base.colors import ColorLike
 from pbrpy.models.model import Model, Scalar
+from pbrpy.tensors.holder import takes_tensors
 
 
 class Lambert(Model):
@@ -15,6 +16,7 @@ class Lambert(Model):
     base_color: FloatArray
     emissive: FloatArray
 
+    @takes_tensors
     def __init__(self, base_color: ColorLike = 0.8, *, emissive: ColorLike = 0.0) -> None:
         values = {"base_color": base_color, "emissive": emissive}
         self._define("matte", values, {}, {"diffuse": "lambert"})
@@ -28,6 +30,7 @@ class Burley(Model):
     renormalized: bool
     emissive: FloatArray
 
+    @takes_tensors
     def __init__(
         self,
         base_color: ColorLike = 0.8,
@@ -52,6 +55,7 @@ class OrenNayar(Model):
     energy_preserving: bool
     emissive: FloatArray
 
+    @takes_tensors
     def __init__(
         self,
         base_color: ColorLike = 0.8,

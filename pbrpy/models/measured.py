@@ -38,6 +38,7 @@ class Measured(Model):
     The file is read once. Models are equal when their data are, and a pickle holds the data.
     """
 
+    _is_analytic = False
     _reads_tangent = True
     _has_lobes = False
     _measurement: Measurement

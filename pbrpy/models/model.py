@@ -30,6 +30,7 @@ from pbrpy.models import labelled
 from pbrpy.models.jacobian import jacobian
 from pbrpy.models.labels import Labels, checked_labels, labels_of
 from pbrpy.models.mapping import VECTOR_MAPS, Mapped, texture_hint
+from pbrpy.tensors.holder import DYNAMO, Holder, Recipe, is_compiling, is_tensor
 
 Scalar: TypeAlias = float | FloatArray
 
@@ -79,12 +80,13 @@ class Sample(NamedTuple):
     weight: FloatArray
 
 
-class Model(Pictured):
+class Model(Holder, Pictured):
     """A BRDF with its parameters. Immutable; each parameter reads back as an attribute.
 
     Directions are `(..., 3)`, point away from the surface, and need not be unit vectors. They
     broadcast against each other and against the parameters. Masked arrays give masked results,
-    Dask arrays lazy ones, and xarray's labelled ones.
+    Dask arrays lazy ones, and xarray's labelled ones. If any direction or parameter is a PyTorch or
+    JAX array, so is the result, and it is differentiable.
     """
 
     shape: tuple[int, ...]
@@ -97,7 +99,9 @@ class Model(Pictured):
     _kernel: Kernel
     _labels: Labels = {}  # noqa: RUF012 (replaced, never changed)
 
+    _is_analytic = True  # whether shaders/ holds all of its formula
     _fixed_in_exports: tuple[str, ...] = ()  # parameters whose other values need other code
+    _implied: ClassVar[Mapping[str, str]] = {}  # the field that each of these gives, by a term
     # Its own names for "base_color", "metallic" and "roughness", where they differ.
     _roles: ClassVar[Mapping[str, str]] = {}
     _is_external = False  # whether its BRDF is the user's
@@ -148,6 +152,23 @@ class Model(Pictured):
             _kernel=Kernel(MODEL_NAMES.index(shader), codes, parameters, table),
         )
 
+    def _hold(self, construct: Callable[..., None], tensors: Mapping[str, Any]) -> None:
+        from pbrpy.models.differentiable import hold
+
+        hold(self, construct, tensors)
+
+    def _missing(self, name: str) -> Any:
+        if name != "_kernel" or not self._tensors:
+            return super()._missing(name)
+        from pbrpy.models.differentiable import kernel
+
+        return kernel(self)
+
+    @property
+    def _template_kernel(self) -> Kernel:
+        """For the options and the fields. It has stand-ins where the model has tensors."""
+        return self._plain()._kernel
+
     def _keep_labels(self, labels: Labels) -> Self:
         if labels:
             vars(self)["_labels"] = checked_labels(self._labels | labels)
@@ -178,7 +199,7 @@ class Model(Pictured):
     def _variable_fields(self) -> list[schema.Field]:
         """The parameters that a derivative or a fit could vary, with their ranges."""
         arguments = inspect.signature(type(self)).parameters
-        return [field for field in self._kernel.fields if field.name in arguments]
+        return [field for field in self._template_kernel.fields if field.name in arguments]
 
     def _breakpoints(self, name: str, low: float) -> list[float]:
         """The lowest value of a parameter at which f is smooth, then where it has kinks."""
@@ -209,13 +230,29 @@ class Model(Pictured):
         """The GLSL that a render on GL links to, for a model whose BRDF is not in shaders/."""
         return None
 
+    def _check_textures(self) -> None:
+        """Refuses those that `eval` would have to read."""
+
     def _run(self, operation: int, inputs: tuple[object, ...], out: object, backend: str) -> Any:
         if backend != "auto":
             self._check_backend(backend)
         return RUN[backend](operation, self._kernel, inputs, out)
 
-    def _run_labelled(self, operation: int, inputs: tuple[Any, ...], out: Any, backend: str) -> Any:
-        """`_run`, where an argument may be a masked, Dask or xarray array."""
+    def _run_any(self, operation: int, inputs: tuple[Any, ...], out: Any, backend: str) -> Any:
+        """`_run`, for tensors and for masked, Dask and xarray arrays too."""
+        if is_compiling():
+            from pbrpy.tensors.with_compile import call
+
+            return call(f"{__name__}:Model._run_any", self, operation, inputs, out, backend)
+        self._completed()
+        if operation == _ALBEDO and self._has_fitted_albedo:
+            operation = _FITTED_ALBEDO
+        if not self._tensors and are_plain(*inputs, out):
+            return self._run(operation, inputs, out, backend)
+        if self._tensors or any(map(is_tensor, inputs)):
+            from pbrpy.models.differentiable import run
+
+            return run(self, operation, inputs, out, backend)
         return labelled.run(self, operation, inputs, out, backend)
 
     def eval(
@@ -233,7 +270,8 @@ class Model(Pictured):
         `n` is the normal, `v` points to the eye and `l` to the light. The result is float32 when
         every direction given as an array is float32, and on GL; otherwise it is float64.
         """
-        run = self._run if are_plain(n, v, l, tangent, out) else self._run_labelled
+        is_plain = DYNAMO not in modules and not self._recipe and are_plain(n, v, l, tangent, out)
+        run = self._run if is_plain else self._run_any
         result: FloatArray = run(_EVAL, (n, v, l, tangent), out, backend)
         return result
 
@@ -252,7 +290,8 @@ class Model(Pictured):
         The first two numbers choose the direction and the third the lobe. A draw that the model
         loses, below the surface say, has a pdf and a weight of 0.
         """
-        run = self._run if are_plain(n, v, u, tangent, out) else self._run_labelled
+        is_plain = DYNAMO not in modules and not self._recipe and are_plain(n, v, u, tangent, out)
+        run = self._run if is_plain else self._run_any
         return Sample(*run(_SAMPLE, (n, v, u, tangent), out, backend))
 
     def pdf(
@@ -266,7 +305,8 @@ class Model(Pictured):
         backend: Backend = "auto",
     ) -> FloatArray:
         """The probability density per solid angle with which `sample` draws `l`, as `(...)`."""
-        run = self._run if are_plain(n, v, l, tangent, out) else self._run_labelled
+        is_plain = DYNAMO not in modules and not self._recipe and are_plain(n, v, l, tangent, out)
+        run = self._run if is_plain else self._run_any
         result: FloatArray = run(_PDF, (n, v, l, tangent), out, backend)
         return result
 
@@ -283,9 +323,7 @@ class Model(Pictured):
         `n_dot_v` is negative for an eye inside glass. `azimuth` is the view's angle from the
         tangent, in radians, for an anisotropic model.
         """
-        run = self._run if are_plain(n_dot_v, azimuth, out) else self._run_labelled
-        operation = _FITTED_ALBEDO if self._has_fitted_albedo else _ALBEDO
-        result: FloatArray = run(operation, (n_dot_v, azimuth), out, backend)
+        result: FloatArray = self._run_any(_ALBEDO, (n_dot_v, azimuth), out, backend)
         return result
 
     def _integrate(self, n_dot_v: ArrayLike, azimuth: ArrayLike, backend: str) -> FloatArray:
@@ -306,7 +344,7 @@ class Model(Pictured):
 
         A number gives `(..., 3)`. A colour gives `(..., 3, 3)`, its own channel last.
         """
-        return dict(jacobian(self, n, v, l, params, tangent))
+        return dict(jacobian(self.detach(), n, v, l, params, tangent))
 
     def to_source(self, language: str = "glsl", *, sampling: bool = False) -> str:
         """A self-contained `BRDF(L, V, N, X, Y)` for this model, as shader code.
@@ -317,6 +355,8 @@ class Model(Pictured):
         """
         from pbrpy.export import to_source
 
+        if self._recipe:
+            return self.detach().to_source(language, sampling=sampling)
         self._check_single("model")
         self._check_exportable()
         return to_source(
@@ -337,6 +377,8 @@ class Model(Pictured):
 
     def replace(self, **changes: Any) -> Self:
         """A model like this one, with some arguments changed."""
+        if is_compiling():
+            return object.__new__(type(self))._defer(Recipe(changes, self))
         kept = {name: axes for name, axes in self._labels.items() if name not in changes}
         return type(self)(**{**self._arguments, **changes})._keep_labels(kept)
 
@@ -374,20 +416,25 @@ class Model(Pictured):
     def __eq__(self, other: object) -> bool:
         if type(other) is not type(self):
             return NotImplemented
-        mine, theirs = self._arguments, other._arguments
+        mine, theirs = self.detach()._arguments, other.detach()._arguments
         return mine.keys() == theirs.keys() and all(
             np.array_equal(value, theirs[name]) for name, value in mine.items()
         )
 
     def __hash__(self) -> int:
-        plain = (value for value in self._arguments.values() if isinstance(value, float | str))
+        plain = (
+            value for value in self.detach()._arguments.values() if isinstance(value, float | str)
+        )
         return hash((type(self), self.shape, *plain))
 
     def __repr__(self) -> str:
-        colors = {field.name for field in self._kernel.fields if field.width == 3}
+        colors = {field.name for field in self._template_kernel.fields if field.width == 3}
         shown = []
         for name, parameter in inspect.signature(type(self)).parameters.items():
             value = self._arguments.get(name, parameter.default)
+            if name in self._tensors:
+                shown.append(f"{name}=<tensor of shape {tuple(value.shape)}>")
+                continue
             if name in colors and np.shape(value) == (3,) and np.ptp(value) == 0:
                 value = float(value[0])  # a grey
             is_default = np.array_equal(value, parameter.default)

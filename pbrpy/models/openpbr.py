@@ -18,6 +18,7 @@ from pbrpy.models.layered import Color, Layered, Number, is_materialx, without_v
 from pbrpy.models.mapping import VECTOR_MAPS, as_vector_map
 from pbrpy.models.material import Material
 from pbrpy.models.model import Scalar
+from pbrpy.tensors.holder import takes_tensors
 from pbrpy.textures.texture import Texture
 
 Vector: TypeAlias = ArrayLike | Texture | PathLike | None
@@ -93,6 +94,12 @@ class OpenPBR(Layered):
     _first_render_field = "transmission_scatter"
     _vertex_colors = "lit"
     _fixed_in_exports = ("geometry_thin_walled",)
+    _stand_ins: ClassVar = {
+        **dict.fromkeys(_VECTORS, (0.5, 0.5, 0.5)),
+        "specular_weight": 1e6,
+        # Both of its values, along an axis that no other array has.
+        "geometry_thin_walled": np.reshape([0, 1], (2,) + (1,) * 16),
+    }
     _roles: ClassVar = {"metallic": "base_metalness", "roughness": "specular_roughness"}
 
     base_weight: Scalar | Texture
@@ -137,6 +144,7 @@ class OpenPBR(Layered):
     geometry_coat_normal: FloatArray | Texture | None
     geometry_coat_tangent: FloatArray | Texture | None
 
+    @takes_tensors
     def __init__(
         self,
         *,
@@ -200,13 +208,15 @@ class OpenPBR(Layered):
         """
         if not is_materialx(path):
             return super().save(path, embed=embed)
+        if self._recipe:
+            return self.detach().save(path, embed=embed)
         self._check_single("a MaterialX material")
         maps = {mapped.field.name: mapped for mapped in self._maps}
         return materialx.save(document.changed(self), maps, Path(path), embed=embed)
 
     def to_material(self) -> Material:
         """The nearest glTF `Material`."""
-        return conversion.to_material(self._arguments)
+        return conversion.to_material(self.detach()._arguments)
 
     @property
     def transmission_medium(self) -> Medium:

@@ -7,6 +7,7 @@ from numpy.typing import ArrayLike
 from pbrpy._base.arguments import FloatArray, flag
 from pbrpy._base.colors import ColorLike
 from pbrpy.models.model import Model, Scalar
+from pbrpy.tensors.holder import takes_tensors
 
 
 class _CosinePower(Model):
@@ -18,6 +19,7 @@ class _CosinePower(Model):
     normalized: bool
     emissive: FloatArray
 
+    @takes_tensors
     def __init__(
         self,
         base_color: ColorLike = 0.8,

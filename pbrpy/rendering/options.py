@@ -86,7 +86,7 @@ def _dimensions(size: Any) -> tuple[int, int]:
     return width, height
 
 
-def _light_list(lights: object) -> tuple[Light, ...]:
+def light_list(lights: object) -> tuple[Light, ...]:
     listed = tuple(lights) if isinstance(lights, Iterable) else () if lights is None else (lights,)
     if len(listed) > MAX_LIGHTS:
         raise ValueError(f"lights holds {len(listed)} lights, and the limit is {MAX_LIGHTS}")
@@ -98,11 +98,21 @@ def _light_list(lights: object) -> tuple[Light, ...]:
     return listed
 
 
+def environment_of(environment: Any, lights: object) -> Environment | None:
+    if environment is None:
+        return STUDIO if lights is None else None
+    try:
+        return environment if isinstance(environment, Environment) else Environment(environment)
+    except (TypeError, ValueError) as error:
+        error.add_note("environment takes an Environment, or the source of one")
+        raise
+
+
 def _background(value: object, environment: Environment | None) -> Environment | Vector | None:
     if isinstance(value, str) and value in ("environment", "transparent"):
         return (environment or STUDIO) if value == "environment" else None
     if value is None or isinstance(value, Environment):
-        return value
+        return value and value.detach()
     if isinstance(value, os.PathLike):
         raise TypeError(f"background must be a colour or an Environment, not the path {value}")
     try:
@@ -152,14 +162,8 @@ def check_options(
         raise TypeError(f"camera must be a pbrpy.Camera, not {camera!r}")
     if output is not None and not isinstance(output, str):
         raise TypeError(f"output must be a name such as 'normal', not {output!r}")
-    if environment is None:
-        environment = STUDIO if lights is None else None
-    elif not isinstance(environment, Environment):
-        try:
-            environment = Environment(environment)
-        except (TypeError, ValueError) as error:
-            error.add_note("environment takes an Environment, or the source of one")
-            raise
+    environment = environment_of(environment, lights)
+    environment = environment and environment.detach()
     if samples is not None and environment is None and bounces is None:
         raise ValueError("samples= integrates an environment, and this render has only lights")
     bounces = None if bounces is None else integer("bounces", bounces, 0, MAX_BOUNCES)
@@ -170,7 +174,7 @@ def check_options(
         height,
         SHAPES[shape],
         camera and fit_frame(camera, width, height),
-        _light_list(lights),
+        tuple(light.detach() for light in light_list(lights)),
         environment,
         None if samples is None else integer("samples", samples, 1, MAX_SAMPLES),
         (0.0, 0.0, 0.0) if is_dark else one_color("ambient", ambient, schema.MAX_INTENSITY),

@@ -100,6 +100,7 @@ def _draw(
         flat = subject._flat
         models = [group.material for group in flat.groups if group.material]
     elif isinstance(subject, Model):
+        subject = subject.detach()
         models = [subject]
         if not (isinstance(shape, str) and shape in SHAPES):
             mesh = _mesh_for(options.pop("shape"))._for(subject)
@@ -211,5 +212,5 @@ def preview(
     if output not in (None, "diffuse", "specular", "D"):
         return _data_to_show(render(model, backend=backend, **scene), str(output))
     if output is None and "exposure" not in scene and isinstance(model, Model):
-        scene["exposure"] = lamp_exposure(model, render)
+        scene["exposure"] = lamp_exposure(model.detach(), render)
     return _draw(model, True, tonemap, backend, flag("progress", progress), dict(scene))

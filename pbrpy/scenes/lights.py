@@ -12,8 +12,12 @@ from pbrpy._base.kernel import Rows, pack_record
 from pbrpy._base.schema import MAX_INTENSITY
 from pbrpy.scenes.placement import Placement
 from pbrpy.scenes.vectors import MAX_COORDINATE, minus, scaled, unit
+from pbrpy.tensors.holder import Holder, takes_tensors
 
 _MAX_COLOR = 1e3
+# A spot light's position and target must differ, so these are unlikely places.
+_PLACES = {"toward": (0, 0, 1), "position": (0.123, 4.567, 0.89), "target": (0.987, -6.543, 0.21)}
+_STAND_INS = {"intensity": 1.0, "color": 1.0, **_PLACES}
 
 
 def _strength(intensity: float, color: ColorLike) -> dict[str, object]:
@@ -24,13 +28,16 @@ def _strength(intensity: float, color: ColorLike) -> dict[str, object]:
 
 
 @dataclass(frozen=True, init=False)
-class DirectionalLight:
+class DirectionalLight(Holder):
     """A distant light in the direction `toward`. `intensity` is in lux."""
+
+    _stand_ins = _STAND_INS
 
     toward: Vector
     intensity: float
     color: Vector
 
+    @takes_tensors
     def __init__(self, toward: ArrayLike, intensity: float = 1.0, color: ColorLike = 1.0) -> None:
         vars(self).update(_strength(intensity, color), toward=vector("toward", toward, 1e300))
         self._direction()
@@ -46,11 +53,13 @@ class DirectionalLight:
 
 
 @dataclass(frozen=True, init=False)
-class PointLight:
+class PointLight(Holder):
     """A light at `position`. `intensity` is in candela.
 
     Without `falloff` it is as bright at any distance as at 1. It fades to nothing at `range`.
     """
+
+    _stand_ins = _STAND_INS
 
     position: Vector
     intensity: float
@@ -58,6 +67,7 @@ class PointLight:
     falloff: bool
     range: float | None
 
+    @takes_tensors
     def __init__(
         self,
         position: ArrayLike,
@@ -105,6 +115,7 @@ class SpotLight(PointLight):
     inner_angle: float
     outer_angle: float
 
+    @takes_tensors
     def __init__(
         self,
         position: ArrayLike,

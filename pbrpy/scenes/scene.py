@@ -77,7 +77,7 @@ class Part:
         _check_material(material)
         vars(self).update(
             mesh=as_mesh(mesh),
-            material=material,
+            material=material.detach(),
             transform=_checked_transform(transform),
             double_sided=flag("double_sided", double_sided),
             name=name,

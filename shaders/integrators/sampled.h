@@ -51,7 +51,8 @@ FUNCTION real3 sampled_light(Options o, Settings settings, Bsdf b, ShadingPoint 
                 if (draw == 0) {
                     real3 d = select3(g.transmitted, bent(o, at, g.world_l), g.world_l);
                     radiance = read_panorama(panorama, to_environment(lighting.rotation, d));
-                    real light_pdf = channel_sum(radiance) * lighting.light_pdf_scale;
+                    real light_pdf =
+                        without_texel_gradient(channel_sum(radiance)) * lighting.light_pdf_scale;
                     weight = select(pdf > TINY, power_heuristic(pdf, light_pdf) / pdf, 0.0);
                 }
                 real3 reflected =

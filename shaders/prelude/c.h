@@ -44,6 +44,7 @@ STRUCT(real4) { real x, y, z, w; };
 #define refined_inversesqrt inversesqrt
 #define refined_quotient(a, b) ((a) / (b))
 #define floor(x) lanes_floor(x)
+#define without_texel_gradient(x) (x) // which matters to PyTorch and JAX
 
 // NOLINTNEXTLINE(misc-redundant-expression): only NaN differs from itself.
 FUNCTION mask lanes_is_nan(real x) { return x != x; }

@@ -25,6 +25,7 @@
 #define over(a, b) ((a) / (b))
 #define scaled(a, factor) ((a) * (factor))
 #define add_scaled(a, b, factor) ((a) + (b) * (factor))
+#define without_texel_gradient(x) (x)
 #define negate(a) (-(a))
 #define min3 min
 #define max3 max

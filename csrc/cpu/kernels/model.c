@@ -16,6 +16,7 @@ STRUCT(Texels) {
 #define kernel_shade NULL
 #define kernel_add_samples NULL
 #define kernel_output_data NULL
+#define kernel_shade_points NULL
 #else
 #include "integrators/shade.h"
 
@@ -74,7 +75,7 @@ KERNEL inline void shade_run(Options o, Settings settings, const RenderParameter
 KERNEL void kernel_shade(const RenderParameters *render, const Run *run, void *pixels) {
     Options o = render_options(render);
     Settings settings = render->settings;
-    bool vary = IS_TEXTURED && run->texels != NULL;
+    bool vary = run->texels != NULL;
     if (SPECIALISE && settings.aov == AOV_NONE && !vary) {
         settings.material.normal_mapped = o.tilted | o.coat_normal;
         if (settings.material.environment == ENVIRONMENT_NONE && is_default(o)) {
@@ -99,8 +100,8 @@ KERNEL inline void sample_run(Options o, Settings settings, const RenderParamete
     Lighting lighting = read_lighting(render->scene, LIGHTING_ROW);
     for (int i = 0; i < run->vectors; i++) {
         if (any(hits[i].surface.coverage > 0.0)) {
-            Parameters p = IS_TEXTURED && run->texels ? varying_parameters(o, render, run, i)
-                                                      : read_parameters(render->parameters, 0);
+            Parameters p = run->texels ? varying_parameters(o, render, run, i)
+                                       : read_parameters(render->parameters, 0);
             real4 light = shade_samples(o, settings, p, lighting, render->panorama, render->samples,
                                         render->opaque_pass, 0, settings.pairs, hits[i].surface);
             pixels[i] = add_texel(pixels[i], real4(light.x, light.y, light.z, 0.0), real(1.0));
@@ -126,8 +127,14 @@ KERNEL void kernel_output_data(const RenderParameters *render, const Run *run, v
         ((real4 *)pixels)[i] = output_data(render->settings, camera, p, ((Hit *)run->hits)[i]);
     }
 }
+
+#include "cpu/kernels/points.h"
 #endif
 
 #define LIST_KERNEL(name) kernel_##name,
-const ModelKernels KERNELS = {
-    LANES, {OPERATIONS(LIST_KERNEL)}, kernel_shade, kernel_add_samples, kernel_output_data};
+const ModelKernels KERNELS = {LANES,
+                              {OPERATIONS(LIST_KERNEL)},
+                              kernel_shade,
+                              kernel_add_samples,
+                              kernel_output_data,
+                              kernel_shade_points};

@@ -13,7 +13,7 @@ KERNEL void kernel_scatter(const PathRun *run, const void *const *texels) {
     Options o = MODEL_OPTIONS(render->options);
     const Hit *hits = run->hits;
     const Query *queries = run->queries;
-    bool is_textured = IS_TEXTURED && texels != NULL;
+    bool is_textured = texels != NULL;
     // With one material for the whole run, what follows from its parameters is worked out once.
     int alike = is_textured || o.dispersion ? 1 : run->vectors;
     for (int first = 0; first < run->vectors; first += alike) {

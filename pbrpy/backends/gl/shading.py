@@ -44,6 +44,15 @@ def within_loop_limit(render: Callable[[int], None]) -> None:
     return render(1)
 
 
+def sample_passes(scene: FlatScene, binding: MaterialBinding, user_pairs: int) -> list[range]:
+    """The pairs of the environment's samples that each pass takes."""
+    environment = decode_named(schema.MATERIAL_SETTINGS, binding.settings)["environment"]
+    count = decode_named(schema.SETTINGS, scene.settings)["pairs"]
+    pairs = range(count * (environment == _SAMPLED))
+    step = user_pairs if binding.shader else _PAIRS_PER_PASS
+    return [pairs[first : first + step] for first in pairs[::step]]
+
+
 def _placement(texture: BoundTexture) -> tuple[object, ...]:
     """What decides which texels a pixel reads. A material's maps usually have it in common."""
     settings = decode_named(schema.TEXTURE_SETTINGS, texture.settings)
@@ -59,10 +68,7 @@ class Shading:
     ) -> None:
         self._scene, self._binding = scene, binding
         settings = decode_named(schema.SETTINGS, scene.settings)
-        environment = decode_named(schema.MATERIAL_SETTINGS, binding.settings)["environment"]
-        pairs = range(settings["pairs"] * (environment == _SAMPLED))
-        step = user_pairs if binding.shader else _PAIRS_PER_PASS
-        self.passes = [pairs[first : first + step] for first in pairs[::step]]
+        self.passes = sample_passes(scene, binding, user_pairs)
         self._cost = _PIXEL_COST + settings["lights"]
         self._samplers = [texture.sampler for texture in binding.textures]
         places = list(map(_placement, binding.textures))
