@@ -18,6 +18,7 @@ from . import (
     sampling,
     shader,
     studio,
+    tensors,
 )
 
 SUITES: dict[str, Sequence[Case]] = {
@@ -35,4 +36,5 @@ SUITES: dict[str, Sequence[Case]] = {
     "sampling": sampling.CASES,
     "shader": shader.CASES,
     "studio": studio.CASES,
+    "tensors": tensors.CASES,
 }
