@@ -52,7 +52,7 @@ def preview_many(
     It takes `preview`'s keywords, except `turntable`.
 
     format: "png", "webp" or "jpg", whose background is by default dark grey.
-    gltf: "scene" draws a glTF file that has meshes as one picture, whatever the `shape`.
+    gltf: "scene" draws a glTF, USD or OBJ file with meshes as one picture, whatever the `shape`.
         "materials" draws each of its materials on the shape.
     azimuth, elevation: where to look from, in degrees: from +Z toward +X, and above the horizon.
     own_camera: False ignores a scene's own camera, as either angle does.

@@ -1,6 +1,7 @@
-"""Write a picture of each material and glTF scene in some files and folders.
+"""Write a picture of each material and scene in some files and folders.
 
-It reads texture sets, zips, glTF, MaterialX and tables. A second run redoes only what has changed.
+It reads texture sets, zips, glTF, USD, OBJ, MaterialX and tables.
+A second run redoes only what has changed.
 The exit status is 1 if an item failed, and 2 if the run could not start or go on.
 """
 
@@ -49,7 +50,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument_group("the pictures").add_argument
     add("--size", type=_size, metavar="N|WxH", help="in pixels (default: 512)")
     add("--shape", metavar="NAME|FILE", help=f"{', '.join(SHAPES)}, shader_ball or a mesh file")
-    add("--gltf", choices=GLTF_SUBJECTS, help="what to draw of a glTF file (default: scene)")
+    add("--gltf", choices=GLTF_SUBJECTS, help="what to draw of glTF, USD and OBJ (default: scene)")
     add("--environment", metavar="NAME|FILE", help="studio (default), outdoor, white or a panorama")
     add("--environment-rotation", type=float, metavar="DEGREES", help="anticlockwise from above")
     add("--azimuth", type=float, metavar="DEGREES", help="the view's angle from +Z toward +X")

@@ -6,6 +6,7 @@ from pbrpy.images.header import Header as Header, check_size as check_size
 from pbrpy.images.oiio import (
     read_chromaticities as read_chromaticities,
     read_first_row as read_first_row,
+    resized as resized,
 )
 from pbrpy.images.png import encode_png as encode_png
 from pbrpy.images.primaries import matrix_to_rec709 as matrix_to_rec709

@@ -13,9 +13,9 @@ from pbrpy.images.header import Header, check_size
 
 # OpenImageIO's names for the formats that pbrpy reads.
 _FORMATS = {"openexr": "exr", "targa": "tga"} | {
-    name: name for name in ("png", "jpeg", "tiff", "webp", "hdr")
+    name: name for name in ("png", "jpeg", "tiff", "webp", "hdr", "bmp", "dds")
 }
-_UNKNOWN = "not a PNG, JPEG, TIFF, TGA, WebP, HDR or EXR image"
+_UNKNOWN = "not a PNG, JPEG, TIFF, TGA, WebP, AVIF, BMP, DDS, KTX2, HDR or EXR image"
 
 
 @contextmanager
@@ -86,7 +86,7 @@ def _header(file: Any) -> tuple[Header, int]:
     check_size(window.width, window.height)
     channels = min(spec.nchannels, 4)
     has_alpha = channels in (2, 4) and spec.alpha_channel == channels - 1
-    if format == "exr" and channels > 1 and not has_alpha:
+    if format in ("exr", "dds") and channels > 1 and not has_alpha:
         channels = 3  # A fourth belongs to another layer, and a missing third is 0.
     stored = str(spec.format)
     premultiplied = (
@@ -141,6 +141,17 @@ def read_first_row(source: Path | bytes) -> Pixels:
         if row is None:
             raise _unreadable(path, file.geterror())
         return row[None]
+
+
+def resized(pixels: Pixels, width: int, height: int) -> Pixels:
+    if pixels.shape[:2] == (height, width):
+        return pixels
+    with openimageio() as library:
+        source = library.ImageBuf(np.ascontiguousarray(pixels))
+        region = library.ROI(0, width, 0, height, 0, 1, 0, pixels.shape[2])
+        kernel = "box" if width < pixels.shape[1] else "triangle"
+        result = library.ImageBufAlgo.resize(source, kernel, roi=region)
+        return np.asarray(result.get_pixels(source.spec().format))
 
 
 def encode(format: str, pixels: Pixels, description: str = "") -> bytes:

@@ -1,16 +1,18 @@
 """Reading an image from a file or from a file's bytes."""
 
+import io
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
 from pbrpy._base.alpha import StraightAlpha, unpremultiplied
 from pbrpy._base.files import reading, regular_size
 from pbrpy._base.pixels import Pixels
-from pbrpy.images import oiio
+from pbrpy.images import avif, ktx2, oiio
 from pbrpy.images.header import Header
 
 Encoded = str | os.PathLike[str] | bytes | bytearray | memoryview
@@ -21,7 +23,9 @@ _STEPS = ((1, 1), (1, -1), (-1, -1), (-1, 1), (1, 1), (-1, 1), (-1, -1), (1, -1)
 
 
 def read_image(source: Encoded, *, as_stored: bool = False) -> Pixels:
-    """Read a PNG, JPEG, TIFF, TGA, WebP, HDR or EXR image, from a path or from its bytes.
+    """Read a PNG, JPEG, TIFF, TGA, WebP, AVIF, BMP, DDS, KTX2, HDR or EXR image.
+
+    `source` is a path, or a file's bytes.
 
     The result is (H, W, C), row 0 at the top, in the file's precision: uint8, uint16 or float32.
     C is 1 (grey), 2 (grey and alpha), 3 or 4. Alpha is straight: the premultiplied colours of EXR
@@ -47,7 +51,7 @@ def read_header(source: Encoded) -> Header:
 def read_metadata(source: Encoded) -> tuple[Header, int]:
     """The upright image's header, and the orientation that `decode` needs to make it upright."""
     with _reading(source) as data:
-        header, orientation = oiio.read_header(data)
+        header, orientation = _reader(data).read_header(data)
     if orientation > 4:
         header = header._replace(width=header.height, height=header.width)
     return header, orientation
@@ -56,10 +60,17 @@ def read_metadata(source: Encoded) -> tuple[Header, int]:
 def decode(source: Encoded, format: str, orientation: int, divisor: int = 1) -> Pixels:
     """The stored values. A JPEG image is averaged down by a `divisor` of 2, 4 or 8."""
     with _reading(source) as data:
-        pixels = _decode_jpeg(data, divisor) if format == "jpeg" else oiio.read(data)
+        pixels = _decode_jpeg(data, divisor) if format == "jpeg" else _reader(data).read(data)
     down, across = _STEPS[orientation - 1]
     pixels = pixels[::down, ::across]
     return np.ascontiguousarray(pixels.swapaxes(0, 1) if orientation > 4 else pixels)
+
+
+def _reader(source: Path | bytes) -> Any:
+    """The module for the format that a file starts as."""
+    with source.open("rb") if isinstance(source, Path) else io.BytesIO(source) as file:
+        start = file.read(64)
+    return next((module for module in (avif, ktx2) if module.is_one(start)), oiio)
 
 
 @contextmanager

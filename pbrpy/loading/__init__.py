@@ -1,4 +1,4 @@
-"""Materials from files: texture sets, glTF, MaterialX and tables."""
+"""Materials from files: texture sets, glTF, USD, MTL, MaterialX and tables."""
 
 from pbrpy.loading.finding import find
 from pbrpy.loading.found import UNREADABLE as UNREADABLE, Found, Loaded

@@ -99,6 +99,14 @@ class Archive:
         )
         return only_match(reference, matches) or file
 
+    def first(self, suffixes: Sequence[str]) -> Path | None:
+        """The earliest file in the zip that has one of these."""
+        files = (file for file in self.entries if file.suffix.lower() in suffixes)
+        return min(files, key=lambda file: self._info(file).header_offset, default=None)
+
+    def names(self, folder: Path) -> list[str]:
+        return [file.name for file in self.entries if file.parent == folder]
+
     def read(self, file: Path, limit: int) -> bytes:
         """A document's bytes. Those of one zip count together against the limits on a set."""
         info = self._info(file)

@@ -14,11 +14,11 @@ from pbrpy._base.arguments import choice, integer
 from pbrpy._base.files import PathLike, as_path, reading, regular_size
 from pbrpy._base.paths import confine, real
 from pbrpy.loading.found import Found
+from pbrpy.loading.scenes import GLTF, USD
 from pbrpy.loading.texture_sets import Preferences, Search, is_image
 from pbrpy.loading.walk import walk
 
-_GLTF = ".gltf", ".glb"
-_DESCRIPTIONS = (*_GLTF, ".mtlx", ".csv", ".tsv", ".json", ".toml")
+_DESCRIPTIONS = (*GLTF, *USD, ".obj", ".mtl", ".mtlx", ".csv", ".tsv", ".json", ".toml")
 
 
 def find(
@@ -40,7 +40,7 @@ def find(
     exclude: files and folders to leave out.
     normal_convention: "gl" or "dx", for normal maps whose names do not say.
     resolution: of a map's sizes, take the smallest with this many pixels a side, not the largest.
-    scenes: a glTF file that has meshes is one item, with a `scene`, in place of its materials.
+    scenes: a glTF, USD or OBJ file with meshes is one item with a `scene`, not its materials.
     on_unused: called with each file that no item uses or mentions, and the reason.
     """
     choice("normal_convention", normal_convention, ("auto", "gl", "dx"))
@@ -75,7 +75,7 @@ def _in_named_file(path: Path, search: Search, scenes: bool) -> Iterator[Found]:
 def nothing_in(path: PathLike) -> str:
     return (
         f"found no materials in {str(path)!r}: pbrpy reads texture sets with names such as "
-        "wood_color.png, MaterialX, zips of those, glTF, and CSV, JSON or TOML tables"
+        "wood_color.png, MaterialX, zips of those, glTF, USD, MTL, and CSV, JSON or TOML tables"
     )
 
 
@@ -85,9 +85,15 @@ def _in_library(top: Path, excluded: set[Path], search: Search, scenes: bool) ->
     for folder, names, error in walk(top, search.root, excluded):
         if error:
             yield Found.failed(folder.name, folder, error)
-        for path in (folder / name for name in names if _suffix(name) in _DESCRIPTIONS):
+        described = [name for name in names if _suffix(name) in _DESCRIPTIONS]
+        in_scenes: set[Path] = set()
+        # An MTL file comes last, since a scene may show its materials already.
+        for path in (folder / x for x in sorted(described, key=lambda x: _suffix(x) == ".mtl")):
+            if path in in_scenes and _suffix(path.name) == ".mtl":
+                continue
             previous: tuple[Path, ...] = ()
             for found in _in_listed_file(path, search, scenes):
+                in_scenes.update(found.files if found.scene else ())
                 if found.files != previous:
                     taken.extend(hash(str(file)) for file in found.files if file != path)
                 previous = found.files
@@ -145,11 +151,22 @@ def _in_file(path: Path, search: Search, scenes: bool, *, named: bool = False) -
         elif suffix == ".mtlx":
             from pbrpy.loading import materialx
 
-            yield from materialx.find(path, search.root)
-        elif suffix in _GLTF:
+            yield from materialx.find(path, search.root, search.preferences.resolution)
+        elif suffix in GLTF:
             from pbrpy.loading import gltf
 
             yield from gltf.find(path, search.root, scenes=scenes)
+        elif suffix in USD:
+            from pbrpy.loading import usd
+
+            yield from usd.find(path, search.root, search.preferences.resolution, scenes=scenes)
+        elif suffix in (".obj", ".mtl"):
+            from pbrpy.loading import obj
+
+            if suffix == ".mtl":
+                yield from obj.find_in_library(path, search.root)
+            elif scenes or named:
+                yield from obj.find(path, search.root, scenes=scenes)
         else:
             from pbrpy.loading import tables
 

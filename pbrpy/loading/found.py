@@ -1,7 +1,7 @@
 """A material that has been found in a file but not built yet."""
 
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 from typing import NamedTuple, NoReturn
@@ -28,7 +28,7 @@ class Found:
     files: every file that the material depends on.
     notes: what was decided, and the files that were not used.
     unsupported: what the model cannot represent, by name.
-    scene: for a whole glTF scene, a picklable callable that returns it and what it leaves out.
+    scene: for a whole scene, a picklable callable that returns it and what it leaves out.
     unread: those of the files in its notes that are of no kind that pbrpy reads.
     """
 
@@ -45,6 +45,15 @@ class Found:
     def failed(cls, name: str, source: Path, cause: object, files: Iterable[Path] = ()) -> "Found":
         """An item whose `load` raises a ValueError with the cause, so that the others go on."""
         return cls(name, source, partial(_refuse, str(cause)), tuple(files) or (source,))
+
+    @classmethod
+    def of_scene(
+        cls, source: Path, files: Iterable[Path], read: Callable[[], tuple[Scene, tuple[str, ...]]]
+    ) -> "Found":
+        item = cls.failed(
+            source.stem, source, "it is a scene, not a material", dict.fromkeys(files)
+        )
+        return replace(item, scene=read)
 
     def load(self) -> AnyMaterial:
         """Build the material. A ValueError or an OSError gives the cause of a failure."""

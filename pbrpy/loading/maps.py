@@ -11,7 +11,7 @@ from pbrpy._base.colors import LUMINANCE, decode_srgb
 from pbrpy._base.paths import confine
 from pbrpy._base.pixels import Pixels, white_of
 from pbrpy._base.schema import Field
-from pbrpy.images import read_first_row
+from pbrpy.images import read_first_row, resized
 from pbrpy.textures import texels
 from pbrpy.textures.prepare import is_srgb
 from pbrpy.textures.texture import Texture
@@ -57,7 +57,7 @@ def is_grey(image: Texture) -> bool:
 
 
 def to_rec709(image: Texture, space: ColorSpace) -> Texture:
-    pixels = _rgba(image, as_stored=False)
+    pixels = rgba(image, as_stored=False)
     color = pixels[..., :3]
     if space.gamma != 1:
         color = decode_srgb(color) if space.gamma is None else np.maximum(color, 0) ** space.gamma
@@ -68,7 +68,7 @@ def to_rec709(image: Texture, space: ColorSpace) -> Texture:
 def values_of(field: Field, texture: Texture) -> Pixels:
     """What the map gives the parameter at each texel."""
     is_color = field.width == 3
-    pixels = _rgba(texture, as_stored=not is_color)
+    pixels = rgba(texture, as_stored=not is_color)
     if is_color and not texture.channel:
         pixels = texture._source.in_rec709(pixels)
     if is_srgb(texture, "color" if is_color else "number"):
@@ -105,7 +105,13 @@ def clipped(field: Field, texture: Texture) -> Texture | None:
     return with_values(texture, np.clip(np.nan_to_num(values), low, high))
 
 
-def _rgba(image: Texture, *, as_stored: bool) -> Pixels:
+def reduced(image: Texture, halvings: int) -> Pixels:
+    """The stored values, averaged down."""
+    pixels, _ = image._source.pixels(halvings, as_stored=True)
+    return resized(pixels, *(max(side >> halvings, 1) for side in image.size))
+
+
+def rgba(image: Texture, *, as_stored: bool) -> Pixels:
     """A copy in floats, with alpha last if there is any."""
     pixels = image._source.pixels(0, as_stored=as_stored)[0]
     count = pixels.shape[2]

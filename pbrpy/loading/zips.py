@@ -16,7 +16,7 @@ def find(path: Path, search: Search) -> Iterator[Found]:
         needs_library = {}
         for file in (x for x in archive.entries if x.suffix.lower() == ".mtlx"):
             try:
-                for found in materialx.find_in(file, archive):
+                for found in materialx.find_in(file, archive, search.preferences.resolution):
                     taken.update(found.files)
                     yield replace(found, source=path, files=(path,))
             except ImportError as error:

@@ -16,7 +16,7 @@ def read(path: Path) -> Arrays:
     """The arguments of a `Mesh`."""
     suffix = path.suffix.lower()
     if suffix not in _READERS:
-        raise ValueError("a mesh file must be OBJ, PLY or STL; pbrpy.load_scene reads glTF")
+        raise ValueError("a mesh file must be OBJ, PLY or STL; pbrpy.load_scene reads glTF and USD")
     data = read_within(path, MAX_FILE_BYTES)
     try:
         with np.errstate(all="ignore"):  # A Mesh refuses whatever is not finite.

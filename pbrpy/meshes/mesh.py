@@ -41,7 +41,7 @@ class Mesh(Pictured):
     tangents: FloatArray | None
     colors: FloatArray | None
     _surfaces: dict[int | None, Surface]
-    _flats: dict[bool, FlatGeometry]
+    _flats: dict[int | None, FlatGeometry]
 
     def __init__(
         self,
@@ -103,12 +103,13 @@ class Mesh(Pictured):
             )
         return self._surfaces[tangent_set]
 
-    def _flat(self, tangents: bool) -> FlatGeometry:
+    def _flat(self, tangents: bool, uv_set: int = 0) -> FlatGeometry:
         """The form that the renderer reads: one double-sided group without a material."""
-        if tangents not in self._flats:
-            surface = self._surface(0 if tangents else None)
-            self._flats[tangents] = flatten([Instances(surface, np.eye(4)[None], None, True)])
-        return self._flats[tangents]
+        followed = (0 if self.uvs1 is None else uv_set) if tangents else None
+        if followed not in self._flats:
+            instances = Instances(self._surface(followed), np.eye(4)[None], None, True)
+            self._flats[followed] = flatten([instances])
+        return self._flats[followed]
 
     def __getstate__(self) -> dict[str, Any]:
         return {name: getattr(self, name) for name in Surface._fields}

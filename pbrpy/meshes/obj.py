@@ -5,7 +5,7 @@ binding frees objects that are in use, and rapidobj's has no wheels for Python 3
 """
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from pbrpy._base import stopping
 from pbrpy._base.arguments import FloatArray
 from pbrpy._base.files import as_text
-from pbrpy.meshes.polygons import Arrays, Attribute, triangulate
+from pbrpy.meshes.polygons import NO_TRIANGLES, Arrays, Attribute, Polygons, triangulate
 from pbrpy.meshes.surface import Indices
 
 # In the order of a corner's indices.
@@ -40,19 +40,23 @@ def _split(block: str) -> tuple[NDArray[np.uint8], Indices]:
     return codes, np.flatnonzero(codes == _NEWLINE) + 1
 
 
-def _blocks(text: str) -> Iterator[tuple[NDArray[np.uint8], Indices]]:
-    """Whole lines without comments or indents, as `_split` gives them."""
+def _blocks(text: str) -> Iterator[tuple[str, NDArray[np.uint8], Indices]]:
+    """Whole lines without comments or indents, and what `_split` gives for them."""
     start = 0
     while start < len(text):
         stopping.check()
         end = found.end() if (found := _LINE_END.search(text, start + _BLOCK)) else len(text)
         block, start = text[start:end], end
         # Looking for one character is far quicker than a replacement that finds nothing.
-        block = re.sub("#.*", "", block) if "#" in block else block
+        if "#" in block:  # A material's name may have one.
+            block = re.sub("usemtl.*", lambda line: line[0].replace("#", "\0"), block)
+            block = re.sub("#.*", "", block)
         block = block.replace("\\\n", " ") if "\\" in block else block
         codes, starts = _split(block)
-        is_indented = np.isin(codes[starts[:-1]], list(b" \t")).any()
-        yield _split(re.sub(r"(?m)^[ \t]+", "", block)) if is_indented else (codes, starts)
+        if np.isin(codes[starts[:-1]], list(b" \t")).any():
+            block = re.sub(r"(?m)^[ \t]+", "", block)
+            codes, starts = _split(block)
+        yield block, codes, starts
 
 
 def _parse(text: NDArray[np.uint8], dtype: type) -> NDArray[Any]:
@@ -128,12 +132,50 @@ def _polypaint(text: str) -> FloatArray:
 
 
 def read(data: bytes) -> Arrays:
-    text = as_text(data) or "\n"
+    sizes, attributes = _polygons(as_text(data), lambda face, keyword, text: None)
+    return triangulate(sizes, **attributes)
+
+
+def read_by_material(text: str) -> Iterator[tuple[str, Arrays]]:
+    """The faces of each material. Those that are in a smoothing group come on their own."""
+    state = {"usemtl": "", "s": "off"}
+    labels = {("", False): 0}
+    firsts, runs = [0], [0]
+
+    def change(face: int, keyword: str, text: str) -> None:
+        state[keyword] = text.replace("\0", "#")
+        key = state["usemtl"], state["s"].lower() not in ("off", "0")
+        firsts.append(face)
+        runs.append(labels.setdefault(key, len(labels)))
+
+    sizes, attributes = _polygons(text, change)
+    if not (sizes > 2).any():
+        raise ValueError(NO_TRIANGLES)
+    polygons = Polygons(sizes, attributes)
+    label = np.where(sizes > 2, np.repeat(runs, np.diff([*firsts, len(sizes)])), -1)
+    order = np.argsort(label, kind="stable")
+    bounds = np.searchsorted(label[order], np.arange(len(labels) + 1))
+    for (name, smooth), start, end in zip(labels, bounds, bounds[1:], strict=False):
+        if end > start:
+            yield name, polygons.triangulated(order[start:end], {}) | {"smooth": smooth}
+
+
+def _polygons(
+    text: str, on_change: Callable[[int, str, str], None]
+) -> tuple[Indices, dict[str, Attribute]]:
+    """`on_change` hears of each material and smoothing group, and the face that it starts at."""
+    text, count = text or "\n", 0
     totals = dict.fromkeys(_KEYWORDS, 0)
     pieces: dict[str, list[Any]] = {name: [] for name in (*_KEYWORDS, "colors")}
     faces = []
-    for block, starts in _blocks(text):
+    for source, block, starts in _blocks(text):
         polygons, defined = _lines(block, starts, "f"), []
+        rows = np.flatnonzero(np.isin(block[starts[:-1]], list(b"us")))
+        for row, face in zip(rows, np.searchsorted(polygons.rows, rows).tolist(), strict=True):
+            keyword, rest, *_ = *source[starts[row] - 1 : starts[row + 1] - 2].split(None, 1), ""
+            if keyword in ("usemtl", "s"):
+                on_change(count + face, keyword, rest.strip())
+        count += len(polygons.rows)
         for name, keyword in _KEYWORDS.items():
             lines = _lines(block, starts, keyword)
             defined.append((totals[name], lines.rows))
@@ -161,4 +203,4 @@ def read(data: bytes) -> Arrays:
     colors = painted if len(painted) == len(colors) else colors
     if not np.isnan(colors[:, 2]).all():
         attributes["colors"] = Attribute(colors, corners[0])
-    return triangulate(sizes, **attributes)
+    return sizes, attributes

@@ -1,6 +1,6 @@
 """Turns the polygons of a mesh file into a `Mesh`'s triangles and vertices."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -15,7 +15,7 @@ from pbrpy.meshes.surface import Indices, check_count
 Arrays = dict[str, Any]
 
 # What a vertex has where only others have the attribute. A zero normal is shaded flat.
-ABSENT = {"normals": (0, 0, 0), "uvs": (0, 0), "colors": (1, 1, 1)}
+ABSENT = {"normals": (0, 0, 0), "uvs": (0, 0), "uvs1": (0, 0), "colors": (1, 1, 1)}
 NO_TRIANGLES = "it has no triangles: it is empty, cut short, or only points and lines"
 # Ear clipping takes quadratic time at worst.
 MAX_CONCAVE_CORNERS = 2**14
@@ -26,6 +26,29 @@ class Attribute(NamedTuple):
     indices: Indices  # for each corner of each polygon, or -1 where it has none
 
 
+class Polygons:
+    """Faces to be shared out among materials. `attributes` has "positions" and any others."""
+
+    def __init__(self, sizes: Indices, attributes: Mapping[str, Attribute]) -> None:
+        self.sizes, self.attributes = sizes, attributes
+        self._starts = np.cumsum(sizes) - sizes
+
+    def triangulated(self, faces: Indices, more: Mapping[str, Attribute]) -> Arrays:
+        """The arguments of a `Mesh` of some faces, in a time that goes by their number alone."""
+        attributes = {**self.attributes, **more}
+        if len(faces) == len(self.sizes):
+            return triangulate(self.sizes, **attributes)
+        sizes = self.sizes[faces]
+        corners = np.repeat(self._starts[faces] - (np.cumsum(sizes) - sizes), sizes)
+        corners += np.arange(len(corners))
+        kept = {}
+        for name, (values, indices) in attributes.items():
+            used, renumbered = np.unique(indices[corners], return_inverse=True)
+            if used[-1] >= 0:
+                kept[name] = Attribute(values[used[used >= 0]], renumbered - (used[0] < 0))
+        return triangulate(sizes, **kept)
+
+
 def flip_v(uvs: FloatArray) -> FloatArray:
     """In mesh files v runs up the image."""
     return np.asarray(uvs[:, :2] * (1, -1) + (0, 1))
@@ -34,7 +57,7 @@ def flip_v(uvs: FloatArray) -> FloatArray:
 def _converted(name: str, values: FloatArray) -> FloatArray:
     """In a `Mesh`'s conventions, with a last row for the corners that have none."""
     values = np.array(values, np.float64)
-    if name == "uvs":
+    if name in ("uvs", "uvs1"):
         values = flip_v(np.nan_to_num(values, posinf=0, neginf=0))
     known = np.isfinite(values).all(1, keepdims=True)
     if name == "colors":

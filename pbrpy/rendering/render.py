@@ -24,8 +24,10 @@ from pbrpy.rendering.options import STUDIO, SceneOptions, Setup, check_options, 
 from pbrpy.rendering.path_tracer import PathTracer
 from pbrpy.rendering.progress import progress_bar
 from pbrpy.rendering.scene import DEFAULT_SAMPLES, flatten_scene
-from pbrpy.rendering.shapes import SHAPES
+from pbrpy.rendering.shapes import SHAPES, framing_camera
+from pbrpy.rendering.tessellation import tessellated
 from pbrpy.scenes.scene import Scene, tangent_set
+from pbrpy.scenes.solids import baked_for, is_solid
 
 MAX_STACK_IMAGES = 1 << 16
 MAX_STACK_BYTES = 4 << 30
@@ -55,6 +57,14 @@ def _mesh_for(shape: object) -> Mesh:
     if isinstance(shape, str) and not Path(shape).suffix:
         choice("shape", shape, [*SHAPES, "shader_ball"])
     return as_mesh(shape)
+
+
+def _use_mesh_of(shape: str, options: dict[str, Any], *, rotates: bool) -> None:
+    setup = check_options(False, None, **options)
+    options["shape"] = tessellated(shape)
+    options["camera"] = options.get("camera") or framing_camera(
+        setup.shape, setup.width, setup.height, shadow=setup.shadow, rotates=rotates
+    )
 
 
 def _with_own_setting(scene: Scene, options: dict[str, Any]) -> None:
@@ -101,10 +111,14 @@ def _draw(
         models = [group.material for group in flat.groups if group.material]
     elif isinstance(subject, Model):
         subject = subject.detach()
-        models = [subject]
+        if isinstance(shape, str) and shape in SHAPES and shape != "sphere" and is_solid(subject):
+            _use_mesh_of(shape, options, rotates=turntable is not None)
+        shape = options.get("shape", shape)
         if not (isinstance(shape, str) and shape in SHAPES):
-            mesh = _mesh_for(options.pop("shape"))._for(subject)
-            flat = mesh._flat(tangent_set(subject) is not None)
+            mesh, subject = baked_for(_mesh_for(options.pop("shape")), subject)
+            uv_set = tangent_set(subject)
+            flat = mesh._for(subject)._flat(uv_set is not None, uv_set or 0)
+        models = [subject]
     else:
         hint = ": pass a mesh as shape=" if isinstance(subject, Mesh) else ""
         raise TypeError(f"model must be a pbrpy model or a Scene, not {described(subject)}{hint}")

@@ -18,6 +18,7 @@ from pbrpy.models.model import Model
 from pbrpy.models.stacks import single
 from pbrpy.scenes.camera import Camera
 from pbrpy.scenes.lights import DirectionalLight, Light, PointLight
+from pbrpy.scenes.solids import baked_for, is_solid
 
 UV_SETS = 2
 
@@ -141,17 +142,14 @@ class Scene(Pictured):
     @cached_property
     def _flat(self) -> FlatGeometry:
         """The form that the renderer reads."""
-        return flatten(
-            [
-                Instances(
-                    part.mesh._for(part.material)._surface(tangent_set(part.material)),
-                    part.transform.reshape(-1, 4, 4),
-                    part.material,
-                    part.double_sided,
-                )
-                for part in self.parts
-            ]
-        )
+        share = 1 / max(sum(is_solid(part.material) for part in self.parts), 1)
+        instances = []
+        for part in self.parts:
+            mesh, material = baked_for(part.mesh, part.material, share)
+            surface = mesh._for(material)._surface(tangent_set(material))
+            transforms = part.transform.reshape(-1, 4, 4)
+            instances.append(Instances(surface, transforms, material, part.double_sided))
+        return flatten(instances)
 
     def replace(self, **changes: Any) -> "Scene":
         """A scene like this one, with other `parts`, `lights` or `cameras`."""

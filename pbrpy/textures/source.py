@@ -2,6 +2,7 @@
 
 import os
 import warnings
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -38,6 +39,7 @@ class Source:
     identity: str
     origin: str = ""  # the file and the place in it that hold these bytes
     orientation: int = 1
+    bake: Callable[[Any], Pixels] | None = None  # a solid texture's pixels for any `Points`
 
     def __repr__(self) -> str:
         if isinstance(self.data, Path):
@@ -73,7 +75,11 @@ class Source:
     def ignoring_exif(self) -> "Source":
         """The rows as they are stored, which is what a model's UVs refer to."""
         data, format = self.data, self.header.format
-        if self.orientation == 1 or format in ("tiff", "hdr") or isinstance(data, np.ndarray):
+        if (
+            self.orientation == 1
+            or format in ("tiff", "hdr", "ktx2")
+            or isinstance(data, np.ndarray)
+        ):
             return self
         return as_source(decode(data, format, orientation=1))
 

@@ -90,13 +90,13 @@ def test_many_poses_of_a_primitive_with_long_lists(tmp_path):
     assert [part.mesh.positions.max() for part in scene.parts] == list(np.arange(200) + 2)
 
 
-def test_a_long_chain_from_an_unsupported_node(tmp_path):
+def test_a_long_chain_from_a_node_to_bake(tmp_path):
     chain = [node("dot", f"n{k + 1}", "float", in_=f"float @n{k}") for k in range(30)]
     path = write(
         tmp_path / "a.mtlx", node("noise2d", "n0", "float"), *chain, surface(base="float @n30")
     )
     (found,) = pbrpy.loading.find(path)
-    assert found.read().unsupported == ("base: the noise2d node 'n0'",)
+    assert found.load().base_weight.size == (1024, 1024)
 
 
 def test_many_reads_of_the_standard_librarys_defaults(tmp_path):

@@ -271,7 +271,7 @@ def test_what_is_not_an_image_is_named(tmp_path):
         (tmp_path / "pipe.png", "not a file"),
         (b"<!doctype html>", "not a PNG"),
         (b"", "empty"),
-        (encoded(noise(2, 2, 3), "BMP"), "a BMP file, not a PNG"),
+        (encoded(noise(2, 2, 3), "GIF"), "a GIF file, not a PNG"),
         (b"version https://git-lfs.github.com/spec/v1\n", "git lfs pull"),
     ]:
         with pytest.raises(ValueError, match=message):

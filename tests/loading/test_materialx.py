@@ -97,6 +97,22 @@ def read(tmp_path, png):
             surface("UsdPreviewSurface", opacity="float 0.5", diffuseColor="color3 0.2"),
             {"opacity": 1, "base_color": 0.1 + 0.5, "transmission": 0.5 / 0.6},
         ),
+        (
+            surface("disney_principled", specular="float 1", clearcoat="float 0.5"),
+            {"specular_ior": (1 + 0.08**0.5) / (1 - 0.08**0.5), "coat_weight": 0.5},
+        ),
+        (
+            surface("disney_principled", sheen="float 1", baseColor="color3 1, 0, 0"),
+            {"fuzz_weight": 1, "fuzz_color": (1, 0.5, 0.5), "specular_roughness": 0.5},
+        ),
+        (
+            surface("disney_principled", specTrans="float 1", ior="float 1.3"),
+            {"transmission_weight": 1, "transmission_color": 0.16, "specular_ior": 1.3},
+        ),
+        (
+            surface("surface_unlit", emission="float 2", emission_color="color3 1, 0.5, 0"),
+            {"emissive": (2, 1, 0), "base_color": 0, "specular": 0},
+        ),
         (surface(coat_IOR="float 2", subsurface_scale="float 3"), {"coat_weight": 0}),
     ],
 )
@@ -268,11 +284,11 @@ def test_a_graph_interface_in_an_older_version(read, png):
     [
         ([surface(transmission="float 1", transmission_extra_roughness="float 1")], "extra_rough"),
         ([surface(normal="vector3 0, 1, 0")], "normal: a constant direction in world space"),
-        ([node("normal", "n", "vector3"), surface(base_color="vector3 @n")], "the normal node"),
+        ([node("viewdirection", "v", "vector3"), surface(base_color="vector3 @v")], "the view's"),
         ([surface(metalnes="float 1")], "Did you mean 'metalness'"),
         ([surface(metalness="float 2")], "base_metalness of 2, clipped"),
         ([surface(base_color='color3 1, 0, 0|colorspace="odd"')], "'odd'"),
-        ([node("noise2d", "n", "float"), surface(base="float @n")], "base: the noise2d node 'n'"),
+        ([node("acme", "n", "float"), surface(base="float @n")], "nodedef for node 'n'"),
         ([image("i", "color3", 'colorspace="odd"'), surface(base_color="color3 @i")], "odd"),
         ([surface(metalness="float nan")], "metalness: a value that is not a number"),
         ([image("i", "float"), surface(sheen="float @i", metalness="float @i")], "two images"),
@@ -305,7 +321,7 @@ def test_displacement_is_reported_and_its_image_is_no_texture_set(tmp_path, png)
         ([surface(base="float much")], "'S/base' must be a float, not 'much'"),
         ([surface(base="float @gone")], "'gone', which is missing"),
         ([node("dot", "a", "float", in_="float @a"), surface(base="float @a")], "cycle"),
-        ([surface("disney_principled")], "is a disney_principled node"),
+        ([surface("simple_hair")], "is a simple_hair node"),
         ([image("i", "float", file="gone.png"), surface(base="float @i")], "gone.png"),
         ([image("i", "float", file="../map.png"), surface(base="float @i")], "root="),
     ],
@@ -363,5 +379,4 @@ def test_the_examples_of_the_materialx_project():
         is_gltf = name.startswith(("gltf", "usd"))
         assert isinstance(material, Material if is_gltf else OpenPBR)
         assert np.isfinite(pbrpy.render(material, size=8)).all()
-        assert not unsupported or "marble" in name
-    assert "base_color: " in " ".join(loaded["standard_surface_marble_solid"].unsupported)
+        assert not unsupported

@@ -260,8 +260,8 @@ def test_an_exr_that_overshoots_is_clipped(tmp_path):
 
 def test_what_is_unsupported_warns(tmp_path):
     names = "a_BaseColor.1001.png a_BaseColor.1002.png a_Translucency.1001.png"
-    with pytest.warns(UserWarning, match="translucency.*UDIM"):
-        assert len(load(tmp_path, names).unsupported["a"]) == 2
+    with pytest.warns(UserWarning, match="translucency"):
+        assert len(load(tmp_path, names).unsupported["a"]) == 1
 
 
 def test_acescg_is_converted(tmp_path):

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -40,8 +39,9 @@ def _describe_scene(document: Document, path: Path) -> Found:
         for holder in document.json[array].elements():
             with suppress(ValueError):  # Reading refuses a bad reference, if the scene uses it.
                 files.append(document.file(holder) or path)
-    item = Found.failed(path.stem, path, "it is a scene, not a material", dict.fromkeys(files))
-    return replace(item, scene=partial(read_scene, document.path, None, None, document.root))
+    return Found.of_scene(
+        path, files, partial(read_scene, document.path, None, None, document.root)
+    )
 
 
 def _describe(document: Document, path: Path, index: int) -> Found:

@@ -13,6 +13,7 @@ from pbrpy.loading.gltf.lights_cameras import LIGHTS, read_lights_and_cameras
 from pbrpy.loading.gltf.materials import EXTENSIONS
 from pbrpy.loading.gltf.nodes import INSTANCING, VISIBILITY, Nodes
 from pbrpy.loading.gltf.primitives import DRACO, Pose, read_primitive, triangle_count
+from pbrpy.loading.gltf.textures import IMAGE_EXTENSIONS
 from pbrpy.loading.gltf.values import Value
 from pbrpy.meshes.surface import MAX_COUNT
 from pbrpy.scenes.scene import Part, Scene
@@ -21,7 +22,8 @@ _SUPPORTED = {
     *EXTENSIONS,
     *MESHOPT,
     *(DRACO, INSTANCING, LIGHTS, VARIANTS, VISIBILITY),
-    *("KHR_mesh_quantization", "KHR_texture_transform", "EXT_texture_webp"),
+    *("KHR_mesh_quantization", "KHR_texture_transform"),
+    *IMAGE_EXTENSIONS,
 }
 _LIMITS = {"primitives": 2**17, "instances": 2**22, "triangles": MAX_COUNT, "vertices": MAX_COUNT}
 

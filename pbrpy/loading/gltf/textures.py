@@ -9,6 +9,7 @@ from pbrpy.textures.texture import MAX_OPTION
 # 10496 and 33069 are OpenGL's other clamps, which glTF lacks and converters pass on.
 _WRAPS = {10497: "repeat", 33071: "clamp", 33648: "mirror", 10496: "clamp", 33069: "clamp"}
 _FILTERS = {9728: "nearest", 9729: "linear"}
+IMAGE_EXTENSIONS = "EXT_texture_webp", "EXT_texture_avif", "KHR_texture_basisu", "MSFT_texture_dds"
 _RANGE = -MAX_OPTION, MAX_OPTION
 
 
@@ -35,8 +36,9 @@ def read_map(
     if reference["index"].raw == -1:  # tinygltf's word for none
         return None, []
     texture = document.follow(reference["index"], "textures")
-    # Extensions of a texture offer other formats. With a plain image beside them nothing is lost.
-    source = texture.extension("EXT_texture_webp")["source"] or texture["source"]
+    # With a plain image beside the compressed formats, nothing is lost and no extra is needed.
+    webp, avif, basis, dds = (texture.extension(name)["source"] for name in IMAGE_EXTENSIONS)
+    source = webp or texture["source"] or avif or basis or dds
     if source.raw in (None, -1):
         return None, texture["extensions"].names() or [f"{texture.place}, which has no image"]
     image = document.follow(source, "images")

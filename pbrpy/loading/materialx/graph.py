@@ -1,6 +1,7 @@
-"""Follows a MaterialX graph upstream, folding it into constants and single images."""
+"""Follows a MaterialX graph upstream to find its images, and folds it if it needs no baking."""
 
 import re
+from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -8,9 +9,12 @@ from typing import Any
 
 import numpy as np
 
+from pbrpy.loading import udim
 from pbrpy.loading.maps import ColorSpace
 from pbrpy.loading.materialx import values
+from pbrpy.loading.materialx.color_spaces import LINEAR, SRGB, conversion
 from pbrpy.loading.materialx.files import Files
+from pbrpy.loading.materialx.generator import PROPERTY_READERS
 from pbrpy.loading.materialx.nodes import NODES
 from pbrpy.loading.materialx.reading import definitions
 from pbrpy.loading.materialx.textures import placement
@@ -27,18 +31,9 @@ _UV_SETS = 256
 _WIDTHS = {"float": 1, "integer": 1, "boolean": 1, "vector2": 2, "color3": 3, "vector3": 3}
 _WIDTHS |= {"color4": 4, "vector4": 4, "matrix33": 9, "matrix44": 16}
 _WRAPS = {"periodic": "repeat", "repeat": "repeat", "clamp": "clamp", "mirror": "mirror"}
-_LINEAR = ("lin_rec709", "lin_rec709_scene", "lin_srgb", "linear", "none", "raw", "data")
-_SRGB = ("srgb_texture", "srgb_rec709_scene", "srgb_tx", "srgb")
-# Other names of the spaces that the library converts.
-_SPACES = {"lin_ap1": "acescg", "lin_ap1_scene": "acescg", "g22_ap1_scene": "g22_ap1"}
-_SPACES |= {"gamma18": "g18_rec709", "g18_rec709_scene": "g18_rec709", "gamma24": "rec709_display"}
-_SPACES |= {"gamma22": "g22_rec709", "g22_rec709_scene": "g22_rec709"}
-_SPACES |= {"lin_p3d65_scene": "lin_displayp3", "srgb_p3d65_scene": "srgb_displayp3"}
-_SPACES |= {"lin_adobergb_scene": "lin_adobergb", "g22_adobergb_scene": "adobergb"}
-_SPACES |= dict.fromkeys(_SRGB, "srgb_texture")
 
 # By node and output: its value, or what is unsupported about it.
-_Results = dict[tuple[str, str], Value | str]
+_Results = dict[tuple[str, str], Value | UnsupportedError]
 
 
 @dataclass(eq=False)
@@ -67,6 +62,7 @@ class Graph:
     def __init__(self, path: Path, store: Files) -> None:
         self._path, self._store = path, store
         self.files: list[Path] = []
+        self.images: dict[str, Image] = {}  # by the name path of the input that names each
         self.notes: list[str] = []
         self.unsupported: list[str] = []
         self._results: _Results = {}
@@ -98,23 +94,31 @@ class Graph:
                 interface = port.getInterfaceName()
                 return (port, caller) if interface in caller.given else self.port(caller, interface)
             port = port.getInterfaceInput()
-        if port is None or not (port.hasValueString() or _is_connected(port)):
+        if port is None or not (port.hasValueString() or is_connected(port)):
             return use.definition and use.definition.getActiveInput(name), None
         return port, caller
+
+    def images_for(self, shader: Any, inputs: Iterable[str]) -> dict[str, Image]:
+        """Those that these inputs read. One that only a layer that is off reads may be missing."""
+        graph, use = Graph(self._path, self._store), Use(shader)
+        for name in sorted(inputs):
+            with suppress(UnsupportedError):
+                graph.value(use, name)
+        return graph.images
 
     def note_files(self, use: Use) -> None:
         """Records the images upstream of a node that is not used, which belong to this material."""
         for port in use.node.getInputs():
             with suppress(UnsupportedError, OSError):
                 if port.getType() == "filename":
-                    self._file(self.port(use, port.getName())[0])
-                elif _is_connected(port):
+                    self._file(use, port.getName())
+                elif is_connected(port):
                     self.value(use, port.getName())
 
     def _port_value(self, port: Any, caller: Use | None) -> Value:
         if caller is not None and port.hasInterfaceName():
             return self.value(caller, port.getInterfaceName())
-        if _is_connected(port):
+        if is_connected(port):
             self._depth += 1
             self._steps += 1
             try:
@@ -150,9 +154,9 @@ class Graph:
                 results[key] = self._evaluate(use, port.getOutputString())
             except UnsupportedError as error:
                 self.note_files(use)
-                results[key] = str(error)
-        if isinstance(result := results[key], str):
-            raise UnsupportedError(result)
+                results[key] = error.with_traceback(None)
+        if isinstance(result := results[key], UnsupportedError):
+            raise type(result)(*result.args)
         return result
 
     def _evaluate(self, use: Use, output: str) -> Value:
@@ -172,8 +176,11 @@ class Graph:
             return values.resize(values.variables(Coordinates(index), 2), width)
         if category in ("tangent", "bitangent", "normal") and self._wants_direction:
             return constant(GEOMETRY[f"{category[0].upper()}world"])
-        if category in ("geompropvalue", "UsdPrimvarReader") and width == 2:
-            return values.variables(Coordinates(), 2)
+        if category in PROPERTY_READERS and width:
+            if width == 2:
+                return values.variables(Coordinates(), 2)
+            self.notes.append(f"the {category} node {node.getName()!r} gives its default")
+            return self.value(use, PROPERTY_READERS[category])
         return self._expand(use, output)
 
     def _expand(self, use: Use, output: str) -> Value:
@@ -182,11 +189,7 @@ class Graph:
         graph = use.definition and use.definition.getImplementation()
         if not graph or graph.getCategory() != "nodegraph" or not graph.getOutputs():
             raise UnsupportedError(label)
-        try:
-            return self._port_value(graph.getOutput(output) or graph.getOutputs()[0], use)
-        except UnsupportedError as error:
-            is_named = use.caller is not None or label in str(error)
-            raise UnsupportedError(error if is_named else f"{error} in {label}") from None
+        return self._port_value(graph.getOutput(output) or graph.getOutputs()[0], use)
 
     def _literal(self, port: Any) -> Value:
         text, kind = port.getValueString(), port.getType()
@@ -209,9 +212,9 @@ class Graph:
 
     def _to_linear(self, color: Value, space: str) -> Value:
         """Converts a constant with the library's own graph for its space."""
-        if not space or space.lower() in _LINEAR:
+        if not space or space.lower() in LINEAR:
             return color
-        graph = _conversion(space)
+        graph = conversion(space)
         if graph is None:
             self.unsupported.append(f"the colour space {space!r}, taken as linear Rec.709")
             return color
@@ -224,55 +227,65 @@ class Graph:
         port, _ = self.port(use, name)
         return "" if port is None else str(port.getValueString())
 
-    def _file(self, port: Any) -> Path | None:
+    def _file(self, use: Use, name: str) -> Image | None:
+        """The image that an input names, not yet placed."""
+        port, _ = self.port(use, name)
         if port is None or not port.getValueString():
             return None
+        if port.getNamePath() in self.images and use.node.getCategory() != "image":
+            return self.images[port.getNamePath()]
         reference = port.getResolvedValueString()
-        if "<UDIM>" in reference:
-            self.unsupported.append(f"the UDIM tiles of {reference!r} other than 1001")
         base = Path(port.getActiveSourceUri() or self._path).parent
-        path = self._store.resolve(reference.replace("<UDIM>", "1001"), base)
-        self.files.append(path)
-        return path
-
-    def _image(self, use: Use, width: int) -> Value:
-        port, _ = self.port(use, "file")
-        path = self._file(port)
-        if path is None:
-            return self.value(use, "default")
+        path = self._store.resolve(reference, base)
+        tiles = {}
+        if udim.is_tiled(path.name):
+            names = udim.tiles_among(path, self._store.names(path.parent))
+            tiles = {tile: self._store.resolve(x, path.parent) for tile, x in names.items()}
         is_color = use.node.getType().startswith("color")
         space = self._image_space(port, path) if is_color else "linear"
-        options = {
-            **placement(values.resize(self.value(use, "texcoord"), 2)),
-            "wrap": tuple(self._wrap(self._text(use, f"{a}addressmode"), path) for a in "uv"),
-            "filter": "nearest" if self._text(use, "filtertype") == "closest" else "linear",
-            "color_space": "linear" if isinstance(space, ColorSpace) else space,
-        }
+        options = (("color_space", "linear" if isinstance(space, ColorSpace) else space),)
+        matrix = space if isinstance(space, ColorSpace) else None
+        image = self.images[port.getNamePath()] = Image(path, options, matrix, (*tiles.items(),))
+        self.files += image.files
+        return image
+
+    def _image(self, use: Use, width: int) -> Value:
+        image = self._file(use, "file")
+        if image is None:
+            return self.value(use, "default")
         for name in ("layer", "framerange"):
             if self._text(use, name):
-                self.unsupported.append(f"the {name} of {path.name!r}")
-        image = Image(
-            path, tuple(options.items()), space if isinstance(space, ColorSpace) else None
-        )
-        if width == 4 and not self.open(path).has_alpha:
+                self.unsupported.append(f"the {name} of {image.path.name!r}")
+        coordinates = values.resize(self.value(use, "texcoord"), 2)
+        modes = [self._text(use, f"{axis}addressmode") for axis in "uv"]
+        if image.tiles:
+            left, bottom, *counts = udim.layout_of(dict(image.tiles))
+            coordinates = values.subtract(coordinates, constant((left, bottom)))
+            coordinates, modes = values.divide(coordinates, constant(counts)), ["periodic"] * 2
+        if not _WRAPS.keys() >= {*modes}:
+            if coordinates.bias.any() or not np.array_equal(coordinates.weights, np.eye(2, 4)):
+                raise UnsupportedError("a constant border")
+            self.notes.append(f"{image.path.name} is clamped outside the unit square")
+        options = {
+            **placement(coordinates),
+            "wrap": tuple(_WRAPS.get(mode, "clamp") for mode in modes),
+            "filter": "nearest" if self._text(use, "filtertype") == "closest" else "linear",
+        }
+        image = image._replace(options=(*image.options, *options.items()))
+        if width == 4 and not self.open(image.files[0]).has_alpha:
             return values.resize(values.variables(image, 3), 4)
         return values.variables(image, width)
 
     def open(self, path: Path) -> Texture:
         return self._store.opener([path])([path])[path]
 
-    def _wrap(self, mode: str, path: Path) -> str:
-        if mode not in _WRAPS:
-            self.unsupported.append(f"the address mode {mode!r} of {path.name!r}, taken as clamp")
-        return _WRAPS.get(mode, "clamp")
-
     def _image_space(self, port: Any, path: Path) -> str | ColorSpace | None:
         space = port.getActiveColorSpace().lower()
         if not space:
             return None
-        if space in _LINEAR or space in _SRGB:
-            return "linear" if space in _LINEAR else "srgb"
-        if _conversion(space):
+        if space in LINEAR or space in SRGB:
+            return "linear" if space in LINEAR else "srgb"
+        if conversion(space):
             # Each space is a curve, then a matrix that keeps greys.
             colors = (*np.eye(3), np.full(3, 0.5))
             *columns, grey = (self._to_linear(constant(x), space).bias for x in colors)
@@ -284,10 +297,5 @@ class Graph:
         return "linear" if is_linear else "srgb"
 
 
-def _conversion(space: str) -> Any:
-    name = _SPACES.get(space.lower(), space.lower())
-    return definitions().getNodeGraph(f"NG_{name}_to_lin_rec709_color3")
-
-
-def _is_connected(port: Any) -> bool:
+def is_connected(port: Any) -> bool:
     return bool(port.getNodeName() or port.getNodeGraphString() or port.getOutputString())

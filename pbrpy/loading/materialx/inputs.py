@@ -8,12 +8,22 @@ import numpy as np
 from pbrpy._base import schema
 from pbrpy._base.arguments import suggestion
 from pbrpy.loading.materialx import values
-from pbrpy.loading.materialx.graph import GEOMETRY, Graph, Use
+from pbrpy.loading.materialx.graph import GEOMETRY, Graph, Use, is_connected
 from pbrpy.loading.materialx.textures import as_texture, as_vector
-from pbrpy.loading.materialx.values import Image, UnsupportedError, Value, constant
+from pbrpy.loading.materialx.values import (
+    Image,
+    InvalidError,
+    Pattern,
+    UnsupportedError,
+    Value,
+    constant,
+)
 from pbrpy.models.mapping import VECTOR_MAPS
 
 Parameters = dict[str, Value]
+
+# A parameter that takes each kind of direction.
+_LIKE = {"Nworld": "geometry_normal", "Tworld": "geometry_tangent"}
 
 
 class Inputs:
@@ -37,7 +47,16 @@ class Inputs:
             return default
         is_direction = self._geometry(name) in GEOMETRY
         follow = self._graph.direction if is_direction else self._graph.value
-        value = values.resize(follow(self._shader, name), len(default.bias))
+        try:
+            value = values.resize(follow(self._shader, name), len(default.bias))
+            if value.source is not None:
+                _argument(_LIKE.get(self._geometry(name), name if name == "normal" else ""), value)
+        except UnsupportedError as error:
+            port, _ = self._graph.port(self._shader, name)
+            if isinstance(error, InvalidError) or not is_connected(port):
+                raise
+            pattern = Pattern(name, tuple(default.bias.tolist()), is_direction)
+            return values.variables(pattern, len(default.bias))
         if np.isnan(value.bias).any() or (value.source and not np.isfinite(value.weights).all()):
             raise UnsupportedError("a value that is not a number")
         if is_direction and _is_literal(self._graph.port(self._shader, name)[0]):
@@ -53,8 +72,10 @@ class Inputs:
         try:
             value = self._value(field.name)
             _argument(field.name, value)
+            if isinstance(value.source, Pattern):
+                return None
             if isinstance(value.source, Image):
-                self._graph.open(value.source.path)
+                self._graph.open(value.source.files[0])
         except (UnsupportedError, ValueError, OSError):
             return None
         finally:
@@ -85,7 +106,7 @@ class Inputs:
         """An input that only a constant can stand for."""
         value = self[name]
         if value.source is not None:
-            self.report(f"{name}: an image, where only a constant can be used")
+            self.report(f"{name}: a value that varies, where only a constant can be used")
             value = self._default(name)
         return float(value.bias[0])
 
@@ -120,7 +141,7 @@ class Inputs:
                 self.report(name)
 
     def arguments(self, parameters: Mapping[str, Value]) -> dict[str, Any]:
-        """Each parameter's numbers or `Map`. What neither can stand for is reported."""
+        """Each parameter's numbers, `Map` or pattern. What none can stand for is reported."""
         arguments: dict[str, Any] = {}
         for name, value in parameters.items():
             try:
@@ -132,6 +153,8 @@ class Inputs:
 
 
 def _argument(name: str, value: Value) -> Any:
+    if isinstance(value.source, Pattern):
+        return value
     if name in VECTOR_MAPS:
         return as_vector(value, *VECTOR_MAPS[name], takes_constants=name.startswith("geometry_"))
     return value.bias if value.source is None else as_texture(value)

@@ -1,4 +1,6 @@
-"""The arithmetic of MaterialX's standard nodes. `get` gives an input's value by name."""
+"""The nodes that a `Texture`'s options can stand for, and those in the library's own image nodes
+and colour conversions. Any other is baked. `get` gives an input's value by name.
+"""
 
 from collections.abc import Callable
 
@@ -26,22 +28,6 @@ def _of_constants(operation: np.ufunc) -> Callable[[Get], Value]:
         return constant(operation(numbers(a, operation.__name__), numbers(b, operation.__name__)))
 
     return _binary(apply)
-
-
-def _remap(get: Get) -> Value:
-    low = get("inlow")
-    amount = values.divide(values.subtract(get("in"), low), values.subtract(get("inhigh"), low))
-    return values.mix(get("outlow"), get("outhigh"), amount)
-
-
-def _clamp(get: Get) -> Value:
-    values.check_widths(get("in"), get("low"), get("high"))
-    value, low, high = get("in"), numbers(get("low"), "a clamp"), numbers(get("high"), "a clamp")
-    least = value.bias + np.minimum(value.weights, 0).sum(axis=1)
-    most = value.bias + np.maximum(value.weights, 0).sum(axis=1)
-    if isinstance(value.source, values.Image) and np.all((low <= least) & (most <= high)):
-        return value
-    return constant(np.clip(numbers(value, "a clamp"), low, high))
 
 
 def _rotate2d(get: Get) -> Value:
@@ -100,12 +86,9 @@ NODES: dict[str, Callable[[Get], Value]] = {
     "multiply": _binary(values.multiply),
     "divide": _binary(values.divide),
     "power": _of_constants(np.power),
-    "min": _of_constants(np.minimum),
     "max": _of_constants(np.maximum),
     "invert": lambda get: values.subtract(get("amount"), get("in")),
     "mix": lambda get: values.mix(get("bg"), get("fg"), get("mix")),
-    "remap": _remap,
-    "clamp": _clamp,
     "rotate2d": _rotate2d,
     "rotate3d": _rotate3d,
     "normalize": lambda get: _normalize(get("in")),

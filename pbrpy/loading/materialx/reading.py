@@ -49,14 +49,25 @@ def read_document(path: Path, store: Files) -> tuple[Any, list[Path]]:
     return document, files
 
 
+def write_document(document: Any) -> str:
+    """With all that it includes in place."""
+    options = library().XmlWriteOptions()
+    options.writeXIncludeEnable = False
+    return str(library().writeToXmlString(document, options))
+
+
 def _parse(path: Path, store: Files) -> tuple[Any, list[str]]:
+    with reading(path.name):
+        text = as_text(store.read(path, MAX_BYTES)).lstrip()
+    return parse(text, path)
+
+
+def parse(text: str, path: Path) -> tuple[Any, list[str]]:
     """One file and the references of its XIncludes, which the library is not left to follow."""
     mx = library()
     document, options = mx.createDocument(), mx.XmlReadOptions()
     references: list[str] = []
     options.readXIncludeFunction = lambda _, name, *__: references.append(name.asString())
-    with reading(path.name):
-        text = as_text(store.read(path, MAX_BYTES)).lstrip()
     try:
         mx.readFromXmlString(document, text, readOptions=options)
     except (mx.Exception, mx.ExceptionParseError, LookupError, RuntimeError) as error:

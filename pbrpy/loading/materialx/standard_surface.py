@@ -69,10 +69,8 @@ def _specular(inputs: Inputs) -> Parameters:
     return {"specular_color": inputs.product("specular_color", "specular"), "specular_ior": ior}
 
 
-def _roughness(inputs: Inputs, lobe: str, tangent: str) -> Parameters:
+def stretched(lobe: str, roughness: Value, anisotropy: Value) -> Parameters:
     """Both shaders have alpha_y / alpha_x = 1 - anisotropy, but they keep different means."""
-    roughness, anisotropy = inputs[f"{lobe}_roughness"], inputs[f"{lobe}_anisotropy"]
-    inputs.skip(f"{lobe}_rotation")
     if anisotropy.equals(0):
         return {f"{lobe}_roughness": roughness}
     if anisotropy.source is None:
@@ -81,7 +79,15 @@ def _roughness(inputs: Inputs, lobe: str, tangent: str) -> Parameters:
         roughness = values.multiply(roughness, constant(((1 + aspect**2) / (2 * aspect)) ** 0.25))
         if roughness.source is None:
             roughness = constant(np.minimum(roughness.bias, 1))
-    parameters = {f"{lobe}_roughness": roughness, f"{lobe}_roughness_anisotropy": anisotropy}
+    return {f"{lobe}_roughness": roughness, f"{lobe}_roughness_anisotropy": anisotropy}
+
+
+def _roughness(inputs: Inputs, lobe: str, tangent: str) -> Parameters:
+    anisotropy = inputs[f"{lobe}_anisotropy"]
+    parameters = stretched(lobe, inputs[f"{lobe}_roughness"], anisotropy)
+    inputs.skip(f"{lobe}_rotation")
+    if anisotropy.equals(0):
+        return parameters
     rotation, direction = inputs[f"{lobe}_rotation"], inputs["tangent"]
     if rotation.equals(0):
         return parameters | {tangent: direction}
@@ -125,13 +131,13 @@ def _sheen(inputs: Inputs) -> Parameters:
     """It lies on the diffuse lobe, and goes where that does."""
     if inputs["sheen"].equals(0):
         return {}
-    weight = inputs.fold(_without, inputs["sheen"], "metalness", "transmission")
+    weight = inputs.fold(without, inputs["sheen"], "metalness", "transmission")
     return {"fuzz_weight": weight} | inputs.renamed(
         fuzz_color="sheen_color", sheen_alpha="sheen_roughness"
     )
 
 
-def _without(value: Value, *shares: Value) -> Value:
+def without(value: Value, *shares: Value) -> Value:
     for share in shares:
         value = values.multiply(value, values.subtract(constant(1), share))
     return value

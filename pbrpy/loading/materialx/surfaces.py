@@ -6,6 +6,7 @@ import numpy as np
 
 from pbrpy._base.colors import LUMINANCE
 from pbrpy.loading.materialx import values
+from pbrpy.loading.materialx.disney_principled import disney_principled
 from pbrpy.loading.materialx.inputs import Inputs, Parameters
 from pbrpy.loading.materialx.open_pbr_surface import open_pbr_surface
 from pbrpy.loading.materialx.standard_surface import standard_surface
@@ -76,9 +77,17 @@ def _make_transparent(parameters: Parameters) -> None:
     parameters |= {"base_color": color, "transmission": share, "thickness": _SOLID}
 
 
+def surface_unlit(inputs: Inputs) -> Parameters:
+    dark = {"base_color": constant((0, 0, 0)), "specular": constant(0)}
+    emissive = inputs.product("emission_color", "emission")
+    return dark | {"emissive": emissive, "opacity": inputs["opacity"]}
+
+
 SURFACES: dict[str, tuple[type[AnyMaterial], Callable[[Inputs], Parameters]]] = {
     "open_pbr_surface": (OpenPBR, open_pbr_surface),
     "standard_surface": (OpenPBR, standard_surface),
+    "disney_principled": (OpenPBR, disney_principled),
     "gltf_pbr": (Material, gltf_pbr),
     "UsdPreviewSurface": (Material, usd_preview_surface),
+    "surface_unlit": (Material, surface_unlit),
 }

@@ -1,17 +1,23 @@
 """What a node of a MaterialX graph gives, where a `Texture` can give the same."""
 
+from collections.abc import Mapping
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from pbrpy._base.arguments import FloatArray
 from pbrpy.loading.maps import ColorSpace
+from pbrpy.textures.texture import Texture
 
 
 class UnsupportedError(Exception):
     """A value that no constant or `Texture` has. The message names what makes it so."""
+
+
+class InvalidError(UnsupportedError):
+    """A node that makes no sense, so that baking cannot help either."""
 
 
 class Coordinates(NamedTuple):
@@ -21,11 +27,34 @@ class Coordinates(NamedTuple):
 
 
 class Image(NamedTuple):
-    """The variables red, green, blue and alpha of a file. `options` are `Texture`'s."""
+    """The variables red, green, blue and alpha of a file. `options` are `Texture`'s.
+
+    `tiles` has the number and the file of each UDIM tile, if `path` stands for those.
+    """
 
     path: Path
-    options: tuple[tuple[str, object], ...]
+    options: tuple[tuple[str, Any], ...]
     color_space: ColorSpace | None = None  # One that a Texture cannot decode.
+    tiles: tuple[tuple[int, Path], ...] = ()
+
+    @property
+    def files(self) -> list[Path]:
+        return [file for _, file in self.tiles] or [self.path]
+
+    def open(self, files: Mapping[Path, Texture]) -> dict[int, Texture]:
+        """Each tile, or tile 0 for a plain image."""
+        return {
+            tile: Texture(files[file]._source.ignoring_exif(), **dict(self.options))
+            for tile, file in self.tiles or [(0, self.path)]
+        }
+
+
+class Pattern(NamedTuple):
+    """The variables of a shader's input that has to be baked, and its value if that fails."""
+
+    input: str
+    default: tuple[float, ...]
+    is_direction: bool
 
 
 class Value(NamedTuple):
@@ -33,7 +62,7 @@ class Value(NamedTuple):
 
     bias: FloatArray
     weights: FloatArray
-    source: Coordinates | Image | None = None
+    source: Coordinates | Image | Pattern | None = None
 
     def equals(self, number: ArrayLike) -> bool:
         return self.source is None and bool(np.allclose(self.bias, number, rtol=0, atol=1e-6))
@@ -44,7 +73,7 @@ def constant(numbers: ArrayLike) -> Value:
     return Value(bias, np.zeros((len(bias), 4)))
 
 
-def variables(source: Coordinates | Image, width: int) -> Value:
+def variables(source: Coordinates | Image | Pattern, width: int) -> Value:
     return Value(np.zeros(width), np.eye(width, 4), source)
 
 
@@ -58,14 +87,14 @@ def numbers(value: Value, use: str) -> FloatArray:
 def index(value: Value, name: str, count: int) -> int:
     number = numbers(value, f"the input {name!r}")[0]
     if not 0 <= number < count:
-        raise UnsupportedError(f"the input {name!r} at {number:g}, outside 0 to {count - 1}")
+        raise InvalidError(f"the input {name!r} at {number:g}, outside 0 to {count - 1}")
     return int(number)
 
 
 def check_widths(*parts: Value) -> None:
     widths = sorted({len(part.bias) for part in parts} - {1})
     if len(widths) > 1:
-        raise UnsupportedError(f"arithmetic between {widths[0]} components and {widths[1]}")
+        raise InvalidError(f"arithmetic between {widths[0]} components and {widths[1]}")
 
 
 def _joined(bias: FloatArray, weights: FloatArray, *parts: Value) -> Value:
@@ -104,7 +133,7 @@ def mix(background: Value, foreground: Value, amount: Value) -> Value:
 
 def transform(matrix: ArrayLike, value: Value) -> Value:
     if (width := np.shape(matrix)[1]) != len(value.bias):
-        raise UnsupportedError(f"{len(value.bias)} components where {width} are needed")
+        raise InvalidError(f"{len(value.bias)} components where {width} are needed")
     return _joined(np.dot(matrix, value.bias), np.dot(matrix, value.weights), value)
 
 

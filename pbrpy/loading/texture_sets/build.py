@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from pbrpy._base.pixels import white_of
-from pbrpy.loading import maps
+from pbrpy.loading import maps, udim
 from pbrpy.loading.found import Loaded
 from pbrpy.loading.parameters import COLORS, FIELDS
 from pbrpy.loading.texture_sets.curl import convention_of
@@ -23,10 +23,12 @@ def build(plan: Plan, folder: Path, open_images: maps.Opener) -> Loaded:
     images = {path.name: x for path, x in open_images([folder / x for x in plan.files]).items()}
     parameters: dict[str, Any] = {}
     notes: list[str] = []
+    for file, tiles in plan.tiles.items():
+        images[file] = udim.joined({tile: images[name] for tile, name in tiles.items()}, notes)
     first = plan.chosen[min(plan.chosen)][0]
     width, height = images[first.file].size
     # Scans that tile have their resolution in their names; maps painted for a mesh do not.
-    if first.resolution and width != height:
+    if first.resolution and width != height and not plan.tiles:
         scale = max(height / width, 1), max(width / height, 1)
         offset = (1 - scale[0]) / 2, (1 - scale[1]) / 2  # The centre stays in place.
         images = {file: image.replace(scale=scale, offset=offset) for file, image in images.items()}

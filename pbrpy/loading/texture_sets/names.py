@@ -6,7 +6,19 @@ from typing import NamedTuple
 from pbrpy.loading.texture_sets.vocabulary import BARE_COLOR, Use, is_everyday, look_up
 
 # In order of preference, where a map comes in several formats.
-SUFFIXES = ("png", "tif", "tiff", "tga", "jpg", "jpeg", "webp", "exr", "hdr")
+SUFFIXES: tuple[str, ...] = (
+    "png",
+    "tif",
+    "tiff",
+    "tga",
+    "bmp",
+    "jpg",
+    "jpeg",
+    "webp",
+    "exr",
+    "hdr",
+)
+SUFFIXES += ("avif", "dds", "ktx2")
 
 _WORD = re.compile(r"[^_\-. ]+")
 _CAMEL_WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[^A-Z_\-. ]+")

@@ -27,14 +27,18 @@ class Convention(NamedTuple):
 
 
 class Plan(NamedTuple):
+    """`tiles` has the UDIM tiles of each chosen file that is one of several."""
+
     chosen: dict[str, tuple[Map, Use]]
+    tiles: dict[str, dict[int, str]]
     convention: Convention
     notes: tuple[str, ...]
     unsupported: tuple[str, ...]
 
     @property
     def files(self) -> list[str]:
-        return sorted({map.file for map, _ in self.chosen.values()})
+        tiles = (file for files in self.tiles.values() for file in files.values())
+        return sorted({*tiles, *(map.file for map, _ in self.chosen.values())})
 
 
 def make_plan(maps: Sequence[Map], preferences: Preferences) -> Plan:
@@ -56,16 +60,25 @@ def make_plan(maps: Sequence[Map], preferences: Preferences) -> Plan:
     if "normal" in chosen:
         chosen.pop("height", None)
 
-    used = {map.file for map, _ in chosen.values()}
+    tiles = {map.file: x for map, _ in chosen.values() if len(x := _tiles_of(map, maps)) > 1}
+    used = {map.file for map, _ in chosen.values()}.union(*(x.values() for x in tiles.values()))
     notes = [_describe(*chosen[role]) for role in sorted(chosen)]
+    notes += [f"{file} is joined with {len(x) - 1} more UDIM tiles" for file, x in tiles.items()]
     notes += [unused(map.file, _why_unused(map, chosen)) for map in maps if map.file not in used]
     unsupported = [f"{map.word} map {map.file}" for map in maps if map.word in UNSUPPORTED]
-    if len(tiles := {map.tile for map in maps if map.tile}) > 1:
-        unsupported.append(f"UDIM tiles after {min(tiles)}")
 
     normal, use = chosen.get("normal", (maps[0], Use("normal")))
     convention = _convention(normal, use, maps, preferences.normal_convention)
-    return Plan(chosen, convention, tuple(notes), tuple(unsupported))
+    return Plan(chosen, tiles, convention, tuple(notes), tuple(unsupported))
+
+
+def _tiles_of(first: Map, maps: Sequence[Map]) -> dict[int, str]:
+    """The files whose names differ from this one's only in the tile's number."""
+
+    def rest(map: Map) -> tuple[str, ...]:
+        return map.file.rpartition(str(map.tile))[::2]
+
+    return {map.tile: map.file for map in maps if map.tile > 1000 and rest(map) == rest(first)}
 
 
 def unused(file: str, reason: str) -> str:

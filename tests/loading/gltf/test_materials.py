@@ -151,9 +151,9 @@ def test_webp_is_preferred_to_its_fallback(load):
 
 def test_what_is_unsupported_is_named_on_its_item_alone(find):
     odd = colored(MAP | {"extensions": {"ACME_warp": {}}}, roughnes=1, extras={"mine": 1})
-    textures = [{"extensions": {"KHR_texture_basisu": {"source": 0}}}]
+    textures = [{"extensions": {"EXT_texture_astc": {"source": 0}}}]
     first, second = find(document(odd | extended(volume_scatter={}), {}, textures=textures))
-    expected = {"ACME_warp", "roughnes", "KHR_materials_volume_scatter", "KHR_texture_basisu"}
+    expected = {"ACME_warp", "roughnes", "KHR_materials_volume_scatter", "EXT_texture_astc"}
     assert (set(first.unsupported), second.unsupported) == (expected, ())
     assert (first.name, second.name) == ("model0_0", "model0_1")
     assert first.load() == second.load()

@@ -53,7 +53,7 @@ def doubling():
         (instanced(1000, 3_000_000), "limit of 16,777,216 triangles"),
         (instanced(5_000_000, 3), "limit of 4,194,304 instances"),
         (File(nodes=[{}]), "no triangles"),
-        (File(extensionsRequired=["KHR_texture_basisu"]), "not support: KHR_texture_basisu"),
+        (File(extensionsRequired=["EXT_texture_astc"]), "not support: EXT_texture_astc"),
     ],
 )
 def test_faults_are_named(tmp_path, file, message):
