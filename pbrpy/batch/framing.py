@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from pbrpy._base.arguments import flag, number
-from pbrpy.rendering.mesh_render import _shape_of as mesh_shape
+from pbrpy.rendering.mesh_render import mesh_shape
 from pbrpy.rendering.shapes import SHADOW_ELEVATION, Shape, framing_camera
 from pbrpy.scenes.camera import Camera
 from pbrpy.scenes.scene import Scene

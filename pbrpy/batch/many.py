@@ -49,7 +49,7 @@ def preview_many(
 
     Only what is missing or out of date is rendered, and pictures that no longer apply are deleted.
     An item that fails is logged and listed in the report's `failed`, and the rest go on.
-    It takes `preview`'s keywords, except `turntable`.
+    It takes `preview`'s keywords, except `turntable`. Its `quality` is by default "auto".
 
     format: "png", "webp" or "jpg", whose background is by default dark grey.
     gltf: "scene" draws a glTF, USD or OBJ file with meshes as one picture, whatever the `shape`.

@@ -28,7 +28,7 @@ from pbrpy.loading import Found
 from pbrpy.meshes.mesh import as_mesh
 from pbrpy.models.material import Material
 from pbrpy.models.model import Model
-from pbrpy.rendering.mesh_render import _shape_of as mesh_shape
+from pbrpy.rendering.mesh_render import mesh_shape
 from pbrpy.rendering.options import MAX_SIDE, check_options
 from pbrpy.rendering.render import preview
 from pbrpy.rendering.shapes import SHAPES, Shape
@@ -89,6 +89,7 @@ def make_settings(
         backend, device = "gl", device.index if isinstance(device, Device) else device
     if scene.pop("turntable", None) is not None:
         raise ValueError("preview_many makes one picture of each material, so it has no turntable")
+    scene.setdefault("quality", "auto")
     mesh, mesh_identity = _take_mesh(scene)
     setup = check_options(True, tonemap, **scene)
     # These two may have been given as an iterator and as a relative path.
@@ -177,7 +178,7 @@ def draw(found: Found, inputs: Inputs, settings: Settings) -> Picture | str:
             else:
                 subject, notes, unsupported = found.read()
             keywords = _keywords_for(subject, settings)
-            pixels = preview(subject, **keywords)
+            pixels = preview(subject, progress=False, **keywords)
             blank = None
             if keywords.get("output") is None:
                 blank = blankness(

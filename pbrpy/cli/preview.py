@@ -20,12 +20,13 @@ from pbrpy.backends import BACKENDS
 from pbrpy.batch import GLTF_SUBJECTS, SUFFIXES
 from pbrpy.cli.report import report
 from pbrpy.images import TONEMAPS
+from pbrpy.rendering.options import QUALITIES
 from pbrpy.rendering.shapes import SHAPES
 
 _PASSED_ON = (
     *("size", "shape", "environment", "tonemap", "exposure", "background", "shadow", "format"),
     *("contact_sheet", "gallery", "overwrite", "root", "backend", "device", "jobs", "progress"),
-    *("normal_convention", "gltf", "azimuth", "elevation", "own_camera"),
+    *("normal_convention", "gltf", "azimuth", "elevation", "own_camera", "quality", "denoise"),
 )
 
 
@@ -48,10 +49,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--overwrite", action="store_true", help="replace files that pbrpy did not write")
 
     add = parser.add_argument_group("the pictures").add_argument
+    add("--quality", choices=QUALITIES, help="(default: auto, which is final where that shows)")
+    add("--denoise", action=argparse.BooleanOptionalAction, help="(default: with pbrpy[denoise])")
     add("--size", type=_size, metavar="N|WxH", help="in pixels (default: 512)")
     add("--shape", metavar="NAME|FILE", help=f"{', '.join(SHAPES)}, shader_ball or a mesh file")
     add("--gltf", choices=GLTF_SUBJECTS, help="what to draw of glTF, USD and OBJ (default: scene)")
-    add("--environment", metavar="NAME|FILE", help="studio (default), outdoor, white or a panorama")
+    add("--environment", metavar="NAME|FILE", help="studio, relief, outdoor, white or a panorama")
     add("--environment-rotation", type=float, metavar="DEGREES", help="anticlockwise from above")
     add("--azimuth", type=float, metavar="DEGREES", help="the view's angle from +Z toward +X")
     add("--elevation", type=float, metavar="DEGREES", help="the view's angle above the horizon")

@@ -86,6 +86,22 @@ def studio() -> Image:
     return image
 
 
+def relief() -> Image:
+    """A dim room with one small, strong light high on the left, whose shadows show a relief."""
+    image = _by_elevation(
+        {
+            -90: (0.42, 0.41, 0.4),
+            -10: (0.3, 0.3, 0.3),
+            10: (0.33, 0.335, 0.35),
+            90: (0.3, 0.31, 0.33),
+        }
+    )
+    _add_softbox(image, -42, 42, (13, 13), (150.0, 147.0, 141.0))
+    _add_softbox(image, 70, 5, (30, 50), (1.5, 1.55, 1.7))
+    _add_softbox(image, 135, 25, (14, 44), (6.0, 6.1, 6.4))
+    return image
+
+
 def outdoor() -> Image:
     """A clear afternoon: a sun, a blue sky, low hills and dry ground."""
     image = _by_elevation(
@@ -117,4 +133,9 @@ def white() -> Image:
     return np.ones((32, 64, 3), np.float32)
 
 
-MAKERS: dict[str, Callable[[], Image]] = {"studio": studio, "outdoor": outdoor, "white": white}
+MAKERS: dict[str, Callable[[], Image]] = {
+    "studio": studio,
+    "relief": relief,
+    "outdoor": outdoor,
+    "white": white,
+}

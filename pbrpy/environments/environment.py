@@ -25,8 +25,8 @@ EnvironmentSource: TypeAlias = str | os.PathLike[str] | bytes | ArrayLike
 class Environment(Holder, Pictured):
     """Radiance from every direction, as an equirectangular image with +Y at the top.
 
-    source: "studio", "outdoor" or "white"; an image file, such as .hdr or .exr; or an (H, W, 3)
-        array. The middle of the image lies toward -Z, behind the shape for the default camera.
+    source: "studio", "relief", "outdoor" or "white"; an image file, such as .hdr or .exr; or an
+        (H, W, 3) array. Its middle lies toward -Z, behind the shape for the default camera.
     rotation: in degrees about +Y, anticlockwise from above.
     intensity: multiplies the radiance.
     """

@@ -92,7 +92,7 @@ def smooth_normals(surface: Surface) -> FloatArray:
     return _unit_sums(weighted, welded[surface.triangles.T], len(welded))[welded]
 
 
-def _flat_shaded(surface: Surface) -> Surface:
+def flat_shaded(surface: Surface) -> Surface:
     """With three vertices of its own for each triangle, and the triangle's normal at them."""
     corners = surface.triangles.ravel()
     check_count("vertices", len(corners))
@@ -128,7 +128,7 @@ def with_tangents(surface: Surface, uv_set: int) -> Surface:
     if uvs is None or surface.tangents is not None:
         return surface
     if surface.normals is None:
-        return with_tangents(_flat_shaded(surface), uv_set)
+        return with_tangents(flat_shaded(surface), uv_set)
 
     triangles, count = surface.triangles, len(surface.positions)
     weighted, area = np.empty((3, 3, len(triangles)), np.float32), np.empty(len(triangles))

@@ -18,6 +18,7 @@ from pbrpy.textures.texture import Texture
 Number: TypeAlias = ArrayLike | Texture
 Color: TypeAlias = ColorLike | Texture
 
+_DISPLACEMENT = schema.Field("displacement", 1)
 _UNMAPPED_VECTORS = {name: np.array(value) for name, (_, value) in VECTOR_MAPS.items()}
 
 
@@ -85,6 +86,10 @@ class Layered(Model):
             value = given[name]
             is_map = isinstance(value, Texture) or (value is None and name in VECTOR_MAPS)
             (arguments if is_map else values)[name] = value
+        if "displacement" in given:
+            texture = arguments["displacement"] = given["displacement"]
+            if texture:
+                map_field(-1, _DISPLACEMENT, texture)  # It refuses a colour's factor or bias.
         arguments |= {name: value for name, value in options.items() if name in given}
         self._define(self._shader, values, arguments, options)
         if self._is_two_sided and self._is_solid:

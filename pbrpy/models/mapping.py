@@ -12,6 +12,7 @@ from pbrpy.textures.texture import Texture
 VECTOR_MAPS = {
     "normal": ("normal", (0.0, 0.0, 1.0)),
     "height": ("height", (0.0, 0.0, 1.0)),
+    "displacement": ("height", (0.0, 0.0, 1.0)),  # No shader reads it.
     "clearcoat_normal": ("normal", (0.0, 0.0, 1.0)),
     "anisotropy_direction": ("direction", (1.0, 0.0, 0.0)),
     "geometry_normal": ("normal", (0.0, 0.0, 1.0)),

@@ -49,6 +49,8 @@ class Material(Layered):
     occlusion: dims ambient and environment light.
     opacity: coverage. With an `opacity_cutoff` above 0 it is 1 from there up, and 0 below.
     normal, clearcoat_normal, height: maps that tilt the base, the coat, and the base as a bump.
+    displacement: the heights of the relief that `normal` shows. Only quality="final" reads it,
+        and moves the surface by it, or else by `height`.
     anisotropy_direction: glTF's map of directions, which `anisotropy_rotation` rotates.
     """
 
@@ -87,6 +89,7 @@ class Material(Layered):
     opacity_cutoff: Scalar | Texture
     normal: Texture | None
     height: Texture | None
+    displacement: Texture | None
     clearcoat_normal: Texture | None
     anisotropy_direction: Texture | None
     layering: str
@@ -124,6 +127,7 @@ class Material(Layered):
         opacity_cutoff: Number = 0.0,
         normal: VectorMap = None,
         height: VectorMap = None,
+        displacement: VectorMap = None,
         clearcoat_normal: VectorMap = None,
         anisotropy_direction: VectorMap = None,
         layering: str = "balanced",

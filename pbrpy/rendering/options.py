@@ -12,6 +12,7 @@ from pbrpy._base.arguments import Vector, bounded_array, choice, flag, integer, 
 from pbrpy._base.colors import ColorLike, one_color
 from pbrpy.environments import Environment, EnvironmentSource
 from pbrpy.images import TONEMAPS, gain_of
+from pbrpy.rendering.denoising import will_denoise
 from pbrpy.rendering.outputs import is_light
 from pbrpy.rendering.shapes import SHAPES, Shape
 from pbrpy.scenes.camera import Camera, fit_frame
@@ -26,6 +27,9 @@ MAX_SAMPLES = 1 << 20
 MAX_BOUNCES = 1024
 MAX_FRAMES = 1 << 16
 
+QUALITIES = "fast", "final", "auto"
+FINAL_BOUNCES = 32
+
 STUDIO = Environment("studio")
 
 Size: TypeAlias = int | tuple[int, int]
@@ -39,6 +43,8 @@ class SceneOptions(TypedDict, total=False):
     camera: Camera | None
     lights: Light | Iterable[Light] | None
     environment: Environment | EnvironmentSource | None
+    quality: str
+    denoise: bool | None
     samples: int | None
     bounces: int | None
     seed: int
@@ -73,6 +79,8 @@ class Setup(NamedTuple):
     tonemap: str | None
     bounces: int | None = None  # None unless paths are traced
     seed: int = 0
+    quality: str = "fast"
+    denoise: bool = False
     turntable_angle: float | None = None  # in degrees
 
 
@@ -142,6 +150,8 @@ def check_options(
     camera: Camera | None = None,
     lights: Light | Iterable[Light] | None = None,
     environment: Environment | EnvironmentSource | None = None,
+    quality: str = "fast",
+    denoise: bool | None = None,
     samples: int | None = None,
     bounces: int | None = None,
     seed: int = 0,
@@ -164,6 +174,11 @@ def check_options(
         raise TypeError(f"output must be a name such as 'normal', not {output!r}")
     environment = environment_of(environment, lights)
     environment = environment and environment.detach()
+    denoise = None if denoise is None else flag("denoise", denoise)
+    if choice("quality", quality, QUALITIES) == "fast" and denoise:
+        raise ValueError("denoise=True is for quality='final' or 'auto'")
+    if quality == "final" and bounces is None:
+        bounces = FINAL_BOUNCES
     if samples is not None and environment is None and bounces is None:
         raise ValueError("samples= integrates an environment, and this render has only lights")
     bounces = None if bounces is None else integer("bounces", bounces, 0, MAX_BOUNCES)
@@ -188,4 +203,6 @@ def check_options(
         choice("tonemap", tonemap, TONEMAPS),
         bounces if is_light(output) else None,
         integer("seed", seed, 0, 2**32 - 1),
+        quality,
+        quality != "fast" and will_denoise(denoise),
     )

@@ -7,12 +7,18 @@ from numpy.typing import NDArray
 
 from pbrpy.meshes.flat import FlatGeometry
 from pbrpy.models.model import Model, choose_backend
+from pbrpy.rendering.adaptive import draw_final, most_samples
 from pbrpy.rendering.film import Film
 from pbrpy.rendering.mesh_render import material_table, mesh_shape
 from pbrpy.rendering.options import Setup
 from pbrpy.rendering.scene import DEFAULT_SAMPLES
 from pbrpy.rendering.shape_meshes import shape_geometry
 from pbrpy.rendering.traced_scene import flatten_traced
+
+
+def most_paths(setup: Setup) -> int:
+    """For each pixel."""
+    return most_samples(setup) if setup.quality == "final" else setup.samples or DEFAULT_SAMPLES
 
 
 class PathTracer:
@@ -50,5 +56,9 @@ class PathTracer:
         """Fills (images, height, width, 4), with an image for each model of a stack."""
         for index, picture in enumerate(out):
             film = self.film(setup, index)
-            film.add(setup.samples or DEFAULT_SAMPLES)
-            film.develop(picture)
+            if setup.quality == "final":
+                draw_final(film, setup, picture)
+                self._report(film.counts.size * most_paths(setup) - int(film.counts.sum()))
+            else:
+                film.add(most_paths(setup))
+                film.develop(picture)

@@ -16,18 +16,28 @@ from pbrpy.backends import Backend
 from pbrpy.images import to_display
 from pbrpy.meshes.mesh import Mesh, as_mesh
 from pbrpy.models.model import Model, choose_backend
+from pbrpy.rendering import relief
 from pbrpy.rendering.auto import prefers_gl
+from pbrpy.rendering.displacing import displaced_mesh, displaced_scene
 from pbrpy.rendering.materials import Batch
 from pbrpy.rendering.mesh_render import MeshRenderer
 from pbrpy.rendering.metering import lamp_exposure
-from pbrpy.rendering.options import STUDIO, SceneOptions, Setup, check_options, turntable_angles
-from pbrpy.rendering.path_tracer import PathTracer
+from pbrpy.rendering.options import (
+    QUALITIES,
+    STUDIO,
+    SceneOptions,
+    Setup,
+    check_options,
+    turntable_angles,
+)
+from pbrpy.rendering.path_tracer import PathTracer, most_paths
 from pbrpy.rendering.progress import progress_bar
-from pbrpy.rendering.scene import DEFAULT_SAMPLES, flatten_scene
+from pbrpy.rendering.scene import flatten_scene
 from pbrpy.rendering.shapes import SHAPES, framing_camera
 from pbrpy.rendering.tessellation import tessellated
 from pbrpy.scenes.scene import Scene, tangent_set
 from pbrpy.scenes.solids import baked_for, is_solid
+from pbrpy.textures.texture import Texture
 
 MAX_STACK_IMAGES = 1 << 16
 MAX_STACK_BYTES = 4 << 30
@@ -59,12 +69,24 @@ def _mesh_for(shape: object) -> Mesh:
     return as_mesh(shape)
 
 
+def _view_in(options: dict[str, Any]) -> Setup:
+    """Of the framing alone, since checking the lights would use up an iterator."""
+    given = {name: options[name] for name in ("size", "camera", "shadow") if name in options}
+    return check_options(False, None, **given)
+
+
 def _use_mesh_of(shape: str, options: dict[str, Any], *, rotates: bool) -> None:
-    setup = check_options(False, None, **options)
+    setup = _view_in(options)
     options["shape"] = tessellated(shape)
     options["camera"] = options.get("camera") or framing_camera(
-        setup.shape, setup.width, setup.height, shadow=setup.shadow, rotates=rotates
+        SHAPES[shape], setup.width, setup.height, shadow=setup.shadow, rotates=rotates
     )
+
+
+def _on_first_uvs(model: Model) -> Model:
+    """A shape has one set of UVs for all its textures."""
+    maps = {name: x for name, x in model._arguments.items() if isinstance(x, Texture) and x.uv_set}
+    return model.replace(**{name: texture.replace(uv_set=0) for name, texture in maps.items()})
 
 
 def _with_own_setting(scene: Scene, options: dict[str, Any]) -> None:
@@ -74,6 +96,36 @@ def _with_own_setting(scene: Scene, options: dict[str, Any]) -> None:
         options["camera"] = scene.cameras[0]
     if options.get("lights") is None and options.get("environment") is None:
         options.update(lights=scene.lights, environment=STUDIO)
+
+
+def _at_quality(subject: Model | Scene, options: dict[str, Any], *, rotates: bool) -> Model | Scene:
+    """Settles "auto". For a final picture, gives what to trace, and its shape and light."""
+    shape = options.get("shape", "sphere")
+    on_mesh = not (isinstance(shape, str) and shape in SHAPES)
+    if choice("quality", options["quality"], QUALITIES) == "auto":
+        if not (
+            on_mesh
+            or isinstance(subject, Scene)
+            or subject._has_interior
+            or relief.height_map(subject)
+        ):
+            options.update(quality="fast", denoise=None)
+            return subject
+        options["quality"] = "final"
+    if isinstance(subject, Scene):
+        return displaced_scene(subject, _view_in(options))
+    subject = subject.detach()
+    if relief.has_relief(subject) and all(
+        options.get(x) is None for x in ("lights", "environment")
+    ):
+        options["environment"] = relief.light_for(subject, render)
+    if relief.height_map(subject):
+        if not on_mesh:
+            _use_mesh_of(shape, options, rotates=rotates)
+            subject = _on_first_uvs(subject)
+        mesh = _mesh_for(options["shape"])
+        options["shape"], subject = displaced_mesh(mesh, subject, _view_in(options))
+    return subject
 
 
 def _draw_frames(
@@ -103,10 +155,13 @@ def _draw(
     options: dict[str, Any],
 ) -> NDArray[Any]:
     turntable = options.pop("turntable", None)
+    if isinstance(subject, Scene):
+        _with_own_setting(subject, options)
+    if options.get("quality", "fast") != "fast" and isinstance(subject, Model | Scene):
+        subject = _at_quality(subject, options, rotates=turntable is not None)
     shape = options.get("shape", "sphere")
     flat = None
     if isinstance(subject, Scene):
-        _with_own_setting(subject, options)
         flat = subject._flat
         models = [group.material for group in flat.groups if group.material]
     elif isinstance(subject, Model):
@@ -131,7 +186,7 @@ def _draw(
     def draw_on(backend: str) -> NDArray[Any]:
         draw: Callable[[Setup, NDArray[Any]], None]
         if setup.bounces is not None:
-            paths = images * setup.width * setup.height * (setup.samples or DEFAULT_SAMPLES)
+            paths = images * setup.width * setup.height * most_paths(setup)
             with progress_bar(paths, shown=progress) as report:
                 tracer = PathTracer(flat or shape, model, backend, report)
                 return _draw_frames(tracer.draw, stack, setup, angles)
@@ -167,6 +222,10 @@ def render(
     camera: a `Camera`; by default one that frames the shape.
     lights, environment: a list of lights, and an `Environment` or what makes one. With neither,
         the built-in studio lights the shape.
+    quality: "fast" is direct light. "final" traces paths, moves surfaces by their height maps, and
+        samples each pixel until no noise shows, or up to `samples`. "auto" is final only for
+        meshes, solids, subsurface scattering and height maps.
+    denoise: whether a final picture goes through Open Image Denoise; by default, if installed.
     samples: integrates the environment with this many samples a pixel: the reference. With
         `bounces`, the number of paths for each pixel (256).
     bounces: traces paths, so that surfaces shadow, reflect and refract each other. It is how often

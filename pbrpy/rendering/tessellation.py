@@ -1,4 +1,4 @@
-"""The shapes of shaders/scene/shapes.h as meshes with the same UVs, to bake solid textures on."""
+"""The shapes of shaders/scene/shapes.h as meshes with the same UVs, to bake on or to displace."""
 
 from collections.abc import Iterator
 from functools import cache
@@ -24,6 +24,14 @@ def _half_bevels(bevel: float) -> tuple[FloatArray, FloatArray, FloatArray]:
     angles, core = np.r_[-angles[::-1], angles], np.repeat([bevel - 1, 1 - bevel], len(angles))
     unrolled = core + bevel * angles
     return core[:, None], np.tan(angles)[:, None], (0.5 + 0.5 * unrolled / unrolled[-1])[:, None]
+
+
+def _sphere() -> Iterator[_Patch]:
+    polar = np.linspace(0, np.pi, 97)[:, None, None]
+    points = np.sin(polar) * _OUTWARD + np.cos(polar) * _Y
+    # Mercator's projection has its poles at infinity.
+    v = 0.5 + np.log(np.tan(polar.clip(0.01, np.pi - 0.01) / 2)) / np.pi
+    yield points, points, 0.5 + _AROUND / np.pi, v
 
 
 def _plane() -> Iterator[_Patch]:
@@ -62,10 +70,18 @@ def _torus() -> Iterator[_Patch]:
     yield _TORUS_RING * _OUTWARD + _TORUS_TUBE * normals, normals, 0.5 + 2.5 * _AROUND / np.pi, v
 
 
+_PATCHES = {
+    "sphere": _sphere,
+    "plane": _plane,
+    "cube": _cube,
+    "cylinder": _cylinder,
+    "torus": _torus,
+}
+
+
 @cache
 def tessellated(shape: str) -> Mesh:
-    """Any shape but the sphere, for which solid textures are baked already."""
-    patches = {"plane": _plane, "cube": _cube, "cylinder": _cylinder, "torus": _torus}[shape]
+    patches = _PATCHES[shape]
     vertices: list[FloatArray] = []
     triangles = []
     for positions, *others in patches():

@@ -20,7 +20,7 @@ _VECTORS = ("normal", "height", "direction")
 _samplers: Cache[tuple[bytes, Rows, Limits | None]] = Cache(2**18, lambda _: 1024)
 
 
-def _tangent_transform(texture: Texture, kind: str) -> dict[str, tuple[float, float, float]]:
+def tangent_transform(texture: Texture, kind: str) -> dict[str, tuple[float, float, float]]:
     """Takes a vector from the image's right and up to the surface's tangent and bitangent."""
     scale = float(np.mean(texture.factor)) if kind == "normal" else 1.0
     cos, sin = scale * math.cos(texture.rotation), scale * math.sin(texture.rotation)
@@ -75,7 +75,7 @@ def _sampler(
         to_v=to_v,
         size=size,
         bias=texture.bias,
-        **_tangent_transform(texture, kind),
+        **tangent_transform(texture, kind),
     )
     return encode(schema.TEXTURE_SETTINGS, codes), rows, limits
 

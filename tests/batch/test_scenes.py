@@ -43,7 +43,7 @@ def test_a_file_with_meshes_is_drawn_as_its_scene(run, model, add, out):
     add("swatch.gltf", "swatch")
     camera = pbrpy.Camera((1, 2, 4))
     assert names(run(shape="cube", camera=camera).rendered) == ["scene", "swatch"]
-    expected = pbrpy.preview(pbrpy.load_scene(model), size=16, camera=camera)
+    expected = pbrpy.preview(pbrpy.load_scene(model), size=16, camera=camera, quality="final")
     np.testing.assert_array_equal(pixels(out / "scene.png"), expected)
 
 
@@ -93,7 +93,9 @@ def test_a_mesh_as_the_shape_reaches_the_picture(run, add, out, tmp_path):
     ):
         file.write_text(text)
         assert names(run(shape=shape).rendered) == names(run(shape=shape).unchanged) == ["yellow"]
-        expected = pbrpy.preview(pbrpy.Material((1, 1, 0), 0, 1), shape=shape, size=16)
+        expected = pbrpy.preview(
+            pbrpy.Material((1, 1, 0), 0, 1), shape=shape, size=16, quality="final"
+        )
         np.testing.assert_array_equal(pixels(out / "yellow.png"), expected)
 
 

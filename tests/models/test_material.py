@@ -75,6 +75,7 @@ def test_defaults():
     in_renders = {"thickness": 0, "attenuation_color": 1, "attenuation_distance": np.inf}
     in_renders |= {"occlusion": 1, "opacity": 1, "opacity_cutoff": 0}
     in_renders |= dict.fromkeys(["normal", "height", "clearcoat_normal", "anisotropy_direction"])
+    in_renders["displacement"] = None
     assert set(model.parameters) == {*DEFAULTS, *in_renders, "layering"}
     assert (model.layering, model.shape) == ("balanced", ())
     for name, value in (DEFAULTS | in_renders).items():

@@ -38,7 +38,15 @@ _REMARKS = {
     *("license", "date", "version", "density", "remark", "remarks"),
 }
 # Parameters whose names are common in files that are not about shading.
-_COMMONPLACE = {"height", "thickness", "normal", "opacity", "base_color", "transmission"}
+_COMMONPLACE = {
+    "height",
+    "displacement",
+    "thickness",
+    "normal",
+    "opacity",
+    "base_color",
+    "transmission",
+}
 
 # What a heading may say in brackets, and the unit that this gives its bare numbers.
 _QUALIFIERS = {"": "", "01": "", "rgb": ""} | {x: x for x in ("linear", "hex", "%", "nm")}

@@ -17,6 +17,7 @@ from pbrpy.models.material import Material
 from pbrpy.textures.texture import Texture
 
 HEIGHT_DEPTH = 0.02  # In UV units. No vendor's file names give one.
+DISPLACEMENT_DEPTH = 0.04
 
 
 def build(plan: Plan, folder: Path, open_images: maps.Opener) -> Loaded:
@@ -50,6 +51,8 @@ def build(plan: Plan, folder: Path, open_images: maps.Opener) -> Loaded:
             parameters |= _relief(map, use, image, plan.convention, notes)
         elif use.channel == "a" and not image.has_alpha:
             notes.append(f"{role} keeps its default: {map.file} has no alpha")
+        elif role == "displacement":
+            parameters[role] = image.replace(channel=use.channel, factor=DISPLACEMENT_DEPTH)
         elif map.word == "m" and not maps.is_grey(image):
             notes.append(f"{role} keeps its default: {map.file} is in colour, so it holds masks")
         else:
@@ -57,6 +60,8 @@ def build(plan: Plan, folder: Path, open_images: maps.Opener) -> Loaded:
             if clipped := maps.clipped(FIELDS[role], parameters[role]):
                 parameters[role] = clipped
                 notes.append(f"{map.file} is clipped to the range of {role}")
+    if "height" in parameters:  # The normal map turned out to be grey.
+        parameters.pop("displacement", None)
     if "specular_color" in parameters:
         parameters["ior"] = 0  # As in glTF, this makes specular_color the reflectance itself.
     return Loaded(Material(**parameters), tuple(notes))

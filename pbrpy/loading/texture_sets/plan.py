@@ -6,7 +6,13 @@ from typing import NamedTuple
 
 from pbrpy.loading.found import UNREADABLE
 from pbrpy.loading.texture_sets.names import SUFFIXES, Map, is_image
-from pbrpy.loading.texture_sets.vocabulary import IGNORED, LAST_RESORT_COLOR, UNSUPPORTED, Use
+from pbrpy.loading.texture_sets.vocabulary import (
+    BUMP_WORDS,
+    IGNORED,
+    LAST_RESORT_COLOR,
+    UNSUPPORTED,
+    Use,
+)
 
 _UNITY = {"maskmap", "basemap", "albedotransparency", "metallicsmoothness", "specularsmoothness"}
 _SPECULAR = {"specular", "spec", "specularcolor", "specularsmoothness", "specgloss"}
@@ -57,8 +63,11 @@ def make_plan(maps: Sequence[Map], preferences: Preferences) -> Plan:
     # Only the specular and glossiness workflow keeps a metal's colour in its specular map.
     if "metallic" in chosen or not any(use.invert for _, use in chosen.values()):
         chosen.pop("specular_color", None)
-    if "normal" in chosen:
-        chosen.pop("height", None)
+    if "normal" in chosen and "height" in chosen:
+        # The normal map already holds its slopes, and a bump map has nothing else to give.
+        map, use = chosen.pop("height")
+        if map.word not in BUMP_WORDS:
+            chosen["displacement"] = map, use._replace(role="displacement")
 
     tiles = {map.file: x for map, _ in chosen.values() if len(x := _tiles_of(map, maps)) > 1}
     used = {map.file for map, _ in chosen.values()}.union(*(x.values() for x in tiles.values()))
@@ -106,6 +115,8 @@ def _why_unused(map: Map, chosen: dict[str, tuple[Map, Use]]) -> str:
     if not map.uses:
         return IGNORED.get(map.word, "a Material has no such parameter")
     role = map.uses[0].role
+    if role == "height" and "displacement" in chosen:
+        role = "displacement"
     if role not in chosen:
         return "the normal map already holds its slopes"
     return f"{role} comes from {chosen[role][0].file}"

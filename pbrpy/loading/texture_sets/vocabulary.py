@@ -19,6 +19,7 @@ BARE_COLOR = Use("base_color", rank=2)
 # B is for bump and A for alpha, unless nothing else gives the base colour, or albedo.
 LAST_RESORT_COLOR = Use("base_color", rank=3)
 
+BUMP_WORDS = {"bump", "bump16", "b"}
 # Older engines kept gloss, specular or height in the alpha of a map with one of these names.
 DIFFUSE_WORDS = {"diffuse", "diff", "dif", "diffusecolor", "d"}
 
