@@ -213,7 +213,7 @@ MODELS: dict[str, tuple[Field, ...]] = {
     "measured": (
         *(*FITTED_SAMPLER, BASE_COLOR, EMISSIVE),
         # The layout of the table, which shaders/models/measured.h explains.
-        *vectors("values", "slices", "ndf", "sigma", "vndf"),
+        *vectors("values", "slices", "azimuths", "symmetry", "ndf", "sigma", "vndf"),
     ),
 }
 
@@ -237,7 +237,7 @@ MODEL_OPTIONS: dict[str, tuple[str, ...]] = {
         *("uses_tangent", "volume", "coat_normal"),
     ),
     "external": ("uses_tangent", "transmission", "two_sided"),
-    "measured": ("uses_tangent",),
+    "measured": ("uses_tangent", "anisotropy"),
 }
 
 # The CPU compiles loops for each of these sets, and one for all the rest. What a set leaves out has

@@ -5,10 +5,11 @@ from pathlib import Path
 from pbrpy._base.files import read_within, reading
 from pbrpy.measured_files import merl, rgl, tensors
 from pbrpy.measured_files.measurement import Measurement
+from pbrpy.measured_files.optical_constants import Unit, optical_constants
 
 MAX_BYTES = 2**28
 
-__all__ = ["Measurement", "read_measurement"]
+__all__ = ["Measurement", "Unit", "optical_constants", "read_measurement"]
 
 
 def read_measurement(path: Path) -> Measurement:

@@ -1,4 +1,4 @@
-"""Isotropic RGB .bsdf files of EPFL's Realistic Graphics Lab (Dupuy and Jakob 2018)."""
+"""The .bsdf files of EPFL's Realistic Graphics Lab (Dupuy and Jakob 2018)."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from pbrpy._base.arguments import FloatArray
 from pbrpy._base.kernel import Rows
+from pbrpy._base.spectra import rgb_weights
 from pbrpy.measured_files.measurement import Measurement, as_rows, check_values
 from pbrpy.measured_files.tensors import read_tensors
 
@@ -19,7 +20,6 @@ _MIN_AREA = 1e-6
 # No two slices may share a bin of tilt.
 _BINS = 1024
 _MIN_GAP = 0.002
-_ONLY_ISOTROPIC = "and only isotropic RGL files are supported"
 
 Fields = Mapping[str, NDArray[Any]]
 
@@ -30,7 +30,7 @@ def _field(fields: Fields, name: str) -> NDArray[Any]:
     return fields[name]
 
 
-def _numbers(fields: Fields, name: str, shape: tuple[int | None, ...], **low: float) -> FloatArray:
+def _stored(fields: Fields, name: str, shape: tuple[int | None, ...], **low: float) -> NDArray[Any]:
     """None in `shape` is an axis to interpolate along."""
     stored = _field(fields, name)
     sizes = zip(stored.shape, shape, strict=True)
@@ -39,19 +39,33 @@ def _numbers(fields: Fields, name: str, shape: tuple[int | None, ...], **low: fl
         raise ValueError(f"the field {name!r} has shape {stored.shape}, and needs ({wanted})")
     if stored.dtype != np.dtype("<f4"):
         raise ValueError(f"the field {name!r} holds {stored.dtype}, and needs float32")
-    if stored.size > MAX_NUMBERS:
-        raise ValueError(f"{name!r} holds {stored.size:,} numbers; the limit is {MAX_NUMBERS:,}")
+    # A spectrum becomes three numbers.
+    count = stored.size // stored.shape[2] * 3 if name == "spectra" else stored.size
+    if count > MAX_NUMBERS:
+        raise ValueError(f"{name!r} gives {count:,} numbers; the limit is {MAX_NUMBERS:,}")
     check_values(name, stored, **low)
-    return stored.astype(np.float64)
+    return stored
 
 
-def _tilts(fields: Fields) -> FloatArray:
-    tilts = _numbers(fields, "theta_i", (None,), low=0)
-    if len(tilts) > MAX_SLICES:
-        raise ValueError(f"'theta_i' holds {len(tilts):,} angles; the limit is {MAX_SLICES}")
-    if np.diff(tilts).min() < _MIN_GAP or tilts[-1] > np.pi / 2 + 1e-3:
-        raise ValueError(f"'theta_i' must increase by {_MIN_GAP} or more, and end by π/2")
-    return tilts
+def _numbers(fields: Fields, name: str, shape: tuple[int | None, ...], **low: float) -> FloatArray:
+    return _stored(fields, name, shape, **low).astype(np.float64)
+
+
+def _angles(fields: Fields, name: str, low: float, high: float) -> FloatArray:
+    """Scaled from their range to that of a tilt."""
+    angles = _numbers(fields, name, (None,))
+    if len(angles) > MAX_SLICES:
+        raise ValueError(f"{name!r} holds {len(angles):,} angles; the limit is {MAX_SLICES}")
+    scale = np.pi / 2 / (high - low)
+    if (
+        np.diff(angles).min() * scale < _MIN_GAP
+        or angles[0] < low - 1e-3
+        or angles[-1] > high + 1e-3
+    ):
+        raise ValueError(
+            f"{name!r} must increase by {_MIN_GAP / scale:g} or more, from {low:.3g} to {high:.3g}"
+        )
+    return (angles - low) * scale
 
 
 def _slice_index(tilts: FloatArray) -> Rows:
@@ -61,12 +75,22 @@ def _slice_index(tilts: FloatArray) -> Rows:
     return as_rows(tilts[nearest], nearest, rates[nearest], rates[nearest + 1])
 
 
-def _curve(fields: Fields, name: str, low: float) -> FloatArray:
+def _surface(fields: Fields, name: str, low: float, is_isotropic: bool) -> FloatArray:
     lines = _numbers(fields, name, (None, None), low=low)
-    if not np.allclose(lines, lines[0], rtol=1e-3):
-        raise ValueError(f"its {name!r} varies with azimuth, {_ONLY_ISOTROPIC}")
-    curve: FloatArray = lines[0]
-    return curve
+    if is_isotropic and not np.allclose(lines, lines[0], rtol=1e-3):
+        raise ValueError(f"its {name!r} varies with azimuth, but 'phi_i' says that it is isotropic")
+    return lines[:1] if is_isotropic else lines
+
+
+def _colors(fields: Fields, slices: tuple[int, int]) -> FloatArray:
+    if "rgb" in fields or "spectra" not in fields:
+        return _numbers(fields, "rgb", (*slices, 3, None, None))
+    wavelengths = _numbers(fields, "wavelengths", (None,), low=0)
+    if np.diff(wavelengths).min() <= 0 or wavelengths[0] > 700 or wavelengths[-1] < 400:
+        raise ValueError("'wavelengths' must increase, and be visible ones in nanometres")
+    spectra = _stored(fields, "spectra", (*slices, len(wavelengths), None, None))
+    weights = rgb_weights(wavelengths).astype(np.float32)
+    return np.einsum("ptwyx,wc->ptcyx", spectra, weights).astype(np.float64)
 
 
 def _running_integral(values: FloatArray, axis: int) -> FloatArray:
@@ -88,29 +112,38 @@ def _visible_normals(pdf: FloatArray) -> Rows:
 def read(data: bytes) -> Measurement:
     fields = read_tensors(data)
     azimuths = _field(fields, "phi_i").size
-    if azimuths > 2:
-        raise ValueError(f"it is anisotropic, with {azimuths:,} azimuths, {_ONLY_ISOTROPIC}")
     if not azimuths:
         raise ValueError("the field 'phi_i' is empty")
-    if "spectra" in fields and "rgb" not in fields:
-        raise ValueError("it is spectral: use the same material's _rgb.bsdf file")
-    tilts = _tilts(fields)
-    vndf = _numbers(fields, "vndf", (azimuths, len(tilts), None, None), low=0)[0]
-    rgb = _numbers(fields, "rgb", (azimuths, len(tilts), 3, None, None))[0]
+    is_isotropic = azimuths <= 2
+    tilts = _angles(fields, "theta_i", 0, np.pi / 2)
+    phi = None if is_isotropic else _angles(fields, "phi_i", -np.pi, np.pi)
+    vndf, rgb = (
+        np.concatenate(table[: 1 if is_isotropic else None])
+        for table in (
+            _numbers(fields, "vndf", (azimuths, len(tilts), None, None), low=0),
+            _colors(fields, (azimuths, len(tilts))),
+        )
+    )
     if _field(fields, "jacobian").tobytes().strip(b"\0"):
-        ndf, sigma = _curve(fields, "ndf", 0), _curve(fields, "sigma", _MIN_AREA)
+        ndf = _surface(fields, "ndf", 0, is_isotropic)
+        sigma = _surface(fields, "sigma", _MIN_AREA, is_isotropic)
     else:
-        ndf, sigma = np.ones(2), np.full(2, 0.25)  # The colours are the whole of the value.
+        ndf, sigma = np.ones((2, 2)), np.full((2, 2), 0.25)  # The colours are the whole value.
 
     grids = {
         "slices": (_slice_index(tilts), _BINS, len(tilts)),
-        "ndf": (as_rows(ndf[:-1], ndf[1:]), len(ndf), 1),
-        "sigma": (as_rows(sigma[:-1], sigma[1:]), len(sigma), 1),
+        "ndf": (as_rows(ndf[:, :-1], ndf[:, 1:]), ndf.shape[1], len(ndf)),
+        "sigma": (as_rows(sigma[:, :-1], sigma[:, 1:]), sigma.shape[1], len(sigma)),
         "vndf": (_visible_normals(vndf), vndf.shape[-1], vndf.shape[-2]),
         "values": (as_rows(*rgb.swapaxes(0, 1)), rgb.shape[-1], rgb.shape[-2]),
     }
-    parts: list[Rows] = []
     layout = {}
+    if phi is not None:
+        grids["azimuths"] = (_slice_index(phi), _BINS, len(phi))
+        # A symmetric material is stored for a half or a quarter of the azimuths.
+        parts_of_circle = round(np.pi / 2 / (phi[-1] - phi[0]))
+        layout["symmetry"] = (int(parts_of_circle >= 2), int(parts_of_circle == 4), 0)
+    parts: list[Rows] = []
     for name, (rows, width, height) in grids.items():
         layout[name] = (sum(map(len, parts)), width, height)
         parts.append(rows)

@@ -10,9 +10,12 @@ from pbrpy._base import libraries, schema
 from pbrpy._base.arguments import FloatArray
 from pbrpy._base.colors import ColorLike
 from pbrpy._base.files import PathLike, as_path
+from pbrpy._base.spectra import VISIBLE, rgb_weights
+from pbrpy.measured_files import Unit, optical_constants
 from pbrpy.models import document, glass_table
 from pbrpy.models.mapping import VECTOR_MAPS, map_field
 from pbrpy.models.model import Model
+from pbrpy.terms import f_conductor
 from pbrpy.textures.texture import Texture
 
 Number: TypeAlias = ArrayLike | Texture
@@ -69,6 +72,18 @@ class Layered(Model):
     def from_json(cls, text: str, folder: PathLike = ".", *, root: PathLike | None = None) -> Self:
         """Reads what `to_json` gave. Paths start from `folder`, which is the default `root`."""
         return document.from_json(cls, text, folder, root=root)
+
+    @classmethod
+    def from_nk(cls, table: PathLike | ArrayLike, *, unit: Unit | None = None, **more: Any) -> Self:
+        """A metal from a file or rows of wavelength, n and k. `more` are its other parameters."""
+        n, k = optical_constants(table, unit)
+        head_on, at_82 = f_conductor([[1], [1 / 7]], n, k) @ rgb_weights(VISIBLE)
+        return cls(**cls._metal(np.clip(head_on, 0, 1), at_82) | more)
+
+    @staticmethod
+    def _metal(head_on: FloatArray, at_82: FloatArray) -> dict[str, object]:
+        """The parameters of a metal with these reflectances at 0 and at 82 degrees."""
+        raise NotImplementedError
 
     def _define_mapped(self, given: Mapping[str, Any], **options: object) -> None:
         """`given` has the constructor's arguments, with None for a vector that has no map."""

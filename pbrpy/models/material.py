@@ -165,6 +165,10 @@ class Material(Layered):
             and bool(on & {"normal", "height", "clearcoat_normal"}),
         }
 
+    @staticmethod
+    def _metal(head_on: FloatArray, at_82: FloatArray) -> dict[str, object]:
+        return {"base_color": head_on, "metallic": 1.0}
+
     def _variable_fields(self) -> list[schema.Field]:
         return [f._replace(low=1.0) if f.name == "ior" else f for f in super()._variable_fields()]
 

@@ -18,8 +18,6 @@ from pbrpy.models.model import Model
 from pbrpy.models.stacks import single
 
 _UP = (0.0, 0.0, 1.0)
-# Data need not be symmetric about the plane of incidence, so the albedo integrates both sides.
-_OPTIONS = encode(schema.OPTIONS, {"uses_tangent": True})
 
 
 def _flatten(measurement: Measurement, fit: FloatArray) -> Kernel:
@@ -29,11 +27,13 @@ def _flatten(measurement: Measurement, fit: FloatArray) -> Kernel:
         np.array(known.get(field.name, (0, 0, 0) if field.width == 3 else 0), np.float64)
         for field in schema.MODELS["measured"]
     )
-    return Kernel(MODEL_NAMES.index("measured"), _OPTIONS, parameters, measurement.table)
+    # No data need be symmetric about the plane of incidence, so the albedo integrates both sides.
+    options = encode(schema.OPTIONS, {"uses_tangent": True, "anisotropy": "azimuths" in known})
+    return Kernel(MODEL_NAMES.index("measured"), options, parameters, measurement.table)
 
 
 class Measured(Model):
-    """A BRDF from a MERL `.binary` file, or from an isotropic RGL `_rgb.bsdf` file.
+    """A BRDF from a MERL `.binary` file, or from an RGL `.bsdf` file.
 
     The file is read once. Models are equal when their data are, and a pickle holds the data.
     """

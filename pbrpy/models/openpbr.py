@@ -19,6 +19,7 @@ from pbrpy.models.mapping import VECTOR_MAPS, as_vector_map
 from pbrpy.models.material import Material
 from pbrpy.models.model import Scalar
 from pbrpy.tensors.holder import takes_tensors
+from pbrpy.terms import f_schlick
 from pbrpy.textures.texture import Texture
 
 Vector: TypeAlias = ArrayLike | Texture | PathLike | None
@@ -283,6 +284,11 @@ class OpenPBR(Layered):
             raise ValueError(
                 "geometry_normal cannot be exported: tilt N in your own shader instead"
             )
+
+    @staticmethod
+    def _metal(head_on: FloatArray, at_82: FloatArray) -> dict[str, object]:
+        tint = np.clip(at_82 / f_schlick(1 / 7, head_on, 1), 0, 1)
+        return {"base_color": head_on, "specular_color": tint, "base_metalness": 1.0}
 
     def _variable_fields(self) -> list[schema.Field]:
         return [

@@ -67,18 +67,67 @@ def test_rgl_values(rgl_path, rgl_reference, engine):
     np.testing.assert_allclose(f, expected, rtol, 1e-7)
 
 
-def test_rgl_values_are_mitsubas(rgl_path, rng):
+def mitsubas(path, v, l, wavelengths=None):
     import mitsuba as mi
 
-    mi.set_variant("scalar_rgb")
-    bsdf = mi.load_dict({"type": "measured", "filename": str(rgl_path)})
-    v, l = pairs(rng, 1000, lowest=0.01)
-    v[:20] = (1e-5, 0, 1)
-    expected, hit = [], mi.SurfaceInteraction3f()
+    mi.set_variant("scalar_rgb" if wavelengths is None else "scalar_spectral")
+    bsdf = mi.load_dict({"type": "measured", "filename": str(path)})
+    values, hit = [], mi.SurfaceInteraction3f()
+    if wavelengths is not None:
+        hit.wavelengths = wavelengths
     for hit.wi, light in zip(map(mi.Vector3f, v), map(mi.Vector3f, l), strict=True):
-        expected.append(bsdf.eval(mi.BSDFContext(), hit, light))
+        values.append(bsdf.eval(mi.BSDFContext(), hit, light))
+    return np.array(values) / l[:, 2:]
+
+
+def unfolded(v):
+    """Mitsuba leaves an isotropic file's symmetry uninitialised, and may fold any other view."""
+    return abs(v) * (-1, -1, 1)
+
+
+def test_rgl_values_are_mitsubas(rgl_path, rng):
+    v, l = pairs(rng, 1000, lowest=0.01)
+    v[:20] = (1e-5, 1e-5, 1)
+    v = unfolded(v)
     f = pbrpy.Measured(rgl_path).eval(UP, v, l)
-    np.testing.assert_allclose(f * l[:, 2:], expected, 1e-4, 1e-7)
+    np.testing.assert_allclose(f * l[:, 2:], mitsubas(rgl_path, v, l) * l[:, 2:], 1e-4, 1e-7)
+
+
+@pytest.mark.parametrize("last_azimuth", [np.pi, 0, -np.pi / 2])
+def test_anisotropic_rgl_values_are_mitsubas(last_azimuth, tmp_path, rng, main_engine):
+    path = tmp_path / "a.bsdf"
+    path.write_bytes(oracle.tensor_file(oracle.random_anisotropic_rgl(rng, last_azimuth)))
+    v, l = pairs(rng, 300)
+    n, *turned, tangent = in_random_frames(rng, v, l, np.tile([1.0, 0, 0], (300, 1)))
+    f = main_engine.eval(pbrpy.Measured(path), n, *turned, tangent=tangent)
+    np.testing.assert_allclose(f, mitsubas(path, v, l), 3e-4)
+
+
+def test_an_anisotropic_files_samples_average_to_its_albedo(tmp_path, rng):
+    (tmp_path / "a.bsdf").write_bytes(oracle.tensor_file(oracle.random_anisotropic_rgl(rng, np.pi)))
+    model, v = pbrpy.Measured(tmp_path / "a.bsdf"), from_spherical(0.6, 2.0)
+    mean = model.sample(UP, v, rng.random((100_000, 3))).weight.mean(0)
+    np.testing.assert_allclose(mean, model.albedo(v[2], azimuth=2.0), 0.02)
+
+
+@pytest.mark.parametrize("is_anisotropic", [False, True])
+def test_a_spectral_file_has_the_colour_of_mitsubas_spectrum(is_anisotropic, tmp_path, rng):
+    import mitsuba as mi
+
+    fields = oracle.random_anisotropic_rgl(rng, np.pi) if is_anisotropic else oracle.random_rgl(rng)
+    fields["wavelengths"] = np.float32([360, 430, 480, 555, 610, 700, 1000])
+    fields["spectra"] = fields.pop("rgb")[:, :, [0, 1, 2, 0, 1, 2, 0]]
+    fields["spectra"] *= np.float32([1, 0.5, 0.6, 1, 2, 1, 3])[:, None, None]
+    (tmp_path / "a.bsdf").write_bytes(oracle.tensor_file(fields))
+    v, l = pairs(rng, 10)
+    v = unfolded(v)
+    fours = np.arange(381.0, 781, 5).reshape(-1, 4)
+    spectra = np.hstack([mitsubas(tmp_path / "a.bsdf", v, l, four) for four in fours])
+    light, hit = mi.load_dict({"type": "d65"}), mi.SurfaceInteraction3f()
+    power = np.concatenate([light.eval(hit) for hit.wavelengths in fours])
+    xyz = np.array([mi.cie1931_xyz(x) for x in fours.flat]) * power[:, None]
+    expected = [mi.xyz_to_srgb(row) for row in map(mi.Color3f, spectra @ xyz / xyz[:, 1].sum())]
+    np.testing.assert_allclose(pbrpy.Measured(tmp_path / "a.bsdf").eval(UP, v, l), expected, 3e-3)
 
 
 @pytest.mark.parametrize("jacobian", [0, 1])

@@ -56,6 +56,16 @@ def random_rgl(rng):
     }
 
 
+def random_anisotropic_rgl(rng, last_azimuth):
+    """Stored for azimuths from -pi to this one."""
+    fields = random_rgl(rng)
+    fields["phi_i"] = np.float32(-np.pi + (last_azimuth + np.pi) * np.array([0, 0.2, 0.7, 1]))
+    for name, count in {"ndf": 5, "sigma": 6, "vndf": 4, "luminance": 4, "rgb": 4}.items():
+        shape = (count, *fields[name].shape[1:])
+        fields[name] = fields[name][:1] * rng.uniform(0.5, 1, shape).astype(np.float32)
+    return fields
+
+
 def _nodes(count):
     return np.linspace(0, 1, count)
 

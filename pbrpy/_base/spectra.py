@@ -1,0 +1,52 @@
+"""The colour of a spectrum."""
+
+import numpy as np
+
+from pbrpy._base.arguments import FloatArray
+
+# From 380 to 780 nm in steps of 5, after CIE 015: the 1931 observer's x, y and z, and then D65.
+_CIE = """
+14 22 42 76 143 232 435 776 1344 2148 2839 3285 3483 3481 3362 3187 2908 2511 1954 1421 956 580 320
+147 49 24 93 291 633 1096 1655 2257 2904 3597 4334 5121 5945 6784 7621 8425 9163 9786 10263 10567
+10622 10456 10026 9384 8544 7514 6424 5419 4479 3608 2835 2187 1649 1212 874 636 468 329 227 158
+114 81 58 41 29 20 14 10 7 5 3 2 2 1 1 1 0
+
+0 1 1 2 4 6 12 22 40 73 116 168 230 298 380 480 600 739 910 1126 1390 1693 2080 2586 3230 4073 5030
+6082 7100 7932 8620 9149 9540 9803 9950 10000 9950 9786 9520 9154 8700 8163 7570 6949 6310 5668
+5030 4412 3810 3210 2650 2170 1750 1382 1070 816 610 446 320 232 170 119 82 57 41 29 21 15 10 7 5 4
+2 2 1 1 1 0 0 0 0
+
+65 105 201 362 679 1102 2074 3713 6456 10391 13856 16230 17471 17826 17721 17441 16692 15281 12876
+10419 8130 6162 4652 3533 2720 2123 1582 1117 782 573 422 298 203 134 87 57 39 27 21 18 17 14 11 10
+8 6 3 2 2 1 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0
+
+4998 5231 5465 6870 8275 8712 9149 9246 9343 9006 8668 9577 10486 11094 11701 11741 11781 11634
+11486 11539 11592 11237 10881 10908 10935 10858 10780 10630 10479 10624 10769 10605 10440 10422
+10405 10202 10000 9817 9633 9606 9579 9224 8869 8935 9001 8980 8960 8865 8770 8549 8329 8349 8370
+8186 8003 8012 8021 8125 8228 8028 7828 7400 6972 7067 7161 7298 7435 6798 6160 6574 6989 7249 7509
+6934 6359 5501 4642 5661 6681 6509 6338
+"""
+_XYZ_TO_REC709 = (
+    (3.2404542, -1.5371385, -0.4985314),
+    (-0.9692660, 1.8760108, 0.0415560),
+    (0.0556434, -0.2040259, 1.0572252),
+)
+
+VISIBLE = np.arange(380.0, 781.0)  # nm
+
+
+def rgb_weights(wavelengths: FloatArray) -> FloatArray:
+    """A row for each of these rising wavelengths, to sum a reflectance into linear RGB.
+
+    The spectrum is linear between them and constant beyond them. The light is D65.
+    """
+    *observer, light = (
+        np.interp(VISIBLE, VISIBLE[::5], row)
+        for row in np.array(_CIE.split(), float).reshape(4, -1)
+    )
+    rgb = (_XYZ_TO_REC709 @ (np.array(observer) * light)).T
+    position = np.interp(VISIBLE, wavelengths, np.arange(len(wavelengths)))
+    weights = np.zeros((len(wavelengths), 3))
+    np.add.at(weights, np.floor(position).astype(int), rgb * (1 - position % 1)[:, None])
+    np.add.at(weights, np.ceil(position).astype(int), rgb * (position % 1)[:, None])
+    return np.asarray(weights / rgb.sum(0))
