@@ -90,7 +90,7 @@ def _colors(fields: Fields, slices: tuple[int, int]) -> FloatArray:
         raise ValueError("'wavelengths' must increase, and be visible ones in nanometres")
     spectra = _stored(fields, "spectra", (*slices, len(wavelengths), None, None))
     weights = rgb_weights(wavelengths).astype(np.float32)
-    return np.einsum("ptwyx,wc->ptcyx", spectra, weights).astype(np.float64)
+    return np.asarray(np.einsum("ptwyx,wc->ptcyx", spectra, weights), np.float64)
 
 
 def _running_integral(values: FloatArray, axis: int) -> FloatArray:

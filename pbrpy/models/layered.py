@@ -6,6 +6,7 @@ from typing import Any, ClassVar, Self, TypeAlias
 import numpy as np
 from numpy.typing import ArrayLike
 
+from pbrpy import terms
 from pbrpy._base import libraries, schema
 from pbrpy._base.arguments import FloatArray
 from pbrpy._base.colors import ColorLike
@@ -15,7 +16,6 @@ from pbrpy.measured_files import Unit, optical_constants
 from pbrpy.models import document, glass_table
 from pbrpy.models.mapping import VECTOR_MAPS, map_field
 from pbrpy.models.model import Model
-from pbrpy.terms import f_conductor
 from pbrpy.textures.texture import Texture
 
 Number: TypeAlias = ArrayLike | Texture
@@ -77,7 +77,7 @@ class Layered(Model):
     def from_nk(cls, table: PathLike | ArrayLike, *, unit: Unit | None = None, **more: Any) -> Self:
         """A metal from a file or rows of wavelength, n and k. `more` are its other parameters."""
         n, k = optical_constants(table, unit)
-        head_on, at_82 = f_conductor([[1], [1 / 7]], n, k) @ rgb_weights(VISIBLE)
+        head_on, at_82 = terms.f_conductor([[1], [1 / 7]], n, k) @ rgb_weights(VISIBLE)
         return cls(**cls._metal(np.clip(head_on, 0, 1), at_82) | more)
 
     @staticmethod

@@ -9,6 +9,7 @@ from typing import ClassVar, NamedTuple, TypeAlias
 import numpy as np
 from numpy.typing import ArrayLike
 
+from pbrpy import terms
 from pbrpy._base import schema
 from pbrpy._base.arguments import FloatArray, real_array
 from pbrpy._base.conversions import convert
@@ -19,7 +20,6 @@ from pbrpy.models.mapping import VECTOR_MAPS, as_vector_map
 from pbrpy.models.material import Material
 from pbrpy.models.model import Scalar
 from pbrpy.tensors.holder import takes_tensors
-from pbrpy.terms import f_schlick
 from pbrpy.textures.texture import Texture
 
 Vector: TypeAlias = ArrayLike | Texture | PathLike | None
@@ -287,7 +287,7 @@ class OpenPBR(Layered):
 
     @staticmethod
     def _metal(head_on: FloatArray, at_82: FloatArray) -> dict[str, object]:
-        tint = np.clip(at_82 / f_schlick(1 / 7, head_on, 1), 0, 1)
+        tint = np.clip(at_82 / terms.f_schlick(1 / 7, head_on, 1), 0, 1)
         return {"base_color": head_on, "specular_color": tint, "base_metalness": 1.0}
 
     def _variable_fields(self) -> list[schema.Field]:
