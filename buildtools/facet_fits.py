@@ -148,7 +148,7 @@ class Stretched(NamedTuple):
 
 
 def _stretched() -> Stretched:
-    r, ratio, mu, phi = _unit(0.01) ** 0.7, 1 - _unit() ** 0.6, _unit(0.07) ** 1.5, _unit() * 1.571
+    r, ratio, mu, phi = _unit(0.05), 1 - _unit() ** 0.5, _unit(0.18) ** 2, _unit() * 1.571
     ax = r * r * np.sqrt(2 / (1 + ratio**2))
     ay = np.maximum(ax * ratio, 1e-4)
     x2, y2 = (1 - mu**2) * (ax * np.cos(phi)) ** 2, (1 - mu**2) * (ay * np.sin(phi)) ** 2
@@ -184,7 +184,7 @@ def anisotropic_cosine(fits: dict[str, Terms]) -> Problem:
         lambda z: (white * _fresnel(np.clip(cosine + z, 0, 1), ior) - albedo) * _importance(mu),
         facets.mean_cosine(ior, ior) - cosine,
         degree=4,
-        count=84,
+        count=96,
     )
 
 

@@ -240,8 +240,8 @@ class OpenPBR(Layered):
         )
 
     def _breakpoints(self, name: str, low: float) -> list[float]:
-        # At 0 itself the colour tints the surface instead.
-        return [1e-12 if name == "transmission_depth" else low]
+        switches = ("transmission_depth", "thin_film_thickness", "thin_film_weight", "coat_weight")
+        return [1e-12 if name in switches else low]  # At 0 itself f takes another form.
 
     def _options(self, given: Mapping[str, FloatArray]) -> dict[str, object]:
         on = self._nonzero(given, _SWITCHES)

@@ -41,7 +41,7 @@ FUNCTION FacetView facet_view(Options o, Microfacet m, real3 v) {
                * anisotropic_loss_fit(view.cosine * inverse_area, view.alignment, m.alpha_x,
                                       m.alpha_y);
     }
-    view.energy_loss = max(ggx_dfg(o, m.roughness, view.isotropic_cosine).energy_loss + more, 0.0);
+    view.energy_loss = max(ggx_albedo(m.albedo, view.isotropic_cosine).energy_loss + more, 0.0);
     return view;
 }
 
@@ -89,8 +89,10 @@ FUNCTION real mean_internal_fresnel(real roughness, real mu, real ior) {
                   shrunk);
 }
 
-// The mean of f_dielectric over the lobe. `cosine` is facet_cosine. An index outside 1 to FACET_HIGH_IOR needs the `extreme_ior` option.
-FUNCTION real mean_dielectric_fresnel(Options o, Microfacet m, FacetView view, real cosine, real ior) {
+// The mean of f_dielectric over the lobe. `cosine` is facet_cosine. An index outside 1 to
+// FACET_HIGH_IOR needs the `extreme_ior` option.
+FUNCTION real mean_dielectric_fresnel(Options o, Microfacet m, FacetView view, real cosine,
+                                      real ior) {
     real f = f_dielectric(cosine, ior).reflected;
     if (o.extreme_ior != 0) {
         real q = square(m.roughness) / (square(m.roughness) + view.isotropic_cosine);

@@ -57,7 +57,7 @@ FUNCTION Frame bsdf_frame(Options o, Bsdf b, real3 n, real3 tangent) {
 STRUCT(View) {
     real3 v;
     BaseView base;
-    GlassView glass;
+    SolidView solid;
     CoatView coat;
     FuzzView fuzz;
     real coat_path;
@@ -72,9 +72,10 @@ FUNCTION View bsdf_view(Options o, Bsdf b, real3 v) {
     view.v = v;
     view.base = base_view(o, b.base, v);
     if (refracts(o)) {
-        view.glass = glass_view(o, b.solid.glass, v);
+        view.solid = solid_view(o, b.solid, b.base, view.base, v);
     }
     view.coat.weight = real(0.0);
+    view.coat.fresnel = real(0.0);
     view.coat.albedo = real(0.0);
     view.coat.darkening = grey(1.0);
     view.coat_path = real(0.0);
@@ -140,9 +141,9 @@ FUNCTION Layers layers_eval(Options o, Bsdf b, View view, Geometry g) {
     f.solid = grey(0.0);
     f.coat = real(0.0);
     if (refracts(o) && any(b.base.solid > 0.0)) {
-        f.solid = scaled(solid_single_eval(o, b.solid, b.base, g), b.base.solid);
+        f.solid = scaled(solid_single_eval(o, b.solid, b.base, view.solid, g), b.base.solid);
         f.base.multiple = add_scaled(
-            f.base.multiple, glass_multiple_eval(o, b.solid.glass, view.glass, g), b.base.solid);
+            f.base.multiple, solid_multiple_eval(o, b.solid, b.base, view.solid, g), b.base.solid);
     }
     if (o.clearcoat != 0 || o.sheen != 0 || o.two_sided != 0) {
         real3 seen = base_visibility(o, b, view, light_path(o, b, view, g));
@@ -245,13 +246,13 @@ FUNCTION real3 facet_albedo(Options o, Bsdf b, View view, RandomSample u) {
     if (refracts(o)) {
         real3 v = upper_hemisphere(view.v);
         real3 h = sample_normal(o, b.solid.glass.single.facets, v, u);
-        albedo = solid_facet_albedo(o, b.solid, b.base, view.v, h);
+        albedo = solid_facet_albedo(o, b.solid, b.base, view.solid, h);
         real3 seen = base_visibility(o, b, view, real(0.0));
         if (o.clearcoat != 0) {
             // One of the two ways leads outside, and crosses the coat.
             Solid mirror = b.solid;
             mirror.glass.single.color = grey(0.0);
-            real3 reflected = solid_facet_albedo(o, mirror, b.base, view.v, h);
+            real3 reflected = solid_facet_albedo(o, mirror, b.base, view.solid, h);
             real3 refracted =
                 refracted_direction(v, h, media_of(b.solid.glass.single.ior.y, view.v.z).eta);
             real3 l = select3(view.v.z < 0.0, negate(refracted), reflect(negate(v), h));

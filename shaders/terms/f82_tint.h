@@ -20,11 +20,15 @@ FUNCTION F82Tint f82_tint(real3 f0, real3 tint) {
     return f;
 }
 
+// How far it lies below Schlick's curve.
+FUNCTION real3 f82_dip(F82Tint f, real cosine) {
+    return scaled(f.dip, cosine * (1.0 - cosine) * schlick_weight(cosine));
+}
+
 // The dip can take a dark metal below 0.
 FUNCTION real3 f_f82_tint(F82Tint f, real cosine) {
     real weight = schlick_weight(cosine);
-    real3 schlick = add_scaled(grey(weight), f.f0, 1.0 - weight);
-    return max3(add_scaled(schlick, f.dip, -cosine * (1.0 - cosine) * weight), grey(0.0));
+    return max3(minus(add_scaled(grey(weight), f.f0, 1.0 - weight), f82_dip(f, cosine)), grey(0.0));
 }
 
 // Weighted by the cosine.

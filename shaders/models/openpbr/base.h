@@ -7,8 +7,8 @@
 #include "lobes/multiple_scattering.h"
 #include "lobes/thin_transmission.h"
 #include "models/model.h"
+#include "models/openpbr/film.h"
 #include "models/openpbr/substrate.h"
-#include "terms/f82_tint.h"
 
 // The two alphas keep the mean of their squares. `tangent` is in the tangent plane.
 FUNCTION Microfacet microsurface(Options o, real roughness, real anisotropy, real3 tangent) {
@@ -22,6 +22,8 @@ FUNCTION Microfacet microsurface(Options o, real roughness, real anisotropy, rea
         real length2 = square(tangent.x) + square(tangent.y);
         real3 axis = scaled(real3(tangent.x, tangent.y, 0.0), inversesqrt(max(length2, 1e-20)));
         m.axis = select3(length2 > 1e-20, axis, m.axis);
+        // Only glass reads this, whose fit ends at an alpha of 1.
+        m.anisotropic = anisotropic_albedo_prepare(min(m.alpha_x, 1.0), m.alpha_y);
     }
     return m;
 }
@@ -53,7 +55,9 @@ STRUCT(Base) {
     real root_f0; // of the dielectric; negative for an index below 1
     real ior;     // relative to what lies above
     real index;   // see fitted_index
+    real bending_root_f0;
     real3 tint;
+    ThinFilm film;
     Substrate substrate;
     MultipleScattering multiple;
     mask thin_walled;
@@ -63,13 +67,13 @@ STRUCT(Base) {
 
 // A wall has two faces and all the bounces between them, and a solid in a render has only one.
 // `left` is what one crossing leaves.
-FUNCTION FacetSplit wall_of(Options o, Base b, real fresnel, real3 left) {
+FUNCTION FacetSplit wall_of(Options o, Base b, real3 fresnel, real3 left) {
     FacetSplit w;
-    w.reflected = grey(fresnel);
-    w.transmitted = scaled(left, 1.0 - fresnel);
+    w.reflected = fresnel;
+    w.transmitted = times(left, complement(fresnel));
     if (o.thin_walled != 0) {
-        real3 echo = scaled(left, fresnel);
-        real3 passed = over(scaled(w.transmitted, 1.0 - fresnel),
+        real3 echo = times(left, fresnel);
+        real3 passed = over(times(w.transmitted, complement(fresnel)),
                             max3(times(complement(echo), plus(grey(1.0), echo)), grey(1e-20)));
         w.reflected = select3(b.thin_walled, plus(w.reflected, times(passed, echo)), w.reflected);
         w.transmitted = select3(b.thin_walled, passed, w.transmitted);
@@ -101,7 +105,13 @@ FUNCTION Base base_prepare(Options o, Parameters p, real ior, real roughness) {
     b.root_f0 = modulated_root_f0(ior, p.specular_weight);
     b.ior = ior_of(b.root_f0);
     b.index = fitted_index(b.root_f0);
+    // A coat's two faces together bend light as much as the bare base does.
+    b.bending_root_f0 = modulated_root_f0(p.specular_ior, p.specular_weight);
     b.tint = p.specular_color;
+    real above = mix(1.0, p.coat_ior, p.coat_weight);
+    real below = above * ior_of(modulated_root_f0(p.specular_ior / above, p.specular_weight));
+    b.film = thin_film_prepare(p.thin_film_weight, 1000.0 * p.thin_film_thickness,
+                               real3(above, p.thin_film_ior, below), b.metal_fresnel.f0);
     b.substrate = substrate_prepare(o, p, b.opaque);
     b.thin_walled = is_thin_walled(p);
     b.transmission_color = select3(both(p.transmission_depth > 0.0, p.geometry_thin_walled < 0.5),
@@ -113,7 +123,8 @@ FUNCTION Base base_prepare(Options o, Parameters p, real ior, real roughness) {
     real3 reflected = scaled(times(weighted_metal(b, mean), mean), b.metal);
     real3 transmitted = grey(0.0);
     if (o.transmission != 0) {
-        FacetSplit wall = wall_of(o, b, hemispherical_fresnel(b.root_f0), b.transmission_color);
+        FacetSplit wall =
+            wall_of(o, b, grey(hemispherical_fresnel(b.root_f0)), b.transmission_color);
         reflected = add_scaled(reflected, times(wall.reflected, b.tint), b.wall);
         transmitted = scaled(wall.transmitted, b.wall);
         if (o.thin_walled != 0) {
@@ -123,18 +134,65 @@ FUNCTION Base base_prepare(Options o, Parameters p, real ior, real roughness) {
     Dfg dfg;
     dfg.energy_loss = real(1.0);
     dfg.bias = real(0.0);
-    if (any(b.metal + b.wall > 0.0)) {
+    if (any(b.opaque < 1.0)) {
         dfg = ggx_mean_dfg(o, roughness);
     }
     b.multiple = multiple_scattering_prepare(reflected, transmitted, dfg);
     return b;
 }
 
+// Of a microfacet.
+STRUCT(Reflectance) {
+    real3 dielectric;
+    real3 metal;
+};
+
+// `fresnel` is the dielectric's without a film, and `film_cosine` is where to take the film.
+FUNCTION Reflectance reflectance_of(Options o, Base b, real fresnel, real cosine,
+                                    real film_cosine) {
+    Reflectance r;
+    r.dielectric = grey(fresnel);
+    r.metal = grey(0.0);
+    if (any(b.metal > 0.0)) {
+        r.metal = f_f82_tint(b.metal_fresnel, cosine);
+    }
+    if (o.iridescence != 0) {
+        Fringes fringes = fringes_at(b.film, film_cosine);
+        if (any(b.metal < 1.0)) {
+            r.dielectric = mix3(r.dielectric, filmed_dielectric(fringes), b.film.weight);
+        }
+        if (any(b.metal > 0.0)) {
+            r.metal = mix3(r.metal, filmed_metal(b.film, fringes, b.metal_fresnel, cosine),
+                           b.film.weight);
+        }
+    }
+    return r;
+}
+
+// What a microfacet reflects, and what it passes straight through.
+FUNCTION FacetSplit base_split(Options o, Base b, real3 wall_color, Reflectance r) {
+    FacetSplit f;
+    f.reflected = scaled(r.dielectric, b.opaque);
+    f.transmitted = grey(0.0);
+    if (o.transmission != 0) {
+        FacetSplit wall = wall_of(o, b, r.dielectric, wall_color);
+        f.reflected = add_scaled(f.reflected, wall.reflected, b.wall);
+        f.transmitted = scaled(wall.transmitted, b.wall);
+    }
+    f.reflected = times(f.reflected, b.tint);
+    if (any(b.metal > 0.0)) {
+        f.reflected = add_scaled(f.reflected, weighted_metal(b, r.metal), b.metal);
+    }
+    return f;
+}
+
 STRUCT(BaseView) {
     Dfg dfg;
-    real cosine;   // see facet_cosine
-    real fresnel;  // the dielectric's mean
-    real entering; // what its reflection leaves for the substrate
+    real fresnel; // the mean of plain_fresnel
+    Reflectance mean;
+    real film_cosine; // at which that takes the film
+    Ramp ramp;        // a reflectance whose mean is known to be that one
+    real3 entering;   // what the dielectric's reflection leaves for the substrate
     real diffuse_loss;
     real3 wall_color;
 };
@@ -144,14 +202,29 @@ FUNCTION BaseView base_view(Options o, Base b, real3 v) {
     BaseView view;
     view.dfg.energy_loss = facets.energy_loss;
     view.dfg.bias = real(0.0);
-    view.cosine = facet_cosine(o, b.lobe, facets, b.index);
-    view.fresnel = real(0.0);
+    real cosine = facet_cosine(o, b.lobe, facets, b.index);
+    real fresnel = real(0.0);
     view.diffuse_loss = real(0.0);
     if (any(b.metal < 1.0)) {
-        view.fresnel = mean_dielectric_fresnel(o, b.lobe, facets, view.cosine, b.ior);
+        fresnel = mean_dielectric_fresnel(o, b.lobe, facets, cosine, b.ior);
         view.diffuse_loss = substrate_view(o, b.substrate, v);
     }
-    view.entering = 1.0 - (1.0 - facets.energy_loss) * view.fresnel;
+    view.fresnel = fresnel;
+    view.film_cosine = cosine;
+    if (refracts(o)) {
+        // From inside, the light that gets out is what counts.
+        real outside2 = 1.0 - sine_squared(cosine) * square(ior_of(b.bending_root_f0));
+        real lowest = mix(cosine, 0.5, b.lobe.roughness) * 0.5;
+        view.film_cosine =
+            select(both(v.z < 0.0, b.solid > 0.0), sqrt(max(outside2, square(lowest))), cosine);
+    }
+    view.mean = reflectance_of(o, b, fresnel, cosine, view.film_cosine);
+    view.ramp = ramp_through(fresnel, view.mean.dielectric);
+    if (o.extreme_ior != 0) {
+        view.ramp.at_0 = select3(b.ior < 1.0, view.mean.dielectric, view.ramp.at_0);
+        view.ramp.at_1 = select3(b.ior < 1.0, view.mean.dielectric, view.ramp.at_1);
+    }
+    view.entering = add_scaled(grey(1.0), view.mean.dielectric, facets.energy_loss - 1.0);
     view.wall_color = b.transmission_color;
     if (o.transmission != 0 && o.thin_walled != 0) {
         real path = inversesqrt(inner_cosine2(facets.cosine, 1.0 / square(b.ior)));
@@ -161,30 +234,32 @@ FUNCTION BaseView base_view(Options o, Base b, real3 v) {
     return view;
 }
 
-// What a facet reflects, and what it passes straight through, given the dielectric's Fresnel term.
-FUNCTION FacetSplit base_split(Options o, Base b, real3 wall_color, real cosine, real fresnel) {
-    FacetSplit f;
-    f.reflected = grey(fresnel * b.opaque);
-    f.transmitted = grey(0.0);
-    if (o.transmission != 0) {
-        FacetSplit wall = wall_of(o, b, fresnel, wall_color);
-        f.reflected = add_scaled(f.reflected, wall.reflected, b.wall);
-        f.transmitted = scaled(wall.transmitted, b.wall);
+FUNCTION real plain_fresnel(Base b, real cosine) {
+    if (any(b.metal < 1.0)) {
+        return f_dielectric(cosine, b.ior).reflected;
+    } else {
+        return real(0.0);
     }
-    f.reflected = times(f.reflected, b.tint);
-    if (any(b.metal > 0.0)) {
-        f.reflected = add_scaled(f.reflected,
-                                 weighted_metal(b, f_f82_tint(b.metal_fresnel, cosine)), b.metal);
+}
+
+FUNCTION FacetSplit base_fresnel(Options o, Base b, BaseView view, real cosine) {
+    real fresnel = plain_fresnel(b, cosine);
+    Reflectance r = reflectance_of(o, b, fresnel, cosine, cosine);
+    FacetSplit f = base_split(o, b, view.wall_color, r);
+    if (o.iridescence != 0 || o.extreme_ior != 0) {
+        // The albedo of a film, or of total reflection, has no close fit. So the substrate was
+        // charged for the ramp's, and whatever that took from it in error is reflected here.
+        real3 error = minus(mix3(view.ramp.at_0, view.ramp.at_1, fresnel), r.dielectric);
+        real3 albedo =
+            plus(substrate_albedo(o, b.substrate, view.diffuse_loss), b.substrate.transmitted);
+        f.reflected = max3(plus(f.reflected, times(times(error, albedo), b.tint)), grey(0.0));
     }
     return f;
 }
 
-FUNCTION FacetSplit base_fresnel(Options o, Base b, real3 wall_color, real cosine) {
-    real fresnel = real(0.0);
-    if (any(b.metal < 1.0)) {
-        fresnel = f_dielectric(cosine, b.ior).reflected;
-    }
-    return base_split(o, b, wall_color, cosine, fresnel);
+// An anisotropic lobe's lost light leaves as an isotropic one's does, whose mean is known.
+FUNCTION Dfg isotropic_dfg(Base b, Geometry g) {
+    return ggx_albedo(b.lobe.albedo, min(g.n_dot_l, 1.0));
 }
 
 // f, by how it has to be integrated.
@@ -195,10 +270,11 @@ STRUCT(BaseLobes) {
 };
 
 FUNCTION BaseLobes base_eval(Options o, Base b, BaseView view, Geometry g) {
-    FacetSplit fresnel = base_fresnel(o, b, view.wall_color, g.v_dot_h);
+    FacetSplit fresnel = base_fresnel(o, b, view, g.v_dot_h);
     BaseLobes f;
-    f.diffuse = scaled(substrate_eval(o, b.substrate, view.diffuse_loss, g),
-                       select(is_lit(o, g), view.entering, 0.0));
+    f.diffuse = select3(is_lit(o, g),
+                        times(substrate_eval(o, b.substrate, view.diffuse_loss, g), view.entering),
+                        grey(0.0));
     f.microfacet = scaled(fresnel.reflected, microfacet_eval(o, b.lobe, g));
     if (o.transmission != 0) {
         f.microfacet =
@@ -206,23 +282,22 @@ FUNCTION BaseLobes base_eval(Options o, Base b, BaseView view, Geometry g) {
     }
     f.multiple = grey(0.0);
     if (any(b.metal + b.wall > 0.0)) {
-        // An anisotropic lobe's lost light leaves as an isotropic one's does, whose mean is known.
-        Dfg light = ggx_dfg(o, b.lobe.roughness, min(g.n_dot_l, 1.0));
-        f.multiple = multiple_scattering_eval(o, b.multiple, view.dfg, light, g);
+
+        f.multiple = multiple_scattering_eval(o, b.multiple, view.dfg, isotropic_dfg(b, g), g);
     }
     return f;
 }
 
 FUNCTION Albedos base_lobe_albedos(Options o, Base b, BaseView view) {
-    FacetSplit mean = base_split(o, b, view.wall_color, view.cosine, view.fresnel);
+    FacetSplit mean = base_split(o, b, view.wall_color, view.mean);
     real single = 1.0 - view.dfg.energy_loss;
     Albedos a =
-        base_albedos(scaled(substrate_albedo(o, b.substrate, view.diffuse_loss), view.entering),
+        base_albedos(times(substrate_albedo(o, b.substrate, view.diffuse_loss), view.entering),
                      scaled(mean.reflected, single));
     a.multiple_scattering = multiple_scattering_albedo(b.multiple, view.dfg);
     if (o.transmission != 0) {
         a.transmission = scaled(mean.transmitted, single);
-        a.diffuse_transmission = add_scaled(scaled(b.substrate.transmitted, view.entering),
+        a.diffuse_transmission = add_scaled(times(b.substrate.transmitted, view.entering),
                                             b.multiple.transmittance, view.dfg.energy_loss);
     }
     return a;

@@ -67,7 +67,8 @@ FUNCTION real coat_path_toward(Options o, Coating c, real3 d) {
 
 STRUCT(CoatView) {
     real weight;
-    real albedo; // with the weight
+    real fresnel; // the mean
+    real albedo;  // with the weight
     real3 darkening;
 };
 
@@ -76,8 +77,8 @@ FUNCTION CoatView coat_view(Options o, Coating c, real3 v) {
     real cosine = facet_cosine(o, c.lobe, facets, c.index);
     CoatView view;
     view.weight = c.coat.weight;
-    view.albedo = c.coat.weight * (1.0 - facets.energy_loss)
-                  * mean_dielectric_fresnel(o, c.lobe, facets, cosine, c.ior);
+    view.fresnel = mean_dielectric_fresnel(o, c.lobe, facets, cosine, c.ior);
+    view.albedo = c.coat.weight * (1.0 - facets.energy_loss) * view.fresnel;
     // (1 - K) / (1 - E K), where K is the share of the base's light that the coat sends back.
     real returned =
         c.rough_return + c.base_smoothness * f_dielectric(facets.cosine, c.ior).reflected;
@@ -96,10 +97,20 @@ FUNCTION real3 through_coat(Coating c, CoatView view, real path) {
     return add_scaled(grey(1.0 - c.coat.weight), left, c.coat.weight - view.albedo);
 }
 
+// With the weight. Below an index of 1 it makes up for the error in its albedo, as base_fresnel
+// does.
+FUNCTION real coating_fresnel(Options o, Coating c, CoatView view, real cosine) {
+    real f = f_dielectric(cosine, c.ior).reflected;
+    if (o.extreme_ior != 0) {
+        f = mix(f, view.fresnel,
+                select(c.ior < 1.0, 1.0 - channel_sum(c.base_absorptance) / 3.0, 0.0));
+    }
+    return view.weight * f;
+}
+
 FUNCTION real coating_eval(Options o, Coating c, CoatView view, Geometry base) {
     Geometry g = coat_geometry(o, c.coat, base);
-    real f =
-        view.weight * f_dielectric(base.v_dot_h, c.ior).reflected * microfacet_eval(o, c.lobe, g);
+    real f = coating_fresnel(o, c, view, base.v_dot_h) * microfacet_eval(o, c.lobe, g);
     if (o.coat_normal != 0) {
         // The caller multiplies by the base's cosine.
         f = select(base.reflected, f * g.n_dot_l / base.n_dot_l, 0.0);

@@ -20,6 +20,10 @@ FUNCTION Probabilities bsdf_probabilities(Options o, Bsdf b, View view) {
     p.coat = 3.0 * a.coat;
     // Never zero where the surface can be seen, because a black one needs some lobe too.
     p.specular = channel_sum(a.specular) + select(view.under_fuzz > 0.0, 1e-6, 0.0);
+    if (o.iridescence != 0) {
+        // The estimate takes a film at one angle, at which it may happen to reflect nothing.
+        p.specular += 0.05 * b.base.film.weight * (1.0 - b.base.solid) * view.under_fuzz;
+    }
     p.transmission = channel_sum(a.transmission);
     p.diffuse_transmission = channel_sum(a.diffuse_transmission);
     p.diffuse = channel_sum(plus(a.diffuse, a.multiple_scattering));
@@ -31,7 +35,7 @@ FUNCTION Probabilities bsdf_probabilities(Options o, Bsdf b, View view) {
             select(view.v.z < 0.0, 1.0, 0.2 + channel_sum(b.base.transmission_color) / 3.75);
         p.glass =
             b.base.solid * kept * (channel_sum(base_visibility(o, b, view, real(0.0))) + 1e-6);
-        p.within_glass = view.glass;
+        p.within_glass = view.solid.glass;
     }
     real sum = p.glass + p.coat + p.specular + p.transmission + p.diffuse_transmission + p.diffuse
                + p.fuzz;
@@ -82,7 +86,8 @@ FUNCTION LobeSample bsdf_sample(Options o, Bsdf b, View view, Probabilities p, R
         real start = glossy_end + p.diffuse_transmission + p.diffuse;
         mask chosen = both(p.glass > 0.0, both(u.lobe >= start, u.lobe <= 1.0 - p.fuzz));
         u.lobe = (u.lobe - start) / max(p.glass, TINY);
-        s = select_sample(chosen, glass_sample(o, sampled_glass(b.solid), view.glass, u), s);
+        s = select_sample(
+            chosen, glass_sample(o, sampled_glass(o, b.solid, b.base), view.solid.glass, u), s);
     }
     if (o.two_sided != 0) {
         s.l = select3(p.specular + p.fuzz > 0.0, s.l, grey(0.0));
@@ -98,7 +103,7 @@ FUNCTION real bsdf_pdf(Options o, Bsdf b, Probabilities p, Geometry g) {
                + p.diffuse_transmission * cosine_pdf(g.transmitted, g);
     }
     if (refracts(o)) {
-        pdf += p.glass * glass_pdf(o, sampled_glass(b.solid), p.within_glass, g);
+        pdf += p.glass * glass_pdf(o, sampled_glass(o, b.solid, b.base), p.within_glass, g);
     }
     if (o.clearcoat != 0) {
         pdf += p.coat * coating_pdf(o, b.coat, g);

@@ -13,78 +13,132 @@ FUNCTION real3 cauchy_ior(real ior, real inverse_abbe) {
     return real3(n.x, ior, n.z);
 }
 
-// A coat's two faces together bend light as much as the bare base does.
-FUNCTION real bending_root_f0(Parameters p) {
-    return modulated_root_f0(p.specular_ior, p.specular_weight);
-}
-
-FUNCTION GlassFresnel tinted_fresnel(real3 at_0, real3 at_1, real3 tint) {
-    GlassFresnel f = lossless_fresnel(at_0, at_1);
-    f.reflected_0 = times(at_0, tint);
-    f.reflected_1 = times(at_1, tint);
+FUNCTION GlassFresnel tinted_fresnel(Ramp ramp, real3 tint) {
+    GlassFresnel f = lossless_fresnel(ramp.at_0, ramp.at_1);
+    f.reflected_0 = times(ramp.at_0, tint);
+    f.reflected_1 = times(ramp.at_1, tint);
     return f;
 }
 
 STRUCT(Solid) {
     Glass glass;
-    mask is_covered; // so that it does not reflect as its own index would
+    real cover; // above 0 under a coat or a film, where it does not reflect as its own index would
 };
 
+FUNCTION bool may_be_covered(Options o) { return o.clearcoat != 0 || o.iridescence != 0; }
+
+FUNCTION Ramp if_covered(Options o, Solid solid, Ramp ramp) {
+    Ramp bare;
+    bare.at_0 = grey(0.0);
+    bare.at_1 = grey(1.0);
+    if (may_be_covered(o)) {
+        bare.at_0 = select3(solid.cover > 0.0, ramp.at_0, bare.at_0);
+        bare.at_1 = select3(solid.cover > 0.0, ramp.at_1, bare.at_1);
+    }
+    return bare;
+}
+
 FUNCTION Solid solid_prepare(Options o, Parameters p, Base b) {
-    real root_f0 = bending_root_f0(p);
-    real3 ior = grey(ior_of(root_f0));
+    real3 ior = grey(ior_of(b.bending_root_f0));
     if (o.dispersion != 0) {
         ior = cauchy_ior(ior.y,
                          p.transmission_dispersion_scale / p.transmission_dispersion_abbe_number);
     }
     Solid solid;
-    solid.is_covered = p.coat_weight > 0.0;
-    real3 at_0 = grey(0.0);
-    real3 at_1 = grey(1.0);
-    if (o.clearcoat != 0) {
-        // For the multiple scattering, the bare curve is moved until it has the right mean.
-        real bare = hemispherical_fresnel(root_f0);
-        real3 mean = grey(hemispherical_fresnel(b.root_f0));
-        at_0 = select3(solid.is_covered,
-                       max3(scaled(minus(mean, grey(bare)), 1.0 / (1.0 - bare)), at_0), at_0);
-        at_1 = select3(solid.is_covered, min3(scaled(mean, 1.0 / max(bare, 1e-9)), at_1), at_1);
-    }
-    solid.glass =
-        glass_prepare(o, b.lobe, ior, b.transmission_color, tinted_fresnel(at_0, at_1, b.tint));
+    solid.cover = p.coat_weight + b.film.weight;
+    // This shares the multiple scattering between the sides.
+    Ramp ramp = ramp_through(hemispherical_fresnel(b.bending_root_f0),
+                             grey(hemispherical_fresnel(b.root_f0)));
+    solid.glass = glass_prepare(o, b.lobe, ior, b.transmission_color,
+                                tinted_fresnel(if_covered(o, solid, ramp), b.tint));
     return solid;
+}
+
+// At a cosine in the thinner medium.
+FUNCTION real unsided_fresnel(real cosine, real ior) {
+    return f_dielectric(max(cosine, MIN_COSINE), max(ior, 1.0 / ior)).reflected;
+}
+
+// A cover changes the energy that single scattering loses. That is known only for a ramp, which is
+// made to have the cover's reflectance at this view. The more a lobe loses, the more it follows it.
+STRUCT(SolidView) {
+    GlassView glass;
+    Ramp ramp;
+    real ramp_share;
+};
+
+FUNCTION SolidView solid_view(Options o, Solid solid, Base b, BaseView base, real3 v) {
+    Glass glass = solid.glass;
+    real change = unsided_fresnel(base.film_cosine, b.ior) - base.fresnel;
+    real3 target = add_scaled(base.mean.dielectric, grey(change), 1.0 - b.film.weight);
+    SolidView view;
+    view.ramp =
+        ramp_through(unsided_fresnel(base.film_cosine, glass.single.ior.y), unit_range(target));
+    // Light that leaves the solid is masked even where a reflection is not.
+    real refracted_loss = select(v.z < 0.0, 1.0, 0.1) * square(b.lobe.roughness);
+    view.ramp_share = min(6.0 * (base.dfg.energy_loss + refracted_loss), 1.0);
+    glass.single.fresnel = tinted_fresnel(if_covered(o, solid, view.ramp), b.tint);
+    view.glass = glass_view(o, glass, v);
+    return view;
 }
 
 // The single scattering at a microfacet whose cosine in the thinner medium is `cosine`. Only a
 // reflection from outside is tinted.
-FUNCTION Dielectric solid_facet(Options o, Solid solid, Base b, real3 v, real cosine) {
-    real3 at_0 = grey(0.0);
-    real3 at_1 = grey(1.0);
-    if (o.clearcoat != 0) {
-        real3 f = grey(f_dielectric(max(cosine, MIN_COSINE), max(b.ior, 1.0 / b.ior)).reflected);
-        at_0 = select3(solid.is_covered, f, at_0);
-        at_1 = select3(solid.is_covered, f, at_1);
-    }
+FUNCTION Dielectric solid_facet(Options o, Solid solid, Base b, SolidView view, real cosine) {
     Dielectric d = solid.glass.single;
-    d.fresnel = tinted_fresnel(at_0, at_1, select3(v.z < 0.0, grey(1.0), b.tint));
+    Ramp ramp = view.ramp;
+    if (may_be_covered(o)) {
+        real outside2 = 1.0 - sine_squared(cosine) * square(d.ior.y);
+        real outside = select(d.ior.y < 1.0, sqrt(max(outside2, 0.0)), cosine);
+        real3 exact =
+            reflectance_of(o, b, unsided_fresnel(cosine, b.ior), cosine, outside).dielectric;
+        ramp.at_0 = mix3(exact, ramp.at_0, view.ramp_share);
+        ramp.at_1 = mix3(exact, ramp.at_1, view.ramp_share);
+    }
+    d.fresnel = tinted_fresnel(if_covered(o, solid, ramp),
+                               select3(view.glass.v.z < 0.0, grey(1.0), b.tint));
     return d;
 }
 
-FUNCTION real3 solid_single_eval(Options o, Solid solid, Base b, Geometry g) {
+FUNCTION real3 solid_single_eval(Options o, Solid solid, Base b, SolidView view, Geometry g) {
     real cosine = dielectric_cosine(solid.glass.single, g);
-    return dielectric_eval(o, solid_facet(o, solid, b, g.v, cosine), g);
+    return dielectric_eval(o, solid_facet(o, solid, b, view, cosine), g);
 }
 
-FUNCTION real3 solid_facet_albedo(Options o, Solid solid, Base b, real3 v, real3 h) {
+// Bare glass may lose nothing, so under a cover the lost light leaves as a metal's does.
+FUNCTION real3 solid_multiple_eval(Options o, Solid solid, Base b, SolidView view, Geometry g) {
+    real3 f = grey(0.0);
+    if (!may_be_covered(o) || any(solid.cover <= 0.0)) {
+        f = glass_multiple_eval(o, solid.glass, view.glass, g);
+    }
+    if (may_be_covered(o)) {
+        real shape =
+            select(is_lit(o, g), b.multiple.normalization * isotropic_dfg(b, g).energy_loss, 0.0);
+        f = select3(
+            solid.cover > 0.0,
+            scaled(select3(g.reflected, view.glass.reflected, view.glass.transmitted), shape), f);
+    }
+    return f;
+}
+
+FUNCTION real3 solid_facet_albedo(Options o, Solid solid, Base b, SolidView view, real3 h) {
+    real3 v = view.glass.v;
     real cosine = clamp01(dot(upper_hemisphere(v), h));
     cosine = thinner_cosine(media_of(solid.glass.single.ior.y, v.z), cosine);
-    return dielectric_facet_albedo(o, solid_facet(o, solid, b, v, cosine), v, h);
+    return dielectric_facet_albedo(o, solid_facet(o, solid, b, view, cosine), v, h);
 }
 
-// For sampling, which must find every direction that either side or any cover reflects into.
-FUNCTION Glass sampled_glass(Solid solid) {
+// For sampling, which must find every direction that either side or any cover scatters into.
+FUNCTION Glass sampled_glass(Options o, Solid solid, Base b) {
     Glass glass = solid.glass;
     GlassFresnel f = glass.single.fresnel;
+    real3 at_0 = complement(f.transmitted_0);
     real3 at_1 = max3(complement(f.transmitted_1), grey(0.25));
-    glass.single.fresnel = lossless_fresnel(complement(f.transmitted_0), at_1);
+    if (o.iridescence != 0) {
+        real contrast = 2.0 * square(root_f0_of(sqrt(b.film.ior2.y / b.film.ior2.x)));
+        at_0 = mix3(at_0, grey(clamp(contrast, 0.02, 0.5)), b.film.weight);
+        at_1 = mix3(at_1, grey(0.9), b.film.weight);
+    }
+    glass.single.fresnel = lossless_fresnel(at_0, at_1);
     return glass;
 }

@@ -15,7 +15,8 @@ FUNCTION real3 ambient_albedo(Options o, Parameters p, Bsdf b, View view) {
 }
 
 FUNCTION real3 fresnel_at(Options o, Bsdf b, real cosine) {
-    return base_fresnel(o, b.base, b.base.transmission_color, cosine).reflected;
+    Reflectance r = reflectance_of(o, b.base, plain_fresnel(b.base, cosine), cosine, cosine);
+    return base_split(o, b.base, b.base.transmission_color, r).reflected;
 }
 
 FUNCTION Microfacet specular_lobe(Options o, Bsdf b) { return b.base.lobe; }
@@ -30,10 +31,9 @@ FUNCTION Microfacet glossy_lobe(Options o, Bsdf b, int lobe) {
 
 FUNCTION real3 facet_weight(Options o, Bsdf b, View view, int lobe, real cosine) {
     if (lobe == GLOSSY_COAT) {
-        return grey(view.under_fuzz * view.coat.weight
-                    * f_dielectric(cosine, b.coat.ior).reflected);
+        return grey(view.under_fuzz * coating_fresnel(o, b.coat, view.coat, cosine));
     }
-    FacetSplit f = base_fresnel(o, b.base, view.base.wall_color, cosine);
+    FacetSplit f = base_fresnel(o, b.base, view.base, cosine);
     if (lobe == GLOSSY_SPECULAR) {
         return times(f.reflected, base_visibility(o, b, view, glossy_path(b, view)));
     } else {
@@ -86,7 +86,7 @@ FUNCTION Surface surface_of(Options o, Parameters p) {
     s.diffuse_roughness = p.base_diffuse_roughness;
     s.sheen_roughness = p.fuzz_roughness;
     s.opacity = min(p.geometry_opacity, 1.0);
-    s.ior = ior_of(bending_root_f0(p));
+    s.ior = ior_of(modulated_root_f0(p.specular_ior, p.specular_weight));
     if (o.dispersion != 0) {
         s.dispersed_ior = cauchy_ior(s.ior, p.transmission_dispersion_scale
                                                 / p.transmission_dispersion_abbe_number);
