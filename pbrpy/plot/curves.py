@@ -7,7 +7,7 @@ import numpy as np
 
 from pbrpy._base.arguments import FloatArray, flag, number
 from pbrpy.backends import Backend
-from pbrpy.directions import from_half_difference, from_spherical
+from pbrpy.directions import from_half_difference, from_spherical, sobol
 from pbrpy.models.model import Model
 from pbrpy.models.stacks import single
 
@@ -58,12 +58,35 @@ def trace(
     return Curve(angles, values)
 
 
+def checked_incidence(model: Model, incidence: float) -> float:
+    """Off the horizon. Past 90 degrees it is inside glass."""
+    incidence = number("incidence", incidence, 0, 180 if single(model)._is_two_sided else 90)
+    return min(incidence, GRAZING) if incidence <= 90 else max(incidence, 180 - GRAZING)
+
+
+def _ray(model: Model, incidence: float, azimuth: float) -> tuple[FloatArray, FloatArray]:
+    """v for a ray along +X, and the tangent of a frame that is rotated by `azimuth` from it."""
+    v = from_spherical(-np.radians(checked_incidence(model, incidence)))
+    return v, from_spherical(np.pi / 2, -np.radians(number("azimuth", azimuth, -360, 360)))
+
+
+def peak_angles(model: Model, incidence: float, azimuth: float) -> list[float]:
+    """The mirror direction, straight on, and the refracted peak in each channel."""
+    mirror = checked_incidence(model, incidence)
+    if not model._is_two_sided:
+        return [mirror, 180 - mirror]
+    v, tangent = _ray(model, incidence, azimuth)
+    l, pdf, weight = model.sample(UP, v, sobol(1024), tangent=tangent)
+    f = np.nan_to_num(weight * (pdf * (l[:, 2] * v[2] < 0))[:, None])
+    x, _, z = l[np.unique(f.argmax(0)[f.any(0)])].T
+    return [mirror, 180 - mirror, *np.degrees(np.arctan2(x, z, dtype=np.float64)).tolist()]
+
+
 def scattered(
     model: Model, incidence: float, azimuth: float, l: FloatArray, cosine: bool, backend: Backend
 ) -> FloatArray:
-    """f or f |n·l|, for a ray along +X in a frame rotated by `azimuth` from the tangent."""
-    v = from_spherical(-np.radians(min(number("incidence", incidence, 0, 90), GRAZING)))
-    tangent = from_spherical(np.pi / 2, -np.radians(number("azimuth", azimuth, -360, 360)))
+    """f or f |n·l|."""
+    v, tangent = _ray(model, incidence, azimuth)
     f = single(model).eval(UP, v, l, tangent=tangent, backend=backend)
     return f * np.abs(l[..., 2:]) if flag("cosine", cosine) else f
 
@@ -82,14 +105,14 @@ def polar_curve(
     ±180 for a model that transmits. `azimuth` rotates the plane from the tangent, and `cosine`
     multiplies by that of the angle that varies.
     """
-    mirror = min(number("incidence", incidence, 0, 90), GRAZING)
+    peaks = peak_angles(model, incidence, azimuth)
 
     def at(angles: FloatArray) -> FloatArray:
         l = from_spherical(np.radians(angles))
         return scattered(model, incidence, azimuth, l, cosine, backend)
 
     reach = 180 if single(model)._transmits else GRAZING
-    return trace(at, -reach, reach, (mirror, -mirror, 180 - mirror))
+    return trace(at, -reach, reach, (*peaks, -peaks[0]))
 
 
 def by_half_difference(

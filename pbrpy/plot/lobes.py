@@ -6,7 +6,7 @@ from pbrpy._base.arguments import FloatArray, number
 from pbrpy._base.extras import require
 from pbrpy.backends import Backend
 from pbrpy.directions import from_spherical
-from pbrpy.plot.curves import GRAZING, Curve, polar_curve, scattered
+from pbrpy.plot.curves import GRAZING, Curve, peak_angles, polar_curve, scattered
 from pbrpy.plot.drawing import (
     GUIDE,
     Axes,
@@ -37,7 +37,7 @@ def polar(
 ) -> Axes:
     """The lobe in the plane of incidence, for a ray from the left. `ax` must be polar.
 
-    incidence: the ray's angle from the normal, in degrees.
+    incidence: the ray's angle from the normal, in degrees. Past 90 it starts inside glass.
     azimuth: the plane's angle from the tangent, in degrees.
     cosine: plots f cos θ in place of f.
     scale: of the radius. "auto" is "log" where "linear" would hide all but the peak.
@@ -91,9 +91,9 @@ def _nodes(low: float, high: float, step: float, peaks: list[float]) -> FloatArr
     return np.radians(np.union1d(uniform, near[(near > low) & (near < high)]))
 
 
-def lobe_directions(incidence: float, both_sides: bool) -> FloatArray:
-    """A `(rows, columns, 3)` grid that is finest about the mirror and transmitted directions."""
-    theta = _nodes(0, 180 if both_sides else GRAZING, 3, [incidence, 180 - incidence])
+def lobe_directions(peaks: list[float], both_sides: bool) -> FloatArray:
+    """A `(rows, columns, 3)` grid that is finest about these angles in the plane of incidence."""
+    theta = _nodes(0, 180 if both_sides else GRAZING, 3, peaks)
     # With phi falling, matplotlib takes the faces to point outward.
     return from_spherical(theta[:, None], _nodes(-180, 180, 6, [0])[::-1])
 
@@ -134,8 +134,9 @@ def lobe_3d(
     One model is coloured by its value; several are translucent, in a colour each.
     """
     named = labelled(models)
-    incidence = number("incidence", incidence, 0, 90)
-    l = lobe_directions(incidence, any(model._transmits for _, model in named))
+    peaks = [angle for _, model in named for angle in peak_angles(model, incidence, azimuth)]
+    incidence = number("incidence", incidence, 0, 180)
+    l = lobe_directions(peaks, any(model._transmits for _, model in named))
     values = [
         one_channel(scattered(model, incidence, azimuth, l, cosine, backend), channel)
         for _, model in named

@@ -9,6 +9,10 @@
 // finite, and none is reflected.
 #define MIN_CONTRAST 1e-4
 
+// Rises from 0 where the indices match to 1 at a difference of 0.05. It fades the approximations
+// that would leave something to see at an index of 1.
+FUNCTION real contrast_fade(real ior) { return min(20.0 * abs(ior - 1.0), 1.0); }
+
 // The two media, as the eye finds them.
 STRUCT(Media) {
     real eta;   // the far side's index over that of the eye's side

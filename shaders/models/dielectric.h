@@ -14,7 +14,11 @@
 #define Probabilities real // in a render, the reflection's
 
 FUNCTION Bsdf bsdf_prepare(Options o, Parameters p) {
-    return dielectric_prepare(microfacet_prepare(p.roughness), grey(p.ior), grey(1.0),
+    real roughness = p.roughness;
+    if (o.two_sided == 0) {
+        roughness *= contrast_fade(p.ior);
+    }
+    return dielectric_prepare(microfacet_prepare(roughness), grey(p.ior), grey(1.0),
                               lossless_fresnel(grey(0.0), grey(1.0)));
 }
 

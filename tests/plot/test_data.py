@@ -86,7 +86,7 @@ def test_the_3d_lobe_reaches_a_sharp_peak():
     peak = reference(in_plane(-37.3), in_plane(37.3), roughness=0.02) @ LUMINANCE
     assert ax.get_title().endswith(f"from 0 to {peak:.3g}")
     assert ax.figure.axes[1].get_ylim()[1] == pytest.approx(peak)
-    f = reference(in_plane(-37.3), lobe_directions(37.3, False), roughness=0.02)[..., 0]
+    f = reference(in_plane(-37.3), lobe_directions([37.3], False), roughness=0.02)[..., 0]
     assert (f > peak / 2).sum() > 50
 
 
@@ -193,3 +193,12 @@ def test_a_difference_shows_where_it_is(monkeypatch):
     error = plot.backend_difference(CookTorrance()).images[0].get_array()
     assert np.argwhere(error > 1e-7).tolist() == [[1, 2]]
     assert error[1, 2] == 0.25
+
+
+@pytest.mark.parametrize(("incidence", "ratio"), [(45, 1 / 1.5), (150, 1.5)])
+def test_a_polar_curve_finds_a_sharp_refracted_peak_from_either_side(incidence, ratio):
+    glass = pbrpy.Dielectric(1.5, 0, distribution="beckmann")
+    angles, values = plot.polar_curve(glass, incidence)
+    bent = np.degrees(np.arcsin(ratio * np.sin(np.radians(incidence))))
+    expected = 180 - bent if incidence < 90 else bent
+    assert angles[values[:, 0].argmax()] == pytest.approx(expected, abs=1e-3)

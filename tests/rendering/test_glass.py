@@ -74,6 +74,15 @@ def test_a_dielectric_is_a_ball_with_the_exact_reflectance(samples):
     assert_allclose(image[INSIDE, :3], fresnel * mirrored + (1 - fresnel) * passing, atol=0.01)
 
 
+@each_path
+@pytest.mark.parametrize(
+    "model", [pbrpy.Dielectric(), CLEAR.replace(thickness=2)], ids=["dielectric", "material"]
+)
+def test_a_solid_with_an_index_of_1_is_invisible(model, samples):
+    image = drawn(model.replace(ior=1, roughness=0.7), samples=samples)
+    assert_allclose(image[INSIDE, :3], compass(-V), atol=0.01)
+
+
 def test_a_rough_dielectric_is_as_bright_by_either_path():
     scene = {"size": 16, "environment": pbrpy.Environment(np.ones((8, 16, 3))), "antialias": False}
     model = pbrpy.Dielectric(roughness=[0.3, 0.6, 1])

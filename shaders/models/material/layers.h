@@ -31,7 +31,7 @@ FUNCTION bool couples_film(Options o) {
 
 FUNCTION Bsdf bsdf_prepare(Options o, Parameters p) {
     Bsdf b;
-    b.specular = microfacet_prepare(p.roughness);
+    b.specular = microfacet_prepare(solid_roughness(o, p));
     if (o.anisotropy != 0) {
         b.specular = with_anisotropy(b.specular, p.anisotropy, p.anisotropy_rotation);
     }

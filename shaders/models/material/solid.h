@@ -8,9 +8,6 @@
 #include "lobes/glass.h"
 #include "models/material/fresnel.h"
 
-// Below this index Schlick's rise toward grazing fades, so that an index of 1 reflects nothing.
-#define FADING_IOR 1.05
-
 STRUCT(Solid) {
     Glass glass;
     real weight; // of the glass in the base
@@ -19,9 +16,19 @@ STRUCT(Solid) {
 
 FUNCTION mask is_solid(Parameters p) { return min(p.transmission, p.thickness) > 0.0; }
 
+// Schlick's rise toward grazing fades, so that an index of 1 reflects nothing.
 FUNCTION real solid_specular(Parameters p) {
-    real contrast = min(abs(p.ior - 1.0) / (FADING_IOR - 1.0), 1.0);
-    return p.specular * select(is_solid(p), contrast, 1.0);
+    return p.specular * select(is_solid(p), contrast_fade(p.ior), 1.0);
+}
+
+// Nor does it blur, as the thin wall that a render puts in its place would.
+FUNCTION real solid_roughness(Options o, Parameters p) {
+    if (o.volume != 0 && o.two_sided == 0 && o.layering == LAYERING_BALANCED) {
+        real glass = select(is_solid(p), (1.0 - p.metallic) * p.transmission, 0.0);
+        return p.roughness * (1.0 - glass * (1.0 - contrast_fade(p.ior)));
+    } else {
+        return p.roughness;
+    }
 }
 
 // KHR_materials_dispersion: `dispersion` is 20 over the Abbe number.
