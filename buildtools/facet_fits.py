@@ -8,11 +8,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from buildtools.sparse_polynomials import Doubles, Problem, Terms, evaluate, fit, horner
+from buildtools.sparse_polynomials import Doubles, Problem, Terms, evaluate, fit
+from buildtools.staged_fits import function, staged
 
 PATH = Path("shaders/terms/facet_fits.h")
 _POINTS, _NODES = 9000, 2048
 _HIGHEST_IOR, _LOWEST_IOR = 3.5, 0.3
+# The fits that most materials use are staged. Their first variables, this many, are the view's.
+_STAGED = {"facet_cosine": 2, "anisotropic_cosine": 3}
 _random = np.random.default_rng(0)
 
 
@@ -179,7 +182,7 @@ def anisotropic_cosine(fits: dict[str, Terms]) -> Problem:
     cosine = _cosine(fits, r, isotropic_mu, s) * mu / isotropic_mu
     return Problem(
         "What anisotropy adds to the cosine, over a (1 - k)",
-        {"z": variables["z"], "d": variables["d"], "r": r, "k": ratio, "a": area, "s": s},
+        {"z": variables["z"], "d": variables["d"], "a": area, "r": r, "k": ratio, "s": s},
         area * (1 - ratio),
         lambda z: (white * _fresnel(np.clip(cosine + z, 0, 1), ior) - albedo) * _importance(mu),
         facets.mean_cosine(ior, ior) - cosine,
@@ -212,14 +215,14 @@ def main() -> None:
         *(anisotropic_loss, anisotropic_cosine, hemispherical_fresnel),
     ):
         problem = pose(fits)
-        fits[pose.__name__], worst = fit(problem)
-        names = list(problem.variables)
-        text += (
-            f"\n// {problem.about}. Within {worst:.1g}.\n"
-            f"FUNCTION real {pose.__name__}_fit({', '.join(f'real {name}' for name in names)}) {{\n"
-            f"    return {horner(fits[pose.__name__], names)};\n}}\n"
-        )
-        print(pose.__name__, worst)
+        name, names = pose.__name__, list(problem.variables)
+        fits[name], worst = fit(problem)
+        text += f"\n// {problem.about}. Within {worst:.1g}.\n"
+        if count := _STAGED.get(name):
+            text += staged(f"{name}_fit", {"value": fits[name]}, names[:count], names[count:])
+        else:
+            text += function(f"{name}_fit", fits[name], names)
+        print(name, worst)
     PATH.write_text(text, "utf-8")
 
 

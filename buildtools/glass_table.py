@@ -91,7 +91,7 @@ def isotropic(*nodes: Floats) -> NDArray[np.float32]:
 def excess(*nodes: Floats) -> NDArray[np.int8]:
     """Over the isotropic lobe of the same mean squared width, which is alike at every azimuth."""
     eta, alpha_x, alpha_y, cosine, _ = (x[..., :1, :, :] for x in nodes)
-    alpha = np.minimum(np.sqrt((alpha_x**2 + alpha_y**2) / 2), 1)
+    alpha = np.sqrt((alpha_x**2 + alpha_y**2) / 2)
     added = losses(_COARSE, *nodes) - losses(_COARSE, eta, alpha, alpha, cosine, 0 * eta)
     added[nodes[1] == nodes[2]] = 0
     return np.clip(np.round(added / glass_table.EXCESS_STEP), -127, 127).astype(np.int8)

@@ -259,7 +259,12 @@ HOT_OPTIONS: dict[str, tuple[dict[str, str], ...]] = {
         _ANY_LAYER | _ANISOTROPIC,
         _ANY_LAYER | {"iridescence": "1"},
     ),
-    "openpbr": (_EACH_LAYER, _ANY_OPAQUE, _ANY_OPAQUE | _ANISOTROPIC),
+    "openpbr": (
+        _EACH_LAYER,
+        _ANY_OPAQUE,
+        _ANY_OPAQUE | _ANISOTROPIC,
+        _ANY_OPAQUE | {"iridescence": "1"},
+    ),
 }
 
 # The layout of glass's table, in rows. shaders/terms/glass_table.h explains it.
@@ -270,10 +275,10 @@ TABLES = {
     "GLASS_THINNER": 16,
     "EXCESS_SIZE": 13,
     "EXCESS_PLANE": 13 * 14,
-    "EXCESS_DENSER": 8,
+    "EXCESS_DENSER": 12,
     "EXCESS_THINNER": 4,
     "EXCESS_ASPECTS": 8,
-    "EXCESS_VIEWS": 10,
+    "EXCESS_VIEWS": 11,
     "EXCESS_SPLIT": 4,
 }
 TABLES["EXCESS_TABLE"] = 49 * TABLES["GLASS_PLANE"]

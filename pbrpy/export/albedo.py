@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pbrpy._base.kernel import Rows
+from pbrpy._base.schema import TABLES
 from pbrpy.export.write import INDENT, Writer
 
 LOOKUP = "albedo_entry"
@@ -17,6 +18,7 @@ TEXTURE_WIDTH = 512
 
 _MOST_VECTORS = 3600
 _VALUES_PER_VECTOR = 12
+_GLASS_ROW, _EXCESS_ROW = TABLES["GLASS_SIZE"] + 1, TABLES["EXCESS_SIZE"] + 1
 
 _FROM_ARRAY = """
 float albedo_value(int index) {
@@ -30,10 +32,11 @@ vec2 albedo_pair(int index) {
 }"""
 
 _ENTRY = f"""
-// Two values, and their steps to the next entry.
+// Two values, and their steps to the next row.
 vec4 {LOOKUP}(int index) {{
     vec2 here = albedo_pair(index);
-    return vec4(here, albedo_pair(index + 1) - here);
+    int row = index < {TABLES["EXCESS_TABLE"]} ? {_GLASS_ROW} : {_EXCESS_ROW};
+    return vec4(here, albedo_pair(index + row) - here);
 }}"""
 
 

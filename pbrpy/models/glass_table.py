@@ -41,12 +41,13 @@ def view_azimuths(eta: NDArray[np.float64], view: NDArray[np.float64]) -> NDArra
     critical, split = np.minimum(eta, 1 / eta), _T["EXCESS_SPLIT"]
     before = critical * np.sqrt(np.maximum(1 - (1 - view / split) ** 2, 0))
     left = np.minimum((_T["EXCESS_VIEWS"] - 1 - view) / (_T["EXCESS_VIEWS"] - 1 - split), 1)
-    return np.where(view < split, np.arcsin(before), np.arccos(left**2 * np.sqrt(1 - critical**2)))
+    after = np.sqrt((1 - (1 - left**4) ** 2) * (1 - critical**2))
+    return np.asarray(np.where(view < split, np.arcsin(before), np.arccos(after)))
 
 
 def _azimuth_mean(means: NDArray[Any]) -> NDArray[Any]:
     """Of (etas, aspects, views, roughnesses, 2), as the shader interpolates it."""
-    fine = np.linspace(0, _T["EXCESS_VIEWS"] - 1, 145)
+    fine = np.linspace(0, _T["EXCESS_VIEWS"] - 1, 161)
     steps = np.diff(view_azimuths(plane_etas("EXCESS", 2)[:, None], fine)) / (np.pi / 2)
     middles = (fine[1:, None] + fine[:-1, None]) / 2
     hats = np.maximum(1 - np.abs(middles - np.arange(_T["EXCESS_VIEWS"])), 0)
@@ -65,8 +66,8 @@ def _cosine_mean(rows: NDArray[Any]) -> NDArray[Any]:
 def _lay_out(values: NDArray[Any], means: NDArray[Any] | None = None) -> NDArray[Any]:
     rows = np.zeros((*values.shape[:-2], values.shape[-2] + 1, 4), np.float32)
     rows[..., :-1, :2] = values
-    rows[..., :-2, 2:] = np.diff(values, axis=-2)
     rows[..., -1, :2] = _cosine_mean(values) if means is None else means
+    rows[..., :-1, :, 2:] = np.diff(rows[..., :2], axis=-3)
     return rows.reshape(-1, 4)
 
 

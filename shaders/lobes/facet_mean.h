@@ -37,6 +37,7 @@ FUNCTION FacetView facet_view(Options o, Microfacet m, real3 v) {
         real inverse_area = inversesqrt(x2 + y2 + square(view.cosine));
         view.area = 1.0 / inverse_area;
         view.alignment = (x2 - y2) * square(inverse_area);
+        // anisotropic_albedo ends at an alpha of 1, and these lobes reach the root of 2.
         more = (m.alpha_x - m.alpha_y)
                * anisotropic_loss_fit(view.cosine * inverse_area, view.alignment, m.alpha_x,
                                       m.alpha_y);
@@ -45,22 +46,33 @@ FUNCTION FacetView facet_view(Options o, Microfacet m, real3 v) {
     return view;
 }
 
-// The fourth root of the reflectance at normal incidence, which the fits take for an index.
-FUNCTION real fitted_index(real root_f0) {
-    return sqrt(min(abs(root_f0), (FACET_HIGH_IOR - 1.0) / (FACET_HIGH_IOR + 1.0)));
+STRUCT(FacetCosine) {
+    FacetCosineFit isotropic;
+    AnisotropicCosineFit anisotropic;
+    real aspect;
+};
+
+FUNCTION FacetCosine facet_cosine_prepare(Options o, Microfacet m, real root_f0) {
+    real index = sqrt(min(abs(root_f0), (FACET_HIGH_IOR - 1.0) / (FACET_HIGH_IOR + 1.0)));
+    FacetCosine fit;
+    fit.isotropic = facet_cosine_fit_prepare(m.roughness, index);
+    if (o.anisotropy != 0) {
+        fit.aspect = m.alpha_y / m.alpha_x;
+        fit.anisotropic = anisotropic_cosine_fit_prepare(m.roughness, fit.aspect, index);
+    }
+    return fit;
 }
 
-// The v.h at which the Fresnel term of this `fitted_index` has its mean over the lobe.
-FUNCTION real facet_cosine(Options o, Microfacet m, FacetView view, real index) {
+// The v.h at which the Fresnel term has its mean over the lobe.
+FUNCTION real facet_cosine(Options o, Microfacet m, FacetCosine fit, FacetView view) {
     real alpha = square(m.roughness);
     real mu = view.isotropic_cosine;
-    real cosine = mu + alpha * facet_cosine_fit(alpha / (alpha + mu), mu, m.roughness, index);
+    real cosine = mu + alpha * facet_cosine_fit_value(fit.isotropic, alpha / (alpha + mu), mu);
     if (o.anisotropy != 0) {
-        real ratio = m.alpha_y / m.alpha_x;
-        real more = anisotropic_cosine_fit(view.cosine / view.area, view.alignment, m.roughness,
-                                           ratio, view.area, index);
+        real more = anisotropic_cosine_fit_value(fit.anisotropic, view.cosine / view.area,
+                                                 view.alignment, view.area);
         cosine = select(m.alpha_x > m.alpha_y,
-                        cosine * view.cosine / mu + view.area * (1.0 - ratio) * more, cosine);
+                        cosine * view.cosine / mu + view.area * (1.0 - fit.aspect) * more, cosine);
     }
     return clamp(cosine, MIN_COSINE, 1.0);
 }

@@ -21,8 +21,8 @@ STRUCT(Glass) {
 };
 
 // The loss is linear in the reflectance, so three cases span it: the table's two, and a mirror,
-// which loses `mirror`. `cosine` and `along` are as in terms/glass_table.h.
-FUNCTION real3 glass_loss(Options o, Dielectric d, mask in_denser, real cosine, real along,
+// which loses `mirror`. `cosine` and `excess` are as in terms/glass_table.h.
+FUNCTION real3 glass_loss(Options o, Dielectric d, mask in_denser, real cosine, real3 excess,
                           real mirror) {
     Microfacet m = d.facets;
     real ratio = media_of(d.ior.y, real(1.0)).ratio;
@@ -33,7 +33,6 @@ FUNCTION real3 glass_loss(Options o, Dielectric d, mask in_denser, real cosine, 
     }
     GlassLoss loss = isotropic_loss(o, plane, min(alpha, 1.0), cosine);
     if (o.anisotropy != 0) {
-        real3 excess = anisotropic_excess(o, ratio, in_denser, m.alpha_x, m.alpha_y, cosine, along);
         loss.value = plus(loss.value, excess);
     }
     real3 clear = grey(loss.value.x);
@@ -51,16 +50,28 @@ FUNCTION real3 glass_loss(Options o, Dielectric d, mask in_denser, real cosine, 
     return min3(max3(sum, grey(0.0)), grey(0.9));
 }
 
-FUNCTION real3 glass_loss_toward(Options o, Dielectric d, mask in_denser, real3 direction) {
+FUNCTION real3 glass_excess(Options o, Dielectric d, mask in_denser, real cosine, real along) {
+    if (o.anisotropy != 0) {
+        return anisotropic_excess(o, media_of(d.ior.y, real(1.0)).ratio, in_denser,
+                                  d.facets.alpha_x, d.facets.alpha_y, cosine, along);
+    } else {
+        return grey(0.0);
+    }
+}
+
+FUNCTION real3 glass_loss_toward(Options o, Dielectric d, mask in_denser, real3 direction,
+                                 Dfg mirror) {
     real3 turned = to_axis(d.facets.axis, direction);
     real along = square(turned.x) / max(square(turned.x) + square(turned.y), TINY);
-    return glass_loss(o, d, in_denser, abs_cos_theta(direction), along,
-                      microfacet_albedo(o, d.facets, direction).energy_loss);
+    real cosine = abs_cos_theta(direction);
+    return glass_loss(o, d, in_denser, cosine, glass_excess(o, d, in_denser, cosine, along),
+                      mirror.energy_loss);
 }
 
 FUNCTION real3 glass_mean_loss(Options o, Dielectric d, mask in_denser) {
-    real mirror = microfacet_mean_albedo(o, d.facets).energy_loss;
-    return max3(glass_loss(o, d, in_denser, real(-1.0), real(1.0), mirror), grey(1e-6));
+    return glass_loss(o, d, in_denser, real(-1.0),
+                      glass_excess(o, d, in_denser, real(-1.0), real(1.0)),
+                      microfacet_mean_albedo(o, d.facets).energy_loss);
 }
 
 // Of the curve, over a cosine lobe in the thinner medium. The exact one's is Kulla and Conty's fit.
@@ -73,17 +84,14 @@ FUNCTION real mean_fresnel_curve(Options o, real ratio) {
 }
 
 // What is missing in the thinner medium is split as the mean Fresnel term splits light. Reciprocity
-// then fixes how much leaves the denser one.
-FUNCTION Glass glass_prepare(Options o, Microfacet m, real3 ior, real3 color, GlassFresnel f) {
+// then fixes how much leaves the denser one. `thinner` and `denser` are the mean losses.
+FUNCTION Glass glass_with_losses(Options o, Dielectric d, real3 thinner, real3 denser) {
+    thinner = max3(thinner, grey(1e-6));
+    denser = max3(denser, grey(1e-6));
+    GlassFresnel f = d.fresnel;
     Glass glass;
-    glass.single = dielectric_prepare(m, ior, color, f);
-    real3 thinner = grey(1.0);
-    real3 denser = grey(1.0);
-    if (o.single_scattering == 0) {
-        thinner = glass_mean_loss(o, glass.single, MASK_FALSE);
-        denser = glass_mean_loss(o, glass.single, ior.y > 0.0);
-    }
-    real3 ratio = max3(ior, over(grey(1.0), ior));
+    glass.single = d;
+    real3 ratio = max3(d.ior, over(grey(1.0), d.ior));
     real mean = mean_fresnel_curve(o, ratio.y);
     real3 entering = mix3(f.transmitted_0, f.transmitted_1, mean);
     real3 capacity = times(times(ratio, ratio), denser);
@@ -92,12 +100,23 @@ FUNCTION Glass glass_prepare(Options o, Microfacet m, real3 ior, real3 color, Gl
     real3 outward = over(crossing, capacity);
     real3 turned_back = max3(minus(entering, inward), grey(0.0));
     glass.thinner.reflected = plus(mix3(f.reflected_0, f.reflected_1, mean), turned_back);
-    glass.thinner.transmitted = times(inward, color);
+    glass.thinner.transmitted = times(inward, d.color);
     glass.thinner.normalization = over(grey(INV_PI), thinner);
     glass.denser.reflected = max3(complement(outward), grey(0.0));
-    glass.denser.transmitted = times(outward, color);
+    glass.denser.transmitted = times(outward, d.color);
     glass.denser.normalization = over(grey(INV_PI), denser);
     return glass;
+}
+
+FUNCTION Glass glass_prepare(Options o, Microfacet m, real3 ior, real3 color, GlassFresnel f) {
+    Dielectric d = dielectric_prepare(m, ior, color, f);
+    real3 thinner = grey(1.0);
+    real3 denser = grey(1.0);
+    if (o.single_scattering == 0) {
+        thinner = glass_mean_loss(o, d, MASK_FALSE);
+        denser = glass_mean_loss(o, d, ior.y > 0.0);
+    }
+    return glass_with_losses(o, d, thinner, denser);
 }
 
 FUNCTION mask is_in_denser(Glass glass, real cosine) {
@@ -111,11 +130,12 @@ STRUCT(GlassView) {
     real3 transmitted;
 };
 
-FUNCTION GlassView glass_view(Options o, Glass glass, real3 v) {
+// `dfg` is the microfacets' albedo toward the view.
+FUNCTION GlassView glass_view(Options o, Glass glass, real3 v, Dfg dfg) {
     mask in_denser = is_in_denser(glass, v.z);
     real3 loss = grey(0.0);
     if (o.single_scattering == 0) {
-        loss = glass_loss_toward(o, glass.single, in_denser, v);
+        loss = glass_loss_toward(o, glass.single, in_denser, v, dfg);
     }
     GlassView view;
     view.v = v;
@@ -126,21 +146,22 @@ FUNCTION GlassView glass_view(Options o, Glass glass, real3 v) {
     return view;
 }
 
+// f of the wide lobes, from the loss toward the light.
+FUNCTION real3 restored_light(Options o, Glass glass, GlassView view, Geometry g, real3 loss) {
+    real3 light = times(loss, select3(is_in_denser(glass, g.l.z), glass.denser.normalization,
+                                      glass.thinner.normalization));
+    real3 f = times(select3(g.reflected, view.reflected, view.transmitted), light);
+    return select3(is_lit(o, g), f, grey(0.0));
+}
+
 FUNCTION real3 glass_multiple_eval(Options o, Glass glass, GlassView view, Geometry g) {
     if (o.single_scattering != 0) {
         return grey(0.0);
     } else {
-        mask in_denser = is_in_denser(glass, g.l.z);
-        real3 light =
-            times(glass_loss_toward(o, glass.single, in_denser, g.l),
-                  select3(in_denser, glass.denser.normalization, glass.thinner.normalization));
-        real3 f = times(select3(g.reflected, view.reflected, view.transmitted), light);
-        return select3(is_lit(o, g), f, grey(0.0));
+        real3 loss = glass_loss_toward(o, glass.single, is_in_denser(glass, g.l.z), g.l,
+                                       microfacet_albedo(o, glass.single.facets, g.l));
+        return restored_light(o, glass, view, g, loss);
     }
-}
-
-FUNCTION real3 glass_eval(Options o, Glass glass, GlassView view, Geometry g) {
-    return plus(dielectric_eval(o, glass.single, g), glass_multiple_eval(o, glass, view, g));
 }
 
 // `u.lobe` is spread over [0, 1).

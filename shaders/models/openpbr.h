@@ -136,14 +136,23 @@ STRUCT(Layers) {
 
 // All but the fuzz.
 FUNCTION Layers layers_eval(Options o, Bsdf b, View view, Geometry g) {
+    // The base and the solid share one evaluation of the film.
+    real cosine = g.v_dot_h;
+    real film_cosine = g.v_dot_h;
+    if (refracts(o)) {
+        cosine = dielectric_cosine(b.solid.glass.single, g);
+        film_cosine = select(b.base.solid > 0.0, outer_cosine(b.solid, cosine), film_cosine);
+    }
+    Reflectance film = film_reflectance(o, b.base, film_cosine);
     Layers f;
-    f.base = base_eval(o, b.base, view.base, g);
+    f.base = base_eval(o, b.base, view.base, g, film);
     f.solid = grey(0.0);
     f.coat = real(0.0);
     if (refracts(o) && any(b.base.solid > 0.0)) {
-        f.solid = scaled(solid_single_eval(o, b.solid, b.base, view.solid, g), b.base.solid);
-        f.base.multiple = add_scaled(
-            f.base.multiple, solid_multiple_eval(o, b.solid, b.base, view.solid, g), b.base.solid);
+        Dielectric facet = solid_facet(o, b.solid, b.base, view.solid, cosine, film);
+        f.solid = scaled(dielectric_eval(o, facet, g), b.base.solid);
+        f.base.multiple = add_scaled(f.base.multiple,
+                                     solid_multiple_eval(o, b.solid, view.solid, g), b.base.solid);
     }
     if (o.clearcoat != 0 || o.sheen != 0 || o.two_sided != 0) {
         real3 seen = base_visibility(o, b, view, light_path(o, b, view, g));

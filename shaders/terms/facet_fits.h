@@ -2,16 +2,28 @@
 #pragma once
 
 // How far the cosine at which Fresnel has its mean lies above mu, over alpha. Within 0.003.
-FUNCTION real facet_cosine_fit(real q, real mu, real r, real s) {
-    return r * -2.813
-           + s * (3.42786 + s * (-13.4016 + r * r * -12.0411 + s * (22.1056 + s * -13.1465)))
+STRUCT(FacetCosineFit) {
+    real4 row0;
+    real4 row1;
+};
+
+FUNCTION FacetCosineFit facet_cosine_fit_prepare(real r, real s) {
+    FacetCosineFit fit;
+    fit.row0 = real4(
+        r * -2.813
+            + s * (3.42786 + s * (-13.4016 + r * r * -12.0411 + s * (22.1056 + s * -13.1465))),
+        s * s * 12.6957 + r * (-13.0117 + r * 19.0703),
+        0.615365 + s * (8.54357 + s * -9.01954 + r * (-18.2507 + s * 20.2617 + r * 10.5892)),
+        53.6327 + r * -63.0723);
+    fit.row1 = real4(8.35254 + r * -43.75, 45.7293, -8.22129 + r * 45.7824, 0.0);
+    return fit;
+}
+
+FUNCTION real facet_cosine_fit_value(FacetCosineFit fit, real q, real mu) {
+    return fit.row0.x
            + q
-                 * (0.615365 + s * (8.54357 + s * (-9.01954 + mu * 12.6957))
-                    + q * (8.35254 + mu * 53.6327 + q * (-8.22129 + mu * 45.7293))
-                    + r
-                          * (mu * (-13.0117 + r * 19.0703)
-                             + s * (-18.2507 + s * 20.2617 + r * 10.5892)
-                             + q * (-43.75 + mu * -63.0723 + q * 45.7824)));
+                 * (fit.row0.z + mu * fit.row0.y
+                    + q * (fit.row1.x + mu * fit.row0.w + q * (fit.row1.z + mu * fit.row1.y)));
 }
 
 // What the mean gains above the highest index of that fit, over q t (1 - t). Within 0.007.
@@ -88,51 +100,67 @@ FUNCTION real anisotropic_loss_fit(real z, real d, real ax, real ay) {
 }
 
 // What anisotropy adds to the cosine, over a (1 - k). Within 0.007.
-FUNCTION real anisotropic_cosine_fit(real z, real d, real r, real k, real a, real s) {
-    return 1.56917 + k * (-6.10469 + k * 2.18244)
-           + s * (-0.773064 + s * (2.94567 + s * (-5.87843 + s * 4.03936)))
-           + d
-                 * (-2.95928 + d * -0.0987206 + s * (-0.406072 + s * 0.745206)
-                    + k * (4.5437 + k * -1.54953))
+STRUCT(AnisotropicCosineFit) {
+    real4 row0;
+    real4 row1;
+    real4 row2;
+    real4 row3;
+    real4 row4;
+    real4 row5;
+};
+
+FUNCTION AnisotropicCosineFit anisotropic_cosine_fit_prepare(real r, real k, real s) {
+    AnisotropicCosineFit fit;
+    fit.row0 =
+        real4(1.56917 + k * (-6.10469 + k * 2.18244)
+                  + s * (-0.773064 + s * (2.94567 + s * (-5.87843 + s * 4.03936)))
+                  + r
+                        * (-2.27828 + s * (1.39444 + s * -1.48926)
+                           + k * (18.9972 + s * 0.847909 + k * -4.58806)
+                           + r
+                                 * (1.23868 + s * (-1.72564 + s * 1.72975)
+                                    + k * (-15.2262 + r * -5.92205))),
+              -0.0987206,
+              -2.95928 + s * (-0.406072 + s * 0.745206) + k * (4.5437 + k * -1.54953)
+                  + r
+                        * (12.1606 + s * -1.16068 + k * (-15.1722 + s * -0.776228 + k * 3.17066)
+                           + r * (-16.1823 + s * 1.12524 + k * 15.77 + r * 6.89643)),
+              k * (7.12449 + k * -2.12102)
+                  + r
+                        * (-2.29609 + s * (-0.721197 + s * 0.684966) + k * (-19.3802 + k * 4.58651)
+                           + r * (3.88214 + k * 19.3081 + r * -1.11413)));
+    fit.row1 = real4(1.12861 + k * -1.47298 + r * (-2.89737 + k * 2.63577 + r * 1.28778), 0.472801,
+                     -1.49892 + k * -2.63335 + r * (5.10227 + r * -3.84273), -0.545968);
+    fit.row2 = real4(s * 0.130004 + k * 1.53101 + r * -0.666218,
+                     -7.44007 + s * s * s * -1.1575 + k * -2.19898
+                         + r
+                               * (13.431 + s * 1.20095 + r * -3.24021
+                                  + k * (13.0651 + s * -1.50146 + r * 5.19882)),
+                     s * 0.936039 + k * 2.7516
+                         + r * (-7.64672 + s * -1.36905 + k * -15.1932 + r * 3.33936),
+                     -1.39214);
+    fit.row3 = real4(8.28438 + r * -5.95541,
+                     r * (k * -9.52767 + r * -4.11652)
+                         + s * (2.96057 + s * -0.789917 + k * 1.22304 + r * -2.91042),
+                     0.492527, -4.83327 + k * -4.15877 + s * (-1.51989 + s * 1.88332));
+    fit.row4 = real4(-1.43398, 6.25647 + k * 3.49042, -1.07377, 6.69537 + k * 1.20086);
+    fit.row5 = real4(-0.933949, -3.04708, r * 0.903435, r * 2.51087);
+    return fit;
+}
+
+FUNCTION real anisotropic_cosine_fit_value(AnisotropicCosineFit fit, real z, real d, real a) {
+    return fit.row0.x + d * (fit.row0.z + d * fit.row0.y)
            + z
-                 * (k * (7.12449 + k * -2.12102) + d * (1.12861 + k * -1.47298 + d * 0.472801)
-                    + z
-                          * (-1.49892 + k * -2.63335 + d * d * -0.545968
-                             + z * (s * 0.130004 + k * 1.53101)))
+                 * (fit.row0.w + d * (fit.row1.x + d * fit.row1.y)
+                    + z * (fit.row1.z + d * d * fit.row1.w + z * fit.row2.x))
            + a
-                 * (-7.44007 + k * -2.19898 + z * (k * 2.7516 + z * (8.28438 + z * -1.39214))
-                    + s
-                          * (s * s * -1.1575 + z * 0.936039
-                             + d * (2.96057 + s * -0.789917 + k * 1.22304))
+                 * (fit.row2.y + d * (fit.row3.y + d * fit.row5.z)
+                    + z * (fit.row2.z + d * fit.row5.w + z * (fit.row3.x + z * fit.row2.w))
                     + a
-                          * (-4.83327 + a * a * 0.492527 + k * -4.15877
-                             + s * (-1.51989 + s * 1.88332)
-                             + z * (6.25647 + a * -1.43398 + k * 3.49042)
+                          * (fit.row3.w + a * a * fit.row3.z + z * (fit.row4.y + a * fit.row4.x)
                              + d
-                                   * (6.69537 + a * -1.07377 + k * 1.20086 + d * -0.933949
-                                      + z * -3.04708)))
-           + r
-                 * (-2.27828 + a * 13.431 + r * (1.23868 + a * -3.24021)
-                    + s * (1.39444 + s * -1.48926 + a * 1.20095 + r * (-1.72564 + s * 1.72975))
-                    + k
-                          * (18.9972 + s * 0.847909 + k * -4.58806 + a * (13.0651 + s * -1.50146)
-                             + r * (-15.2262 + a * 5.19882 + r * -5.92205))
-                    + d
-                          * (12.1606 + s * -1.16068 + a * (s * -2.91042 + d * 0.903435)
-                             + k * (-15.1722 + s * -0.776228 + a * -9.52767 + k * 3.17066)
-                             + r
-                                   * (-16.1823 + s * 1.12524 + a * -4.11652 + k * 15.77
-                                      + r * 6.89643))
-                    + z
-                          * (-2.29609 + d * -2.89737 + s * (-0.721197 + s * 0.684966)
-                             + z * (5.10227 + z * -0.666218)
-                             + k * (-19.3802 + k * 4.58651 + d * 2.63577)
-                             + a
-                                   * (-7.64672 + s * -1.36905 + k * -15.1932 + d * 2.51087
-                                      + z * -5.95541)
-                             + r
-                                   * (3.88214 + a * 3.33936 + k * 19.3081 + r * -1.11413
-                                      + d * 1.28778 + z * -3.84273)));
+                                   * (fit.row4.w + a * fit.row4.z + d * fit.row5.x
+                                      + z * fit.row5.y)));
 }
 
 // The cosine-weighted mean of Fresnel less e, over e (1 - e), where e is the root of f0. Within

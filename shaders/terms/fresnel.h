@@ -15,6 +15,11 @@ FUNCTION real mean_schlick_weight(real n_dot_v) {
     return 8.02e-5 + x * (2.1199e-3 + x * (8.7007e-3 + x * (8.9826e-3 + x * 8.2430e-3)));
 }
 
+// The mean of Schlick's weight over a lobe, roughly: a rough one meets the view less obliquely.
+FUNCTION real estimated_weight(real roughness, real cosine) {
+    return schlick_weight(cosine + 0.5 * roughness * (1.0 - cosine));
+}
+
 // Schlick's weight, as fitted in Karis 2013, "Real Shading in Unreal Engine 4", eq. 5.
 FUNCTION real spherical_gaussian_weight(real cosine) {
     return exp2((-5.55473 * cosine - 6.98316) * cosine);

@@ -3,30 +3,41 @@
 // reflect nothing short of the critical angle, and y of ones that follow the model's Fresnel curve.
 //
 // A plane has `size` rows over the root of alpha. A row has `size` entries over the root of the
-// cosine, then one with the mean over all directions. An entry also holds its steps to the next.
+// cosine, then one with the mean over all directions. An entry also holds its steps to the next
+// row.
 #pragma once
 
 #include "math/common.h"
 
 #define WIDEST_ALPHA 1.4142136 // of an anisotropic lobe, which is OpenPBR's
 
-// `column` counts entries, and `height` runs from 0 to 1.
-FUNCTION real3 loss_in_plane(Options o, real start, int size, real column, real height) {
+// A place within any plane.
+STRUCT(PlanePlace) {
+    real entry;
+    real next_column; // these two are the shares of the next entry on each axis
+    real next_row;
+};
+
+// `height` runs from 0 to 1. A negative cosine asks for the mean.
+FUNCTION PlanePlace plane_place(int size, real height, real cosine) {
+    real x = select(cosine < 0.0, to_real(size), sqrt(clamp01(cosine)) * to_real(size - 1));
     real y = height * to_real(size - 1);
     real row = min(floor(y), to_real(size - 2));
-    integer left = to_integer(column);
-    real fraction = column - integer_to_real(left);
-    integer index = to_integer(start + row * to_real(size + 1)) + left;
-    RowPair rows = fetch_pair(model_table(o), index, size + 1);
-    real4 low = rows.first;
-    real4 high = rows.second;
-    return mix3(real3(low.x + low.z * fraction, low.y + low.w * fraction, 0.0),
-                real3(high.x + high.z * fraction, high.y + high.w * fraction, 0.0), y - row);
+    PlanePlace at;
+    at.entry = row * to_real(size + 1) + floor(x);
+    at.next_column = x - floor(x);
+    at.next_row = y - row;
+    return at;
 }
 
-// A negative cosine asks for the mean.
-FUNCTION real loss_column(int size, real cosine) {
-    return select(cosine < 0.0, to_real(size), sqrt(clamp01(cosine)) * to_real(size - 1));
+FUNCTION Blend add_plane(Options o, Blend sum, real start, PlanePlace at, real weight) {
+    real next = weight * at.next_column;
+    return blend_pair(sum, model_table(o), to_integer(start + at.entry), weight - next, next);
+}
+
+FUNCTION real3 blended_loss(Blend sum, PlanePlace at) {
+    real4 entry = blended(sum);
+    return real3(entry.x + entry.z * at.next_row, entry.y + entry.w * at.next_row, 0.0);
 }
 
 // `ratio` is the higher index over the lower.
@@ -50,9 +61,10 @@ STRUCT(GlassLoss) {
 FUNCTION GlassLoss isotropic_loss(Options o, real plane, real alpha, real cosine) {
     real first = min(floor(plane), to_real(GLASS_DENSER + GLASS_THINNER - 1));
     real start = first * to_real(GLASS_PLANE);
-    real column = loss_column(GLASS_SIZE, cosine);
-    real3 near = loss_in_plane(o, start, GLASS_SIZE, column, sqrt(alpha));
-    real3 far = loss_in_plane(o, start + to_real(GLASS_PLANE), GLASS_SIZE, column, sqrt(alpha));
+    PlanePlace at = plane_place(GLASS_SIZE, sqrt(alpha), cosine);
+    real3 near = blended_loss(add_plane(o, EMPTY_BLEND, start, at, real(1.0)), at);
+    real3 far =
+        blended_loss(add_plane(o, EMPTY_BLEND, start + to_real(GLASS_PLANE), at, real(1.0)), at);
     GlassLoss loss;
     loss.slope = minus(far, near);
     loss.value = add_scaled(near, loss.slope, plane - first);
@@ -60,33 +72,34 @@ FUNCTION GlassLoss isotropic_loss(Options o, real plane, real alpha, real cosine
 }
 
 // The plane for a direction whose azimuth from the lobe's axis has this squared cosine. Once its
-// sine passes 1 / ratio, grooves let no grazing light out, so a plane lies on that edge.
+// sine passes 1 / ratio, grooves let no grazing light out, so the planes crowd about that edge.
 FUNCTION real excess_view(real along, real ratio) {
     real ratio2 = ratio * ratio;
     real margin = 1.0 - (1.0 - along) * ratio2;
-    real left = sqrt(sqrt(min(along * ratio2 / max(ratio2 - 1.0, TINY), 1.0)));
+    real beyond = min(along * ratio2 / max(ratio2 - 1.0, TINY), 1.0);
+    real left = sqrt(sqrt(beyond / (1.0 + sqrt(1.0 - beyond))));
     return select(margin > 0.0, to_real(EXCESS_SPLIT) * (1.0 - sqrt(clamp01(margin))),
                   mix(to_real(EXCESS_VIEWS - 1), to_real(EXCESS_SPLIT), left));
 }
 
 // A place among planes that come in EXCESS_VIEWS for each of EXCESS_ASPECTS, for each contrast.
 STRUCT(ExcessPlace) {
-    real column;
-    real height;
+    PlanePlace within;
     real next_view; // these two are the shares of the next plane on each axis
     real next_aspect;
 };
 
-FUNCTION real3 excess_among_views(Options o, real plane, ExcessPlace at) {
+FUNCTION Blend add_views(Options o, Blend sum, real plane, ExcessPlace at, real weight) {
     real start = to_real(EXCESS_TABLE) + plane * to_real(EXCESS_PLANE);
-    return mix3(loss_in_plane(o, start, EXCESS_SIZE, at.column, at.height),
-                loss_in_plane(o, start + to_real(EXCESS_PLANE), EXCESS_SIZE, at.column, at.height),
-                at.next_view);
+    real next = weight * at.next_view;
+    sum = add_plane(o, sum, start, at.within, weight - next);
+    return add_plane(o, sum, start + to_real(EXCESS_PLANE), at.within, next);
 }
 
-FUNCTION real3 excess_among_aspects(Options o, real plane, ExcessPlace at) {
-    return mix3(excess_among_views(o, plane, at),
-                excess_among_views(o, plane + to_real(EXCESS_VIEWS), at), at.next_aspect);
+FUNCTION Blend add_aspects(Options o, Blend sum, real plane, ExcessPlace at, real weight) {
+    real next = weight * at.next_aspect;
+    sum = add_views(o, sum, plane, at, weight - next);
+    return add_views(o, sum, plane + to_real(EXCESS_VIEWS), at, next);
 }
 
 // What anisotropy adds to the losses of the isotropic lobe that has the same mean squared alpha.
@@ -99,12 +112,11 @@ FUNCTION real3 anisotropic_excess(Options o, real ratio, mask in_denser, real al
     real first_aspect = min(floor(aspect), to_real(EXCESS_ASPECTS - 2));
     real first_view = clamp(floor(view), 0.0, to_real(EXCESS_VIEWS - 2));
     ExcessPlace at;
-    at.column = loss_column(EXCESS_SIZE, cosine);
-    at.height = sqrt(min(alpha_x / WIDEST_ALPHA, 1.0));
+    at.within = plane_place(EXCESS_SIZE, sqrt(min(alpha_x / WIDEST_ALPHA, 1.0)), cosine);
     at.next_view = view - first_view;
     at.next_aspect = aspect - first_aspect;
     real stride = to_real(EXCESS_ASPECTS * EXCESS_VIEWS);
     real near = first * stride + first_aspect * to_real(EXCESS_VIEWS) + first_view;
-    return mix3(excess_among_aspects(o, near, at), excess_among_aspects(o, near + stride, at),
-                plane - first);
+    Blend sum = add_aspects(o, EMPTY_BLEND, near, at, 1.0 - (plane - first));
+    return blended_loss(add_aspects(o, sum, near + stride, at, plane - first), at.within);
 }

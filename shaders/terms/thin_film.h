@@ -4,30 +4,37 @@
 
 #include "terms/fresnel.h"
 
-// The cosines of the phases of one and of two round trips, as the eye sees them, in CIE XYZ.
+// The cosines and sines of the phases of one and of two round trips, as the eye sees them, in CIE
+// XYZ.
 STRUCT(Harmonics) {
     real3 first;
     real3 second;
+    real3 first_sine;
+    real3 second_sine;
 };
 
-// One Gaussian of the fit to the eye's response, in Fourier space. x and y are the two harmonics.
-FUNCTION real3 gaussian_harmonics(real path, real height, real frequency, real decay) {
-    real cosine = unit_circle(path * frequency).x;
+// One Gaussian of the fit to the eye's response, in Fourier space, in the order of Harmonics.
+FUNCTION real4 gaussian_harmonics(real path, real height, real frequency, real decay) {
     real envelope = exp2(path * path * (decay * -5.695531729995002e-17)); // (2 pi nm)^2 / ln 2
-    real first = cosine * envelope;
-    return real3(height * first,
-                 height * square(envelope) * (2.0 * first * first - square(envelope)), 0.0);
+    real3 first = scaled(unit_circle(path * frequency), envelope);
+    real again = height * square(envelope);
+    return real4(height * first.x, again * (2.0 * first.x * first.x - square(envelope)),
+                 height * first.y, again * (2.0 * first.x * first.y));
 }
 
 // For a path difference in nanometres.
 FUNCTION Harmonics film_harmonics(real path) {
-    real3 x = plus(gaussian_harmonics(path, real(0.846590002304), real(1.6810e-3), real(4.3278e9)),
-                   gaussian_harmonics(path, real(0.153868306513), real(2.2399e-3), real(4.5282e9)));
-    real3 y = gaussian_harmonics(path, real(1.000221893584), real(1.7953e-3), real(9.3046e9));
-    real3 z = gaussian_harmonics(path, real(1.001122485722), real(2.2084e-3), real(6.6121e9));
+    real4 x = gaussian_harmonics(path, real(0.846590002304), real(1.6810e-3), real(4.3278e9));
+    x = add_texel(x,
+                  gaussian_harmonics(path, real(0.153868306513), real(2.2399e-3), real(4.5282e9)),
+                  real(1.0));
+    real4 y = gaussian_harmonics(path, real(1.000221893584), real(1.7953e-3), real(9.3046e9));
+    real4 z = gaussian_harmonics(path, real(1.001122485722), real(2.2084e-3), real(6.6121e9));
     Harmonics h;
     h.first = real3(x.x, y.x, z.x);
     h.second = real3(x.y, y.y, z.y);
+    h.first_sine = real3(x.z, y.z, z.z);
+    h.second_sine = real3(x.w, y.w, z.w);
     return h;
 }
 
@@ -37,9 +44,8 @@ FUNCTION real3 xyz_to_rec709(real3 xyz) {
                  dot(xyz, real3(0.0556434, -0.2040259, 1.0572252)));
 }
 
-FUNCTION real3 film_sensitivity(real path, real3 shift) {
-    return xyz_to_rec709(times(film_harmonics(path).first, shift));
-}
+// A film's saturated colours lie outside the gamut.
+FUNCTION real3 bounded(real3 color) { return min3(max3(color, grey(0.0)), grey(1.0)); }
 
 // The amplitude that the film's lower face reflects head on. It is negative for a half-turn shift.
 FUNCTION real film_base_amplitude(real f0, real film_ior) {

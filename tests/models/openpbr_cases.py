@@ -32,6 +32,8 @@ LOBES = {
     | {"coat_weight": 1, "coat_roughness": 0.4, "coat_roughness_anisotropy": 0.8},
     "tilted coat": _DARK
     | {"coat_weight": 1, "coat_roughness": 0.3, "geometry_coat_normal": (0.2, -0.1, 1)},
+    "steep coat": _DARK
+    | {"coat_weight": 1, "coat_roughness": 0.3, "geometry_coat_normal": (-0.8, -0.3, 1)},
     "fuzz": _DARK | {"fuzz_weight": 1, "fuzz_color": (0.3, 0.6, 0.9), "fuzz_roughness": 0.6},
     "fine fuzz": _DARK | {"fuzz_weight": 1, "fuzz_roughness": 0.2},
     "film": {"base_color": 0.1, "base_metalness": 0.3, "thin_film_weight": 1, "thin_film_ior": 2},

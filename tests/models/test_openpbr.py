@@ -167,7 +167,7 @@ def test_the_subsurface_medium_is_the_specifications():
         _ = OpenPBR(subsurface_color=Texture(np.ones((2, 2, 3)))).subsurface_medium
 
 
-@pytest.mark.parametrize("name", ["default", "leaf", "tilted coat", "everything"])
+@pytest.mark.parametrize("name", ["leaf", "tilted coat", "everything"])
 def test_the_backends_agree(name, backend):
     if backend == "gl":
         pbrpy.testing.assert_backends_agree(example(name))

@@ -37,6 +37,11 @@ LAYERS = {
         **dict.fromkeys(("coat_weight", "coat_roughness", "coat_roughness_anisotropy"), ANY),
         **dict.fromkeys(("fuzz_weight", "fuzz_roughness"), ANY),
     },
+    "tilted coat": {
+        "coat_weight": 1,
+        "coat_roughness": ANY,
+        "geometry_coat_normal": np.array([0.6, 0.3, 1]),
+    },
     "film": {"thin_film_weight": 1, "thin_film_thickness": ANY, "thin_film_ior": INDEX},
 }
 
@@ -57,7 +62,7 @@ def test_white_returns_all_the_light(base, layer, rng):
     if base in ("glass", "milk", "thin wall"):
         cosine[::2] *= -1
     v = view(cosine, rng.uniform(0, np.pi, COUNT)).astype(np.float32)
-    bound = 0.02 if model._is_solid or layer == "film" else 0.01
+    bound = 0.02 if model._is_solid else 0.01
     np.testing.assert_allclose(sampled_albedo(model, v, 2**13), 1, atol=bound)
 
 
@@ -95,9 +100,9 @@ def adobe_departs(m):
     """Whether one of the differences that docs/openpbr.md lists is large for this material."""
     return (
         (0 < m.base_metalness < 1 and m.base_diffuse_roughness > 0.25)
-        or (m.base_metalness == 1 and m.specular_roughness > 0.8 and not m.coat_weight)
+        or (m.base_metalness > 0.75 and m.specular_roughness > 0.8 and not m.coat_weight)
         or (0 < m.coat_weight < 1 and m.coat_color.min() < 0.6)
-        or (m.coat_weight > 0 and m.coat_roughness > 1.5 * m.specular_roughness)
+        or (0 < m.coat_weight < 1 and m.specular_ior < 1.25)
     )
 
 

@@ -53,7 +53,10 @@ LOBES = {
     "darkened metal": (METAL | COAT | {"coat_darkening": 1}, 0.03, None),
     "fuzz": (BLACK | {"fuzz_weight": 1, "fuzz_color": COLOR}, 1e-6, 1e-4),
     "under fuzz": ({"fuzz_weight": 0.7, "fuzz_color": COLOR, "fuzz_roughness": 0.8}, 0.003, 0.01),
-    # FILM
+    "film": (GLOSS | FILM, 0.01, 0.025),
+    "thick film": (GLOSS | {"thin_film_weight": 1}, 0.002, 0.006),
+    "film on diffuse": (FILM | {"base_color": COLOR, "thin_film_weight": 0.7}, 0.01, None),
+    "film on glass": (GLASS | FILM, 0.01, 0.025),
 }
 
 
@@ -92,6 +95,14 @@ def test_reflection_follows_the_specification(name):
 def test_reflection_is_materialxs(name):
     inputs, _, allowed = LOBES[name]
     assert distance(bsdf(OpenPBR(**inputs)), generated(**inputs)) < allowed
+
+
+def test_a_film_on_a_metal_has_the_phase_of_a_conductor():
+    """That of normal incidence, so the colours drift from the oracle's toward grazing views."""
+    inputs = METAL | FILM | {"specular_roughness": 0.15}
+    model, oracle = bsdf(OpenPBR(**inputs)), openpbr.Surface(**inputs).reflection
+    assert distance(model, oracle, [1.0]) < 0.015
+    assert distance(model, oracle, [0.7]) < 0.08
 
 
 def without_specular(**inputs):

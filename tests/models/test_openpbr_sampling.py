@@ -24,11 +24,11 @@ def test_samples_follow_the_pdf(name, cosine):
 @pytest.mark.parametrize(("name", "cosine"), VIEWS)
 def test_samples_find_all_the_light(name, cosine):
     model = example(name)
-    # The albedo of a tilted coat includes the light that it sends into the surface.
+    # The albedo of a tilted coat comes from a fit.
     np.testing.assert_allclose(
         sampled_albedo(model, view(cosine, 0.7), 2**15),
         model.albedo(cosine, azimuth=0.7),
-        atol=4e-3 if name == "tilted coat" else 1.5e-3,
+        atol=4e-3 if "geometry_coat_normal" in LOBES[name] else 1.5e-3,
     )
 
 

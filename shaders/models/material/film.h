@@ -23,8 +23,6 @@ FUNCTION real3 curve_value(FilmCurve c, FacetMoments m) {
     return add_scaled(add_scaled(sum, c.grazing, m.grazing), c.head_on, m.head_on);
 }
 
-FUNCTION real3 bounded(real3 color) { return min3(max3(color, grey(0.0)), grey(1.0)); }
-
 FUNCTION real3 above_schlick(BaseFresnel base, real cosine) {
     real3 film = f_thin_film(film_at(base.film, cosine), base.on_dielectric);
     return minus(min3(film, grey(1.0)), grey(schlick_weight(cosine)));

@@ -141,7 +141,7 @@ FUNCTION View base_view(Options o, Bsdf b, real3 v) {
     view.sheen_albedo = real(0.0);
     view.under_sheen = real(1.0);
     if (o.two_sided != 0) {
-        view.glass = glass_view(o, b.solid.glass, v);
+        view.glass = glass_view(o, b.solid.glass, v, view.dfg);
     }
     return view;
 }

@@ -13,11 +13,6 @@ STRUCT(Probabilities) {
     GlassView within_glass;
 };
 
-// The mean of Schlick's weight over a lobe, roughly: a rough one meets the view less obliquely.
-FUNCTION real estimated_weight(real roughness, real cosine) {
-    return schlick_weight(cosine + 0.5 * roughness * (1.0 - cosine));
-}
-
 // From estimates of the albedos. The fits would cost more than the rest of the pdf.
 FUNCTION Probabilities bsdf_probabilities(Options o, Bsdf b, View view) {
     b = seen_from(o, b, view.v);

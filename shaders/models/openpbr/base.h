@@ -22,8 +22,6 @@ FUNCTION Microfacet microsurface(Options o, real roughness, real anisotropy, rea
         real length2 = square(tangent.x) + square(tangent.y);
         real3 axis = scaled(real3(tangent.x, tangent.y, 0.0), inversesqrt(max(length2, 1e-20)));
         m.axis = select3(length2 > 1e-20, axis, m.axis);
-        // Only glass reads this, whose fit ends at an alpha of 1.
-        m.anisotropic = anisotropic_albedo_prepare(min(m.alpha_x, 1.0), m.alpha_y);
     }
     return m;
 }
@@ -54,12 +52,13 @@ STRUCT(Base) {
     real metal_gain;
     real root_f0; // of the dielectric; negative for an index below 1
     real ior;     // relative to what lies above
-    real index;   // see fitted_index
+    FacetCosine cosine_fit;
     real bending_root_f0;
     real3 tint;
     ThinFilm film;
     Substrate substrate;
     MultipleScattering multiple;
+    real mean_loss; // of the microfacets; arbitrary if the base is all opaque dielectric
     mask thin_walled;
     real3 transmission_color;
     real3 wall_depth; // optical
@@ -104,14 +103,18 @@ FUNCTION Base base_prepare(Options o, Parameters p, real ior, real roughness) {
     b.metal_gain = p.specular_weight;
     b.root_f0 = modulated_root_f0(ior, p.specular_weight);
     b.ior = ior_of(b.root_f0);
-    b.index = fitted_index(b.root_f0);
+    b.cosine_fit = facet_cosine_prepare(o, b.lobe, b.root_f0);
     // A coat's two faces together bend light as much as the bare base does.
     b.bending_root_f0 = modulated_root_f0(p.specular_ior, p.specular_weight);
     b.tint = p.specular_color;
-    real above = mix(1.0, p.coat_ior, p.coat_weight);
-    real below = above * ior_of(modulated_root_f0(p.specular_ior / above, p.specular_weight));
-    b.film = thin_film_prepare(p.thin_film_weight, 1000.0 * p.thin_film_thickness,
-                               real3(above, p.thin_film_ior, below), b.metal_fresnel.f0);
+    b.film.weight = real(0.0);
+    if (o.iridescence != 0) {
+        real above = mix(1.0, p.coat_ior, p.coat_weight);
+        real below = above * ior_of(modulated_root_f0(p.specular_ior / above, p.specular_weight));
+        b.film = thin_film_prepare(p.thin_film_weight, 1000.0 * p.thin_film_thickness,
+                                   real3(above, p.thin_film_ior, below), b.metal_fresnel.f0,
+                                   p.specular_color);
+    }
     b.substrate = substrate_prepare(o, p, b.opaque);
     b.thin_walled = is_thin_walled(p);
     b.transmission_color = select3(both(p.transmission_depth > 0.0, p.geometry_thin_walled < 0.5),
@@ -134,9 +137,10 @@ FUNCTION Base base_prepare(Options o, Parameters p, real ior, real roughness) {
     Dfg dfg;
     dfg.energy_loss = real(1.0);
     dfg.bias = real(0.0);
-    if (any(b.opaque < 1.0)) {
+    if (any(b.metal + b.wall + b.solid > 0.0)) {
         dfg = ggx_mean_dfg(o, roughness);
     }
+    b.mean_loss = dfg.energy_loss;
     b.multiple = multiple_scattering_prepare(reflected, transmitted, dfg);
     return b;
 }
@@ -147,9 +151,26 @@ STRUCT(Reflectance) {
     real3 metal;
 };
 
-// `fresnel` is the dielectric's without a film, and `film_cosine` is where to take the film.
+// Of the film alone, at a cosine in the air.
+FUNCTION Reflectance film_reflectance(Options o, Base b, real cosine) {
+    Reflectance r;
+    r.dielectric = grey(0.0);
+    r.metal = grey(0.0);
+    if (o.iridescence != 0) {
+        Fringes fringes = fringes_at(b.film, cosine);
+        if (any(b.metal < 1.0)) {
+            r.dielectric = filmed_dielectric(fringes);
+        }
+        if (any(b.metal > 0.0)) {
+            r.metal = filmed_metal(b.film, fringes, b.metal_fresnel, cosine);
+        }
+    }
+    return r;
+}
+
+// `fresnel` is the dielectric's without a film.
 FUNCTION Reflectance reflectance_of(Options o, Base b, real fresnel, real cosine,
-                                    real film_cosine) {
+                                    Reflectance film) {
     Reflectance r;
     r.dielectric = grey(fresnel);
     r.metal = grey(0.0);
@@ -157,14 +178,8 @@ FUNCTION Reflectance reflectance_of(Options o, Base b, real fresnel, real cosine
         r.metal = f_f82_tint(b.metal_fresnel, cosine);
     }
     if (o.iridescence != 0) {
-        Fringes fringes = fringes_at(b.film, film_cosine);
-        if (any(b.metal < 1.0)) {
-            r.dielectric = mix3(r.dielectric, filmed_dielectric(fringes), b.film.weight);
-        }
-        if (any(b.metal > 0.0)) {
-            r.metal = mix3(r.metal, filmed_metal(b.film, fringes, b.metal_fresnel, cosine),
-                           b.film.weight);
-        }
+        r.dielectric = mix3(r.dielectric, film.dielectric, b.film.weight);
+        r.metal = mix3(r.metal, film.metal, b.film.weight);
     }
     return r;
 }
@@ -202,7 +217,7 @@ FUNCTION BaseView base_view(Options o, Base b, real3 v) {
     BaseView view;
     view.dfg.energy_loss = facets.energy_loss;
     view.dfg.bias = real(0.0);
-    real cosine = facet_cosine(o, b.lobe, facets, b.index);
+    real cosine = facet_cosine(o, b.lobe, b.cosine_fit, facets);
     real fresnel = real(0.0);
     view.diffuse_loss = real(0.0);
     if (any(b.metal < 1.0)) {
@@ -218,7 +233,7 @@ FUNCTION BaseView base_view(Options o, Base b, real3 v) {
         view.film_cosine =
             select(both(v.z < 0.0, b.solid > 0.0), sqrt(max(outside2, square(lowest))), cosine);
     }
-    view.mean = reflectance_of(o, b, fresnel, cosine, view.film_cosine);
+    view.mean = reflectance_of(o, b, fresnel, cosine, film_reflectance(o, b, view.film_cosine));
     view.ramp = ramp_through(fresnel, view.mean.dielectric);
     if (o.extreme_ior != 0) {
         view.ramp.at_0 = select3(b.ior < 1.0, view.mean.dielectric, view.ramp.at_0);
@@ -242,9 +257,9 @@ FUNCTION real plain_fresnel(Base b, real cosine) {
     }
 }
 
-FUNCTION FacetSplit base_fresnel(Options o, Base b, BaseView view, real cosine) {
+FUNCTION FacetSplit base_fresnel(Options o, Base b, BaseView view, real cosine, Reflectance film) {
     real fresnel = plain_fresnel(b, cosine);
-    Reflectance r = reflectance_of(o, b, fresnel, cosine, cosine);
+    Reflectance r = reflectance_of(o, b, fresnel, cosine, film);
     FacetSplit f = base_split(o, b, view.wall_color, r);
     if (o.iridescence != 0 || o.extreme_ior != 0) {
         // The albedo of a film, or of total reflection, has no close fit. So the substrate was
@@ -257,11 +272,6 @@ FUNCTION FacetSplit base_fresnel(Options o, Base b, BaseView view, real cosine) 
     return f;
 }
 
-// An anisotropic lobe's lost light leaves as an isotropic one's does, whose mean is known.
-FUNCTION Dfg isotropic_dfg(Base b, Geometry g) {
-    return ggx_albedo(b.lobe.albedo, min(g.n_dot_l, 1.0));
-}
-
 // f, by how it has to be integrated.
 STRUCT(BaseLobes) {
     real3 diffuse;
@@ -269,8 +279,8 @@ STRUCT(BaseLobes) {
     real3 multiple;
 };
 
-FUNCTION BaseLobes base_eval(Options o, Base b, BaseView view, Geometry g) {
-    FacetSplit fresnel = base_fresnel(o, b, view, g.v_dot_h);
+FUNCTION BaseLobes base_eval(Options o, Base b, BaseView view, Geometry g, Reflectance film) {
+    FacetSplit fresnel = base_fresnel(o, b, view, g.v_dot_h, film);
     BaseLobes f;
     f.diffuse = select3(is_lit(o, g),
                         times(substrate_eval(o, b.substrate, view.diffuse_loss, g), view.entering),
@@ -282,8 +292,9 @@ FUNCTION BaseLobes base_eval(Options o, Base b, BaseView view, Geometry g) {
     }
     f.multiple = grey(0.0);
     if (any(b.metal + b.wall > 0.0)) {
-
-        f.multiple = multiple_scattering_eval(o, b.multiple, view.dfg, isotropic_dfg(b, g), g);
+        // An anisotropic lobe's lost light leaves as an isotropic one's does, whose mean is known.
+        Dfg light = ggx_albedo(b.lobe.albedo, min(g.n_dot_l, 1.0));
+        f.multiple = multiple_scattering_eval(o, b.multiple, view.dfg, light, g);
     }
     return f;
 }

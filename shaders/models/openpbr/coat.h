@@ -20,9 +20,11 @@ STRUCT(Coating) {
     Coat coat; // its weight and its frame
     Microfacet lobe;
     real ior;
+    real root_f0;
     real inverse_ior2;
-    real index;  // see fitted_index
-    real3 depth; // optical, of one crossing at normal incidence
+    FacetCosine cosine_fit;
+    real3 depth;    // optical, of one crossing at normal incidence
+    real clearness; // its mean colour, to choose lobes by
     real darkening;
     real3 base_absorptance;
     real rough_return; // what it reflects back onto a rough base, times that base's roughness
@@ -36,16 +38,17 @@ FUNCTION Coating coating_prepare(Options o, Parameters p, Base base) {
         microsurface(o, p.coat_roughness, p.coat_roughness_anisotropy, p.geometry_coat_tangent);
     c.ior = p.coat_ior;
     c.inverse_ior2 = 1.0 / square(c.ior);
-    real root_f0 = root_f0_of(c.ior);
-    c.index = fitted_index(root_f0);
+    c.root_f0 = root_f0_of(c.ior);
+    c.cosine_fit = facet_cosine_prepare(o, c.lobe, c.root_f0);
     c.depth = grey(0.0);
     if (o.clearcoat != 0 && any(min_component(p.coat_color) < 1.0)) {
         c.depth = scaled(optical_depth(p.coat_color), 0.5);
     }
+    c.clearness = max(channel_sum(p.coat_color) / 3.0, 0.01);
     c.darkening = p.coat_weight * p.coat_darkening;
     c.base_absorptance = max3(complement(base_reflectance(o, base)), grey(0.0));
     c.base_smoothness = (1.0 - p.specular_roughness) * mix(square(base.root_f0), 1.0, base.metal);
-    real escaping = (1.0 - hemispherical_fresnel(root_f0)) * min(c.inverse_ior2, 1.0);
+    real escaping = (1.0 - hemispherical_fresnel(c.root_f0)) * min(c.inverse_ior2, 1.0);
     c.rough_return = (1.0 - escaping) * (1.0 - c.base_smoothness);
     return c;
 }
@@ -74,14 +77,13 @@ STRUCT(CoatView) {
 
 FUNCTION CoatView coat_view(Options o, Coating c, real3 v) {
     FacetView facets = facet_view(o, c.lobe, to_coat(o, c.coat, v));
-    real cosine = facet_cosine(o, c.lobe, facets, c.index);
+    real cosine = facet_cosine(o, c.lobe, c.cosine_fit, facets);
     CoatView view;
     view.weight = c.coat.weight;
     view.fresnel = mean_dielectric_fresnel(o, c.lobe, facets, cosine, c.ior);
     view.albedo = c.coat.weight * (1.0 - facets.energy_loss) * view.fresnel;
     // (1 - K) / (1 - E K), where K is the share of the base's light that the coat sends back.
-    real returned =
-        c.rough_return + c.base_smoothness * f_dielectric(facets.cosine, c.ior).reflected;
+    real returned = c.rough_return + c.base_smoothness * view.fresnel;
     real escaping = max(1.0 - returned, 1e-4);
     real3 left = over(grey(escaping), add_scaled(grey(escaping), c.base_absorptance, returned));
     view.darkening = mix3(grey(1.0), left, c.darkening);
@@ -108,14 +110,29 @@ FUNCTION real coating_fresnel(Options o, Coating c, CoatView view, real cosine) 
     return view.weight * f;
 }
 
+// A tilted coat reflects on whichever side the view is, and what it would send into the base comes
+// back out as the mirror image. So it loses nothing.
+FUNCTION Geometry tilted_geometry(Options o, Coating c, real3 v, real3 l) {
+    Frame frame = c.coat.frame;
+    frame.n = select3(dot(frame.n, v) < 0.0, negate(frame.n), frame.n);
+    return geometry_of(o, frame, v, l);
+}
+
+FUNCTION real coat_reflection(Options o, Coating c, CoatView view, Geometry g) {
+    return coating_fresnel(o, c, view, g.v_dot_h) * microfacet_eval(o, c.lobe, g);
+}
+
 FUNCTION real coating_eval(Options o, Coating c, CoatView view, Geometry base) {
-    Geometry g = coat_geometry(o, c.coat, base);
-    real f = coating_fresnel(o, c, view, base.v_dot_h) * microfacet_eval(o, c.lobe, g);
     if (o.coat_normal != 0) {
+        Geometry direct = tilted_geometry(o, c, base.v, base.l);
+        Geometry mirrored = tilted_geometry(o, c, base.v, flip_z(base.l));
+        real light = coat_reflection(o, c, view, direct) * direct.n_dot_l
+                     + coat_reflection(o, c, view, mirrored) * mirrored.n_dot_l;
         // The caller multiplies by the base's cosine.
-        f = select(base.reflected, f * g.n_dot_l / base.n_dot_l, 0.0);
+        return select(base.reflected, light / base.n_dot_l, 0.0);
+    } else {
+        return coat_reflection(o, c, view, base);
     }
-    return f;
 }
 
 // Samples the coat where it is `chosen` and the lobe beneath it elsewhere, for the price of one.
@@ -127,11 +144,8 @@ FUNCTION LobeSample coating_sample(Options o, Coating c, mask chosen, Microfacet
     if (o.coat_normal != 0) {
         real3 seen = select3(chosen, to_local(c.coat.frame, v), v);
         real3 l = sample_reflection(o, m, seen, u);
-        // A facet reflects to the view's side of the coat.
-        real3 turned = to_world(c.coat.frame, real3(l.x, l.y, from_view_side(o, seen.z, l.z)));
-        turned.z = from_view_side(o, v.z, turned.z);
-        l = select3(chosen, select3(both(l.z > 0.0, facing(o, seen.z) > 0.0), turned, grey(0.0)),
-                    l);
+        real3 turned = to_world(c.coat.frame, real3(l.x, l.y, select(seen.z < 0.0, -l.z, l.z)));
+        l = select3(chosen, select3(l.z > 0.0, upper_hemisphere(turned), grey(0.0)), l);
         return reflection_sample(o, v, l, real(LOBE_GLOSSY));
     } else {
         return microfacet_sample(o, m, v, u);
@@ -139,5 +153,11 @@ FUNCTION LobeSample coating_sample(Options o, Coating c, mask chosen, Microfacet
 }
 
 FUNCTION real coating_pdf(Options o, Coating c, Geometry base) {
-    return select(base.reflected, microfacet_pdf(o, c.lobe, coat_geometry(o, c.coat, base)), 0.0);
+    if (o.coat_normal != 0) {
+        real pdf = microfacet_pdf(o, c.lobe, tilted_geometry(o, c, base.v, base.l))
+                   + microfacet_pdf(o, c.lobe, tilted_geometry(o, c, base.v, flip_z(base.l)));
+        return select(base.reflected, pdf, 0.0);
+    } else {
+        return microfacet_pdf(o, c.lobe, base);
+    }
 }

@@ -14,39 +14,70 @@ STRUCT(Probabilities) {
     FuzzView within_fuzz;
 };
 
-FUNCTION Probabilities bsdf_probabilities(Options o, Bsdf b, View view) {
-    Albedos a = lobe_albedos(o, b, view);
-    Probabilities p;
-    p.coat = 3.0 * a.coat;
-    // Never zero where the surface can be seen, because a black one needs some lobe too.
-    p.specular = channel_sum(a.specular) + select(view.under_fuzz > 0.0, 1e-6, 0.0);
-    if (o.iridescence != 0) {
-        // The estimate takes a film at one angle, at which it may happen to reflect nothing.
-        p.specular += 0.05 * b.base.film.weight * (1.0 - b.base.solid) * view.under_fuzz;
+// A dielectric lobe's albedo, from estimated_weight. Only the fit knows of total reflection.
+FUNCTION real estimated_albedo(Options o, real root_f0, real roughness, real weight, real fitted) {
+    real f = mix(square(root_f0), min(8.0 * abs(root_f0), 1.0), weight);
+    if (o.extreme_ior != 0) {
+        f = select(root_f0 < 0.0, fitted, f);
     }
-    p.transmission = channel_sum(a.transmission);
-    p.diffuse_transmission = channel_sum(a.diffuse_transmission);
-    p.diffuse = channel_sum(plus(a.diffuse, a.multiple_scattering));
-    p.fuzz = channel_sum(a.sheen);
+    return f * (0.95 - 0.5 * square(roughness));
+}
+
+// From estimates of the albedos. The fits would cost more than the rest of the pdf.
+FUNCTION Probabilities bsdf_probabilities(Options o, Bsdf b, View view) {
+    Base base = b.base;
+    real weight = estimated_weight(base.lobe.roughness, min(abs_cos_theta(view.v), 1.0));
+    real fresnel =
+        estimated_albedo(o, base.root_f0, base.lobe.roughness, weight, view.base.fresnel);
+    real metal_f0 = channel_sum(weighted_metal(base, base.metal_fresnel.f0));
+    if (o.iridescence != 0) {
+        fresnel += (1.0 - fresnel) * base.film.weight * mix(base.film.estimate, 0.9, weight);
+        metal_f0 += (3.0 - metal_f0) * base.film.weight * base.film.estimate;
+    }
+    Probabilities p;
+    p.coat = real(0.0);
+    real reaching = view.under_fuzz;
+    if (o.clearcoat != 0) {
+        real cosine = min(abs_cos_theta(to_coat(o, b.coat.coat, view.v)), 1.0);
+        real reflected =
+            view.coat.weight
+            * estimated_albedo(o, b.coat.root_f0, b.coat.lobe.roughness,
+                               estimated_weight(b.coat.lobe.roughness, cosine), view.coat.fresnel);
+        p.coat = 3.0 * reflected * reaching;
+        reaching *= (1.0 - view.coat.weight) + (view.coat.weight - reflected) * b.coat.clearness;
+    }
+    real single = 1.0 - base.mean_loss;
+    real entering = 1.0 - fresnel;
+    // Never zero where the surface can be seen, because a black one needs some lobe too.
+    p.specular = 1e-6 + channel_sum(base.tint) * fresnel * (base.opaque + base.wall)
+                 + base.metal * single * mix(metal_f0, 3.0 * min(base.metal_gain, 1.0), weight);
+    p.diffuse = entering * channel_sum(plus(base.substrate.single, base.substrate.lambert))
+                + base.mean_loss * channel_sum(base.multiple.reflectance);
+    p.transmission = real(0.0);
+    p.diffuse_transmission = real(0.0);
+    if (o.transmission != 0) {
+        p.transmission = entering * single * base.wall * channel_sum(base.transmission_color);
+        p.diffuse_transmission = entering * channel_sum(base.substrate.transmitted)
+                                 + base.mean_loss * channel_sum(base.multiple.transmittance);
+    }
+    p.fuzz = channel_sum(b.fuzz_color) * view.fuzz.albedo;
     p.glass = real(0.0);
     if (refracts(o)) {
         // Its colour tints only what it transmits, which from inside may be nothing.
-        real kept =
-            select(view.v.z < 0.0, 1.0, 0.2 + channel_sum(b.base.transmission_color) / 3.75);
-        p.glass =
-            b.base.solid * kept * (channel_sum(base_visibility(o, b, view, real(0.0))) + 1e-6);
+        p.glass = base.solid
+                  * select(view.v.z < 0.0, 3.0, 0.6 + 0.8 * channel_sum(base.transmission_color));
         p.within_glass = view.solid.glass;
     }
-    real sum = p.glass + p.coat + p.specular + p.transmission + p.diffuse_transmission + p.diffuse
-               + p.fuzz;
-    real scale = 1.0 / max(sum, TINY);
+    real sum = p.glass + p.specular + p.transmission + p.diffuse_transmission + p.diffuse;
+    real scale = 1.0 / max(sum * reaching + p.coat + p.fuzz, TINY);
     p.coat *= scale;
+    p.fuzz *= scale;
+    scale *= reaching;
     p.specular *= scale;
     p.transmission *= scale;
     p.diffuse_transmission *= scale;
     p.diffuse *= scale;
     p.glass *= scale;
-    p.fuzz *= scale;
     p.within_fuzz = view.fuzz;
     return p;
 }

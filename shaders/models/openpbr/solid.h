@@ -49,8 +49,12 @@ FUNCTION Solid solid_prepare(Options o, Parameters p, Base b) {
     // This shares the multiple scattering between the sides.
     Ramp ramp = ramp_through(hemispherical_fresnel(b.bending_root_f0),
                              grey(hemispherical_fresnel(b.root_f0)));
-    solid.glass = glass_prepare(o, b.lobe, ior, b.transmission_color,
-                                tinted_fresnel(if_covered(o, solid, ramp), b.tint));
+    Dielectric d = dielectric_prepare(b.lobe, ior, b.transmission_color,
+                                      tinted_fresnel(if_covered(o, solid, ramp), b.tint));
+    // As in the rest of the base, the lost light leaves as an isotropic lobe's does.
+    solid.glass =
+        glass_with_losses(o, d, glass_loss(o, d, MASK_FALSE, real(-1.0), grey(0.0), b.mean_loss),
+                          glass_loss(o, d, ior.y > 0.0, real(-1.0), grey(0.0), b.mean_loss));
     return solid;
 }
 
@@ -73,25 +77,29 @@ FUNCTION SolidView solid_view(Options o, Solid solid, Base b, BaseView base, rea
     real3 target = add_scaled(base.mean.dielectric, grey(change), 1.0 - b.film.weight);
     SolidView view;
     view.ramp =
-        ramp_through(unsided_fresnel(base.film_cosine, glass.single.ior.y), unit_range(target));
+        ramp_through(unsided_fresnel(base.film_cosine, glass.single.ior.y), bounded(target));
     // Light that leaves the solid is masked even where a reflection is not.
     real refracted_loss = select(v.z < 0.0, 1.0, 0.1) * square(b.lobe.roughness);
     view.ramp_share = min(6.0 * (base.dfg.energy_loss + refracted_loss), 1.0);
     glass.single.fresnel = tinted_fresnel(if_covered(o, solid, view.ramp), b.tint);
-    view.glass = glass_view(o, glass, v);
+    view.glass = glass_view(o, glass, v, base.dfg);
     return view;
+}
+
+// The cosine in the air, from that in the thinner medium.
+FUNCTION real outer_cosine(Solid solid, real cosine) {
+    real ior = solid.glass.single.ior.y;
+    return select(ior < 1.0, sqrt(max(1.0 - sine_squared(cosine) * square(ior), 0.0)), cosine);
 }
 
 // The single scattering at a microfacet whose cosine in the thinner medium is `cosine`. Only a
 // reflection from outside is tinted.
-FUNCTION Dielectric solid_facet(Options o, Solid solid, Base b, SolidView view, real cosine) {
+FUNCTION Dielectric solid_facet(Options o, Solid solid, Base b, SolidView view, real cosine,
+                                Reflectance film) {
     Dielectric d = solid.glass.single;
     Ramp ramp = view.ramp;
     if (may_be_covered(o)) {
-        real outside2 = 1.0 - sine_squared(cosine) * square(d.ior.y);
-        real outside = select(d.ior.y < 1.0, sqrt(max(outside2, 0.0)), cosine);
-        real3 exact =
-            reflectance_of(o, b, unsided_fresnel(cosine, b.ior), cosine, outside).dielectric;
+        real3 exact = reflectance_of(o, b, unsided_fresnel(cosine, b.ior), cosine, film).dielectric;
         ramp.at_0 = mix3(exact, ramp.at_0, view.ramp_share);
         ramp.at_1 = mix3(exact, ramp.at_1, view.ramp_share);
     }
@@ -100,20 +108,17 @@ FUNCTION Dielectric solid_facet(Options o, Solid solid, Base b, SolidView view, 
     return d;
 }
 
-FUNCTION real3 solid_single_eval(Options o, Solid solid, Base b, SolidView view, Geometry g) {
-    real cosine = dielectric_cosine(solid.glass.single, g);
-    return dielectric_eval(o, solid_facet(o, solid, b, view, cosine), g);
-}
-
-// Bare glass may lose nothing, so under a cover the lost light leaves as a metal's does.
-FUNCTION real3 solid_multiple_eval(Options o, Solid solid, Base b, SolidView view, Geometry g) {
+// Bare glass may lose nothing, so under a cover the lost light leaves diffusely.
+FUNCTION real3 solid_multiple_eval(Options o, Solid solid, SolidView view, Geometry g) {
     real3 f = grey(0.0);
     if (!may_be_covered(o) || any(solid.cover <= 0.0)) {
-        f = glass_multiple_eval(o, solid.glass, view.glass, g);
+        // Only a cover makes the mirror's loss count.
+        real3 loss = glass_loss(o, solid.glass.single, is_in_denser(solid.glass, g.l.z), g.n_dot_l,
+                                grey(0.0), real(0.0));
+        f = restored_light(o, solid.glass, view.glass, g, loss);
     }
     if (may_be_covered(o)) {
-        real shape =
-            select(is_lit(o, g), b.multiple.normalization * isotropic_dfg(b, g).energy_loss, 0.0);
+        real shape = select(is_lit(o, g), INV_PI, 0.0);
         f = select3(
             solid.cover > 0.0,
             scaled(select3(g.reflected, view.glass.reflected, view.glass.transmitted), shape), f);
@@ -125,7 +130,8 @@ FUNCTION real3 solid_facet_albedo(Options o, Solid solid, Base b, SolidView view
     real3 v = view.glass.v;
     real cosine = clamp01(dot(upper_hemisphere(v), h));
     cosine = thinner_cosine(media_of(solid.glass.single.ior.y, v.z), cosine);
-    return dielectric_facet_albedo(o, solid_facet(o, solid, b, view, cosine), v, h);
+    Reflectance film = film_reflectance(o, b, outer_cosine(solid, cosine));
+    return dielectric_facet_albedo(o, solid_facet(o, solid, b, view, cosine, film), v, h);
 }
 
 // For sampling, which must find every direction that either side or any cover scatters into.
@@ -135,8 +141,7 @@ FUNCTION Glass sampled_glass(Options o, Solid solid, Base b) {
     real3 at_0 = complement(f.transmitted_0);
     real3 at_1 = max3(complement(f.transmitted_1), grey(0.25));
     if (o.iridescence != 0) {
-        real contrast = 2.0 * square(root_f0_of(sqrt(b.film.ior2.y / b.film.ior2.x)));
-        at_0 = mix3(at_0, grey(clamp(contrast, 0.02, 0.5)), b.film.weight);
+        at_0 = mix3(at_0, grey(b.film.estimate), b.film.weight);
         at_1 = mix3(at_1, grey(0.9), b.film.weight);
     }
     glass.single.fresnel = lossless_fresnel(at_0, at_1);

@@ -15,7 +15,8 @@ FUNCTION real3 ambient_albedo(Options o, Parameters p, Bsdf b, View view) {
 }
 
 FUNCTION real3 fresnel_at(Options o, Bsdf b, real cosine) {
-    Reflectance r = reflectance_of(o, b.base, plain_fresnel(b.base, cosine), cosine, cosine);
+    Reflectance r = reflectance_of(o, b.base, plain_fresnel(b.base, cosine), cosine,
+                                   film_reflectance(o, b.base, cosine));
     return base_split(o, b.base, b.base.transmission_color, r).reflected;
 }
 
@@ -33,7 +34,7 @@ FUNCTION real3 facet_weight(Options o, Bsdf b, View view, int lobe, real cosine)
     if (lobe == GLOSSY_COAT) {
         return grey(view.under_fuzz * coating_fresnel(o, b.coat, view.coat, cosine));
     }
-    FacetSplit f = base_fresnel(o, b.base, view.base, cosine);
+    FacetSplit f = base_fresnel(o, b.base, view.base, cosine, film_reflectance(o, b.base, cosine));
     if (lobe == GLOSSY_SPECULAR) {
         return times(f.reflected, base_visibility(o, b, view, glossy_path(b, view)));
     } else {
