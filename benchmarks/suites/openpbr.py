@@ -1,5 +1,6 @@
-"""OpenPBR beside a Material with like layers, and with every input varying."""
+"""OpenPBR beside Adobe's implementation, and beside a Material with like layers."""
 
+import os
 from functools import partial
 from typing import Any
 
@@ -8,6 +9,7 @@ import numpy as np
 import pbrpy
 
 from ..cases import Call, Peer, SpeedCase
+from ..peers import openpbr_with_adobe
 from .sampling import NORMAL, Job, make_job
 
 COUNT = 1 << 16
@@ -51,19 +53,29 @@ def _varying(model: pbrpy.Model) -> pbrpy.Model:
     return model.replace(**changes)
 
 
-def _prepare(side: int, job: Job) -> Call:
+def _model(side: int, name: str) -> pbrpy.Model:
     model = (pbrpy.OpenPBR(), pbrpy.Material(roughness=0.3))[side]
-    if job.model == "every input varying":
-        return _timed(_varying(model), job)
-    return _timed(model.replace(**LIKE[job.model][side]), job)
+    return model.replace(**LIKE[name][side]) if name in LIKE else _varying(model)
 
+
+def _prepare(side: int, job: Job) -> Call:
+    return _timed(_model(side, job.model), job)
+
+
+def _adobe(job: Job) -> Call:
+    return openpbr_with_adobe.timed(_model(0, job.model), job.method, job.v, job.operand)
+
+
+PEERS = [Peer("Material", partial(_prepare, 1), None)]
+if "PBRPY_BENCH_ADOBE" in os.environ:
+    PEERS.append(Peer("adobe", _adobe, None))
 
 CASES = [
     SpeedCase(
         f"{method}, {name}",
         partial(make_job, name, method, COUNT),
         partial(_prepare, 0),
-        [Peer("Material", partial(_prepare, 1), None)],
+        PEERS,
         COUNT,
     )
     for method in ("eval", "sample")
