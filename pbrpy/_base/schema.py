@@ -247,6 +247,7 @@ _EACH_LAYER = {"clearcoat": "each", "sheen": "each"}
 _ANY_LAYER = dict.fromkeys(["clearcoat", "sheen", "transmission", "diffuse_transmission"], "any")
 _ANISOTROPIC = {"anisotropy": "1", "uses_tangent": "1"}
 _ANY_OPAQUE = dict.fromkeys(["clearcoat", "sheen", "diffuse"], "any")
+_SOLID = dict.fromkeys(["transmission", "two_sided", "volume"], "1")
 HOT_OPTIONS: dict[str, tuple[dict[str, str], ...]] = {
     "cook_torrance": ({}, dict.fromkeys(MODEL_OPTIONS["cook_torrance"], "any")),
     "dielectric": (dict.fromkeys(MODEL_OPTIONS["dielectric"], "any"),),
@@ -264,6 +265,7 @@ HOT_OPTIONS: dict[str, tuple[dict[str, str], ...]] = {
         _ANY_OPAQUE,
         _ANY_OPAQUE | _ANISOTROPIC,
         _ANY_OPAQUE | {"iridescence": "1"},
+        _SOLID | {"fresnel": "exact", "dispersion": "any"},
     ),
 }
 
