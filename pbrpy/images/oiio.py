@@ -86,7 +86,8 @@ def _header(file: Any) -> tuple[Header, int]:
     check_size(window.width, window.height)
     channels = min(spec.nchannels, 4)
     has_alpha = channels in (2, 4) and spec.alpha_channel == channels - 1
-    if format in ("exr", "dds") and channels > 1 and not has_alpha:
+    is_red_and_green = format == "dds" and spec.channelnames == ("R", "G")
+    if is_red_and_green or (format == "exr" and channels > 1 and not has_alpha):
         channels = 3  # A fourth belongs to another layer, and a missing third is 0.
     stored = str(spec.format)
     premultiplied = (

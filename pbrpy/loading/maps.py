@@ -56,6 +56,15 @@ def is_grey(image: Texture) -> bool:
     return texels.is_grey(sample(image))
 
 
+def points_up(image: Texture) -> bool:
+    """Whether a map that is called a bump map holds normals."""
+    if is_grey(image):
+        return False
+    pixels = sample(image)
+    mean = pixels[::4, ::4, :3].mean(axis=(0, 1), dtype=np.float64) / white_of(pixels)
+    return bool(np.allclose(mean, (0.5, 0.5, 0.9), atol=0.15))
+
+
 def to_rec709(image: Texture, space: ColorSpace) -> Texture:
     pixels = rgba(image, as_stored=False)
     color = pixels[..., :3]

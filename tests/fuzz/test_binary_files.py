@@ -4,6 +4,7 @@ import io
 import struct
 import zlib
 
+import alktx2
 import numpy as np
 import pytest
 import trimesh
@@ -24,6 +25,13 @@ def sound_images(format, folder, rng):
         pbrpy.save(folder / f"sound.{format}", np.float32(pixels[..., :3] / 99))
         yield (folder / f"sound.{format}").read_bytes()
         return
+    if format == "ktx2":
+        for codec in "etc1s", "uastc":
+            yield alktx2.encode_raw_rgba_to_ktx2(pixels.tobytes(), 16, 8, codec=codec, threads=1)
+        return
+    if format == "dds":
+        Image.fromarray(pixels).save(file := io.BytesIO(), format, pixel_format="DXT5")
+        yield file.getvalue()
     packings = {"tiff": "tiff_lzw", "tga": "tga_rle"}
     for mode, packing in ("RGB", None), ("L", packings.get(format)):
         file = io.BytesIO()
@@ -41,7 +49,9 @@ def with_checksums(png):
 
 
 @pytest.mark.filterwarnings("ignore:.*infinite or NaN values")
-@pytest.mark.parametrize("format", ["png", "jpeg", "tiff", "tga", "webp", "hdr", "exr"])
+@pytest.mark.parametrize(
+    "format", ["png", "jpeg", "tiff", "tga", "webp", "hdr", "exr", "bmp", "dds", "avif", "ktx2"]
+)
 def test_images(tmp_path, format, rng):
     sound, path = list(sound_images(format, tmp_path, rng)), tmp_path / f"mutant.{format}"
 

@@ -13,6 +13,7 @@ import pytest
 import pbrpy
 from tests.fuzz import mutate
 from tests.fuzz.harness import fuzz
+from tests.loading import usd_files
 from tests.loading.gltf.material_files import encoded, everything, glb, in_a_view
 from tests.loading.gltf.scene_files import with_everything
 from tests.loading.materialx_files import image, node, surface
@@ -211,6 +212,41 @@ def test_materialx(tmp_path):
         return text.encode(errors="surrogatepass")
 
     fuzz_file(tmp_path / "mutant.mtlx", contents, 80)
+
+
+MTL = """newmtl a
+Kd 0.5 0.25 1
+Ks 0.5
+Ns 20
+Ni 1.5
+d 0.5
+illum 2
+map_Kd -s 2 2 1 -o 0.5 0 -clamp on mutant.png
+map_Pr -imfchan g -mm 0.25 0.5 mutant.png
+bump -bm 2 mutant.png
+newmtl b
+illum 7
+Tf 1 0.5 1
+anisor 0.25
+"""
+
+
+def test_mtl(tmp_path):
+    fuzz_file(tmp_path / "mutant.mtl", lambda rng: mutate.of_file(rng, MTL), 100)
+
+
+def test_usd(tmp_path):
+    (tmp_path / "mutant.png").write_bytes(encoded())
+    bound = usd_files.mesh(body=f"{usd_files.moved(2)}rel material:binding = </Wood>")
+    text = f"#usda 1.0\n{bound}{usd_files.textured('mutant.png')}"
+
+    def case(rng):
+        start, end = rng.choice(list(re.finditer(r"(?<=[ (\[])\d+\b|(?<=[\"/:])\w+", text))).span()
+        odd = rng.choice([*mutate.NUMBERS, "0", "1", "T", "Wood", "clamp"])
+        (tmp_path / "mutant.usda").write_text(f"{text[:start]}{odd}{text[end:]}")
+        render(pbrpy.load_scene(tmp_path / "mutant.usda"))
+
+    fuzz(case, 60, REFUSALS, "mutant")
 
 
 MAPS = [

@@ -1,6 +1,7 @@
 """Files that could take time or memory out of all proportion to their size."""
 
 import json
+import pickle
 
 import numpy as np
 import pytest
@@ -8,6 +9,7 @@ import pytest
 import pbrpy
 from pbrpy.glsl import reading, shadertoy, source
 from tests.fuzz.harness import in_proportion
+from tests.loading import usd_files
 from tests.loading.gltf.material_files import colored, data_uri, document, encoded, glb, in_a_view
 from tests.loading.gltf.scene_files import File
 from tests.loading.materialx_files import node, surface, write
@@ -107,6 +109,38 @@ def test_many_reads_of_the_standard_librarys_defaults(tmp_path):
     first = node("constant", "n0", "color3", value="color3 0.25")
     materials = pbrpy.load_materials(write(tmp_path / "a.mtlx", first, *chain, *shaders))
     assert {material.base_color[0] for material in materials.values()} == {0.25}
+
+
+def test_each_material_to_bake_carries_only_its_own_graph(tmp_path):
+    parts = [node("noise2d", f"n{k}", "float") for k in range(200)]
+    parts += [
+        node("gltf_pbr", f"S{k}", "surfaceshader", metallic=f"float @n{k}") for k in range(200)
+    ]
+    items = list(pbrpy.loading.find(write(tmp_path / "a.mtlx", *parts)))
+    assert max(len(pickle.dumps(found)) for found in items) < 4000
+
+
+def test_an_obj_file_of_many_materials_and_vertices(tmp_path):
+    count = 1000
+    (tmp_path / "a.mtl").write_text("".join(f"newmtl m{k}\nKd 0.5\n" for k in range(count)))
+    faces = "".join(f"usemtl m{k}\nf {k + 1}/1 {k + 2}/1 {k + 3}/1\n" for k in range(count))
+    vertices = "v 0 0 1\nv 0 1 0\nv 1 0 0\n" * 100_000
+    (tmp_path / "a.obj").write_text(f"mtllib a.mtl\nvt 0 0\n{vertices}{faces}")
+    parts = pbrpy.load_scene(tmp_path / "a.obj").parts
+    assert [len(part.mesh.positions) for part in parts] == [3] * count
+
+
+def test_a_usd_stage_whose_instances_multiply(tmp_path):
+    text = usd_files.mesh("L0")
+    for level in range(4):
+        text += f"""def PointInstancer "L{level + 1}" {{
+            rel prototypes = </L{level}>
+            int[] protoIndices = {[0] * 1000}
+            point3f[] positions = {[(0, 0, 0)] * 1000}
+        }}\n"""
+    (tmp_path / "a.usda").write_text(f"#usda 1.0\n{text}")
+    with pytest.raises(ValueError, match="limit of 4,194,304 instances"):
+        pbrpy.load_scene(tmp_path / "a.usda")
 
 
 @pytest.mark.parametrize(

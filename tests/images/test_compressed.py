@@ -51,7 +51,10 @@ def test_a_file_is_read_whole_or_refused(tmp_path, name):
         read_image(data[: len(data) * 2 // 3])
 
 
-def test_two_compressed_channels_are_red_and_green():
+def test_two_channels_are_grey_and_alpha_unless_they_are_compressed():
+    file = io.BytesIO()
+    Image.fromarray(PIXELS[..., 2:].copy()).save(file, "DDS")
+    assert read_header(file.getvalue()).channels == 2
     expected = PIXELS[..., :3] * (1.0, 1, 0)
     data = bytearray(by_pillow("DDS", pixel_format="BC5"))
     data[128] = 83  # BC5_UNORM, where Pillow leaves the type open

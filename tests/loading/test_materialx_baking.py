@@ -157,6 +157,29 @@ def test_a_solid_normal_points_the_same_way_in_the_world(read, shape):
     np.testing.assert_allclose(normal, np.array([0.3, 0.2, 1]) / 1.13**0.5, atol=0.02)
 
 
+def test_a_hexagonal_tiling_of_a_flat_normal_map_is_flat(read, tmp_path):
+    pbrpy.save(tmp_path / "flat.png", np.full((4, 4, 3), (128, 128, 255), np.uint8))
+    material, _, unsupported = read(
+        node("hextilednormalmap", "n", "vector3", file="filename flat.png"),
+        surface(normal="vector3 @n"),
+    )
+    normals = pbrpy.render(material, shape="plane", size=9, output="normal", backend="cpu")
+    np.testing.assert_allclose(normals[4, 4, :3], (0, 0, 1), atol=0.02)
+    assert unsupported == ()
+
+
+def test_without_gl_the_rest_of_a_material_loads(read, monkeypatch):
+    def refuse(*arguments, **options):
+        raise pbrpy.GLError("there is no driver")
+
+    monkeypatch.setattr(pbrpy.gl, "draw", refuse)
+    material, _, unsupported = read(
+        node("noise2d", "n", "float"), surface(specular_roughness="float @n", metalness="float 1")
+    )
+    assert (material.specular_roughness, material.base_metalness) == pytest.approx((0.2, 1))
+    assert unsupported == ("specular_roughness: there is no driver",)
+
+
 def test_a_documents_own_source_code_is_not_run(read, tmp_path):
     (tmp_path / "own.glsl").write_text("void own(out float result) { result = 1.0; }")
     material, _, unsupported = read(

@@ -32,7 +32,7 @@ def model(tmp_path):
 
 @pytest.fixture
 def read(tmp_path):
-    pbrpy.save(tmp_path / "a map.png", np.full((2, 2, 3), (100, 150, 250), np.uint8))
+    pbrpy.save(tmp_path / "a map.png", np.full((2, 2, 3), (120, 130, 250), np.uint8))
     pbrpy.save(tmp_path / "grey.png", np.full((2, 2, 3), 100, np.uint8))
 
     def read(*lines, header=""):
@@ -111,7 +111,9 @@ def test_maps(read, tmp_path):
         image.replace(factor=0.5),
     )
     assert unsupported == ("decal",)
-    assert read("bump -bm 2 grey.png").material.height.factor == 0.04
+    pbrpy.save(tmp_path / "rust.png", np.full((2, 2, 3), (200, 90, 30), np.uint8))
+    for file in "grey.png", "rust.png":
+        assert read(f"bump -bm 2 {file}").material.height.factor == 0.04
 
 
 @pytest.mark.parametrize(

@@ -10,57 +10,9 @@ import pbrpy
 from pbrpy import Texture
 from pbrpy.loading import find
 from tests.loading.materialx_files import image, node, surface, write
+from tests.loading.usd_files import material, mesh, moved, textured
 
 pytestmark = pytest.mark.unsanitized
-
-
-def mesh(name="M", body="", metadata=""):
-    """Two triangles of a unit square."""
-    return f"""def Mesh "{name}" ({metadata}) {{
-        point3f[] points = [(0, 0, 0), (1, 0, 0), (1, 1, 0), (0, 1, 0)]
-        int[] faceVertexCounts = [3, 3]
-        int[] faceVertexIndices = [0, 1, 2, 0, 2, 3]
-        {body}
-    }}\n"""
-
-
-def material(name, inputs, shaders="", kind="UsdPreviewSurface", context=""):
-    return f"""def Material "{name}" {{
-        token outputs:{context}surface.connect = </{name}/S.outputs:surface>
-        def Shader "S" {{
-            uniform token info:id = "{kind}"
-            token outputs:surface
-            {inputs}
-        }}
-        {shaders}
-    }}\n"""
-
-
-def textured(file):
-    return material(
-        "Wood",
-        """color3f inputs:diffuseColor.connect = </Wood/T.outputs:rgb>
-        float inputs:roughness.connect = </Wood/T.outputs:g>""",
-        f"""def Shader "T" {{
-            uniform token info:id = "UsdUVTexture"
-            asset inputs:file = @{file}@
-            token inputs:sourceColorSpace = "raw"
-            token inputs:wrapS = "mirror"
-            float2 inputs:st.connect = </Wood/P.outputs:result>
-            float3 outputs:rgb
-            float outputs:g
-        }}
-        def Shader "P" {{
-            uniform token info:id = "UsdPrimvarReader_float2"
-            string inputs:varname = "map1"
-            float2 outputs:result
-        }}""",
-    )
-
-
-def moved(x):
-    return f"""double3 xformOp:translate = ({x}, 0, 0)
-        uniform token[] xformOpOrder = ["xformOp:translate"]\n"""
 
 
 @pytest.fixture
@@ -147,6 +99,22 @@ def test_implicit_surfaces(stage, prim, half_size, volume):
     (part,) = pbrpy.load_scene(stage(f"def {prim}\n}}")).parts
     np.testing.assert_allclose(part.mesh.positions.max(0), half_size, atol=1e-6)
     assert np.linalg.det(corners(part)).sum() / 6 == pytest.approx(volume, rel=0.01)
+
+
+def test_a_skeleton_poses_its_mesh(stage):
+    identity = "((1, 0, 0, 0), (0, 1, 0, 0), (0, 0, 1, 0), (0, 0, 0, 1))"
+    skin = """rel skel:skeleton = </R/S>
+        int[] primvars:skel:jointIndices = [0, 0, 0, 0] (interpolation = "vertex")
+        float[] primvars:skel:jointWeights = [1, 1, 1, 1] (interpolation = "vertex")"""
+    path = stage(f"""def SkelRoot "R" {{
+        def Skeleton "S" {{
+            uniform token[] joints = ["a"]
+            uniform matrix4d[] bindTransforms = [{identity}]
+            uniform matrix4d[] restTransforms = [{identity.replace("(0, 0, 0, 1)", "(0, 0, 7, 1)")}]
+        }}
+        {mesh(body=skin, metadata='prepend apiSchemas = ["SkelBindingAPI"]')}
+    }}""")
+    assert corners(pbrpy.load_scene(path).parts[0])[0].tolist() == [[0, 0, 7], [1, 0, 7], [1, 1, 7]]
 
 
 def test_a_camera(stage):

@@ -10,6 +10,7 @@ import numpy as np
 from pbrpy.loading.found import Found
 from pbrpy.loading.materialx.baking import Recipe
 from pbrpy.loading.materialx.building import build, files_of
+from pbrpy.loading.materialx.excerpts import Excerpts
 from pbrpy.loading.materialx.files import Files, Folder
 from pbrpy.loading.materialx.graph import MAX_DEPTH, Graph, Use
 from pbrpy.loading.materialx.inputs import Inputs
@@ -26,7 +27,7 @@ from pbrpy.loading.materialx.values import Pattern, Value
 from pbrpy.loading.parameters import AnyMaterial
 
 __all__ = ["LOCK", "MAX_DEPTH", "Folder", "definitions", "describe", "find", "find_in", "library"]
-__all__ += ["parse", "read_document", "write_document"]
+__all__ += ["Excerpts", "parse", "read_document", "write_document"]
 
 
 def find(path: Path, root: Path, resolution: int | None) -> Iterator[Found]:
@@ -40,14 +41,20 @@ def find_in(path: Path, store: Files, resolution: int | None) -> Iterator[Found]
         nodes = document.getMaterialNodes() or [
             node for node in document.getNodes() if node.getType() == "surfaceshader"
         ]
+    excerpts = Excerpts(document)
     for node in nodes:
         with LOCK:
-            found = describe(node, path, store, files, resolution)
+            found = describe(node, excerpts, path, store, files, resolution)
         yield found
 
 
 def describe(
-    node: Any, path: Path, store: Files, files: list[Path], resolution: int | None
+    node: Any,
+    excerpts: Excerpts,
+    path: Path,
+    store: Files,
+    files: list[Path],
+    resolution: int | None,
 ) -> Found:
     """Hold `LOCK` while calling it."""
     mx = library()
@@ -61,7 +68,7 @@ def describe(
         recipe = None
         sources = [x.source for x in arguments.values() if isinstance(x, Value)]
         if baked := {x.input for x in sources if isinstance(x, Pattern)}:
-            xml = write_document(shader.getDocument())
+            xml = write_document(excerpts.of(shader))
             recipe = Recipe(xml, shader.getNamePath(), graph.images_for(shader, baked), resolution)
         opener = store.opener(files_of(arguments, recipe))
     except (ValueError, OSError, LookupError, mx.Exception, mx.ExceptionFoundCycle) as error:

@@ -11,7 +11,7 @@ import numpy as np
 from pbrpy._base import isolation
 from pbrpy._base.arguments import FloatArray
 from pbrpy._base.colors import decode_srgb
-from pbrpy._base.errors import CompileError, DeviceLimitError
+from pbrpy._base.errors import GLError
 from pbrpy._base.pixels import Pixels
 from pbrpy.backends.gl.runtime.texture import FilteredTexture
 from pbrpy.loading import maps, udim
@@ -78,8 +78,8 @@ class Baker:
         if self._last[0] != key:
             try:
                 self._last = key, self._evaluate(graph, pattern.input)
-            except (CompileError, DeviceLimitError) as error:
-                raise UnsupportedError(" ".join(str(error).splitlines()[:2])) from None
+            except GLError as error:  # Without GL, the rest of the material still loads.
+                raise UnsupportedError(_summary(error)) from None
         tiles = {tile: finish(results) for tile, results in self._last[1].items()}
         first = next(iter(tiles.values()))
         if not program.is_solid and all((x == first[0, 0]).all() for x in tiles.values()):
@@ -129,6 +129,11 @@ class Baker:
             normals = np.broadcast_to(np.array([0, 0, 1], np.float32), positions.shape)
             results[tile] = graph.evaluate(Points(positions, normals, uvs), tile)
         return results
+
+
+def _summary(error: GLError) -> str:
+    first, *log = str(error).splitlines()
+    return " ".join([first, *[line for line in log if "error" in line][:1]])
 
 
 def _sampler(image: Texture, space: maps.ColorSpace | None, side: int) -> FilteredTexture:

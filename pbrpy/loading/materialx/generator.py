@@ -84,7 +84,6 @@ def _generate(shader: Any, name: str) -> tuple[str, dict[str, str]]:
     context = common.GenContext(generator)
     context.registerSourceCodeSearchPath(mx.getDefaultDataSearchPath())
     options = context.getOptions()
-    options.shaderInterfaceType = common.SHADER_INTERFACE_REDUCED
     options.targetColorSpaceOverride, options.targetDistanceUnit = "lin_rec709", "meter"
 
     # Files connect a float to a colour, so the type is the one upstream.

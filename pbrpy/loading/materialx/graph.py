@@ -102,7 +102,7 @@ class Graph:
         """Those that these inputs read. One that only a layer that is off reads may be missing."""
         graph, use = Graph(self._path, self._store), Use(shader)
         for name in sorted(inputs):
-            with suppress(UnsupportedError):
+            with suppress(UnsupportedError), np.errstate(all="ignore"):
                 graph.value(use, name)
         return graph.images
 

@@ -41,6 +41,7 @@ _EDITS = {
     "filtertype, pbr_rgba(defaultval))",
     r"< octaves;": "< min(octaves, 32);",  # Float32 resolves no more, and a GPU would hang.
     r"uniform vec3 u_viewPosition[^;]*;": "vec3 u_viewPosition;",
+    r"uniform (\w+ \w+ =)": r"\1",  # Drivers limit uniforms, and optimise constants.
     r"out vec4 (\w+);": r"vec4 \1;\n#define PBR_RESULT \1",
     r"void main\(\)": "void pbr_graph()",
 }

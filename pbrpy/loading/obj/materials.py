@@ -22,7 +22,8 @@ _PACKED = {
     "map_orm": ("occlusion", "roughness", "metallic"),
     "map_rma": ("roughness", "metallic", "occlusion"),
 }
-_RELIEF = "norm", "map_norm", "map_kn", "map_bump", "bump", "disp", "map_disp"
+_NORMALS = "norm", "map_norm", "map_kn"
+_RELIEF = *_NORMALS, "map_bump", "bump", "disp", "map_disp"
 # Ambient light and painted reflections, which the environment replaces.
 _IGNORED = {"ka", "map_ka", "refl", "map_refl", "sharpness", "km", "tf", "kt", "tr", "ni", "ns"}
 _CHANNELS = {"r": "r", "g": "g", "b": "b", "m": "a", "l": "luminance"}
@@ -137,8 +138,12 @@ class _Reader:
                 self._left.pop(keyword, None)
             elif image := self._image(keyword):
                 scale = _parse(f"{keyword} -bm", options.get("bm", "1"))[0]
-                if image.channel or maps.is_grey(image):
-                    height = {"channel": image.channel or "r", "factor": _BUMP_DEPTH * scale}
+                is_named = keyword in _NORMALS and not maps.is_grey(image)
+                if image.channel or not (is_named or maps.points_up(image)):
+                    height = {
+                        "channel": image.channel or "luminance",
+                        "factor": _BUMP_DEPTH * scale,
+                    }
                     self._parameters["height"] = image.replace(**height, bias=0)
                 else:
                     self._parameters["normal"] = image.replace(factor=scale, bias=0)

@@ -99,19 +99,11 @@ def _relief(
     """Bump maps and normal maps often go by each other's names."""
     if use.role == "normal" and maps.is_grey(image):
         notes.append(f"{map.file} is grey, so it is read as a height map, not a normal map")
-    elif use.role == "normal" or (map.word in ("bump", "b") and _points_up(image)):
+    elif use.role == "normal" or (map.word in ("bump", "b") and maps.points_up(image)):
         name, reason, _ = _settled(convention, image)
         notes.append(f"{map.file} is read as a {name.upper()} normal map: {reason}")
         return {"normal": image.replace(convention=name)}
     return {"height": image.replace(channel=use.channel or "r", factor=HEIGHT_DEPTH)}
-
-
-def _points_up(image: Texture) -> bool:
-    if maps.is_grey(image):
-        return False
-    pixels = maps.sample(image)
-    mean = pixels[::4, ::4, :3].mean(axis=(0, 1), dtype=np.float64) / white_of(pixels)
-    return bool(np.allclose(mean, (0.5, 0.5, 0.9), atol=0.15))
 
 
 def _settled(guess: Convention, image: Texture) -> Convention:

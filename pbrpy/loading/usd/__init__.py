@@ -10,9 +10,9 @@ from functools import partial
 from pathlib import Path
 
 from pbrpy._base import isolation
-from pbrpy._base.errors import GLError, prefixed
+from pbrpy._base.errors import prefixed
 from pbrpy.loading.found import Found
-from pbrpy.loading.materialx import LOCK, definitions, describe, parse
+from pbrpy.loading.materialx import LOCK, Excerpts, definitions, describe, parse
 from pbrpy.loading.usd.networks import Network
 from pbrpy.loading.usd.packages import Packages
 from pbrpy.loading.usd.stage import Contents, read_stage
@@ -47,7 +47,8 @@ def _describe(network: Network, path: Path, store: Packages, resolution: int | N
     with LOCK:
         document, _ = parse(network.xml, path)
         document.setDataLibrary(definitions())
-        found = describe(document.getNode(network.node), path, store, [], resolution)
+        node = document.getNode(network.node)
+        found = describe(node, Excerpts(document), path, store, [], resolution)
     unsupported = *network.unsupported, *found.unsupported
     return replace(found, name=network.name, unsupported=unsupported)
 
@@ -70,7 +71,7 @@ def read_scene(
                     built[text], _, lost = _describe(network, path, store, resolution).read()
                     unsupported += (f"{network.name}: {what}" for what in lost)
                 materials[key] = built[text]
-            except (ValueError, OSError, GLError) as error:
+            except (ValueError, OSError) as error:
                 unsupported.append(f"the material {network.name!r} ({error})")
     parts = []
     for piece in contents.pieces:

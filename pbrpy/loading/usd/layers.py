@@ -6,7 +6,7 @@ from typing import Any
 
 from pbrpy._base.extras import require
 from pbrpy._base.files import as_text, reading
-from pbrpy.loading.materialx import read_document
+from pbrpy.loading.materialx import Excerpts, read_document
 from pbrpy.loading.usd.packages import Packages
 
 MAX_LAYERS = 10_000
@@ -29,7 +29,7 @@ class Layers:
         self._layers: dict[Path, Any] = {}
         self._pending: list[Path] = []
         self._assets: dict[str, tuple[str, Path]] = {}
-        self.documents: dict[str, Any] = {}
+        self.documents: dict[str, Excerpts] = {}
         self.files = [path]
         self.unsupported: list[str] = []
         first = self._in_package(store.resolve(path.name, path.parent))
@@ -75,7 +75,7 @@ class Layers:
         """The prims that USD's MaterialX plug-in would make, which usd-core comes without."""
         sdf = pxr("Sdf")
         document, files = read_document(path, self._store)
-        self.documents[str(path)] = document
+        self.documents[str(path)] = Excerpts(document)
         self.files += map(self._store.on_disk, files)
         layer = sdf.Layer.CreateAnonymous()
         top = sdf.PrimSpec(layer, "MaterialX", sdf.SpecifierDef)

@@ -89,14 +89,15 @@ class _Translator:
         )
 
     def _from_file(self, material: Any, file: str, name: str) -> Any:
-        original = self._layers.documents[file]
-        self._document.copyContentFrom(original)
+        excerpts = self._layers.documents[file]
+        original = excerpts.document
+        self._document = excerpts.of(original.getNode(name))
         node = self._document.getNode(name)
         shader = node.getConnectedNode("surfaceshader")
-        for element in original.traverseTree():
-            if element.getAttribute("type") == "filename" and element.getAttribute("value"):
+        for port in self._document.traverseTree():
+            if port.getAttribute("type") == "filename" and port.getAttribute("value"):
+                element = original.getDescendant(port.getNamePath())
                 base = Path(element.getActiveSourceUri()).parent
-                port = self._document.getDescendant(element.getNamePath())
                 port.setFilePrefix("")
                 port.setValueString(self._file(element.getResolvedValueString(), base))
         if shader and (definition := original.getDescendant(shader.getNamePath()).getNodeDef()):

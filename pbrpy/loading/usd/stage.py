@@ -106,8 +106,16 @@ class _Reader:
         materials = (binding.ComputeBoundMaterial(purpose)[0] for purpose in ("full", "preview"))
         return next((self._network(material.GetPrim()) for material in materials if material), "")
 
+    def _pose(self) -> None:
+        start = self._stage.GetStartTimeCode()
+        try:
+            pxr("UsdSkel").BakeSkinning(self._stage.Traverse(), pxr("Gf").Interval(start, start))
+        except pxr("Tf").ErrorException:
+            self._unsupported.append("a skeleton's pose")
+
     def scene(self) -> Contents:
         geom, lux = pxr("UsdGeom"), pxr("UsdLux")
+        self._pose()
         alike: dict[object, tuple[Any, list[tuple[Any, str]], list[FloatArray]]] = {}
         cameras: list[Camera] = []
         for prim, places in self._visible():
