@@ -50,7 +50,8 @@ def baked_for(mesh: Mesh, model: Model, share: float = 1.0) -> tuple[Mesh, Model
 
     changes = {}
     for name, texture in solids.items():
-        key = texture._source.identity, id(mesh), side
+        # Not by its pixels: patterns that agree on the sphere may differ here.
+        key = texture._source.bake, id(mesh), side
         source = _baked.get(key, partial(bake, texture._source), mesh)
         placement = {"scale": 1, "offset": 0, "rotation": 0, "wrap": "clamp", "uv_set": 1}
         changes[name] = texture.replace(source=source, **placement)

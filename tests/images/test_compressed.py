@@ -12,6 +12,8 @@ from PIL import Image
 import pbrpy
 from pbrpy.images import read_header, read_image
 
+pytestmark = pytest.mark.unsanitized
+
 # Four flat quarters, which block compression keeps.
 COLORS = [[(255, 0, 0, 255), (0, 255, 0, 255)], [(0, 0, 255, 255), (132, 130, 132, 136)]]
 PIXELS = np.array(COLORS, np.uint8).repeat(8, 0).repeat(12, 1)

@@ -157,6 +157,20 @@ def test_a_solid_normal_points_the_same_way_in_the_world(read, shape):
     np.testing.assert_allclose(normal, np.array([0.3, 0.2, 1]) / 1.13**0.5, atol=0.02)
 
 
+def test_patterns_that_agree_on_the_sphere_differ_on_a_cube(read):
+    colors = []
+    for category in "position", "normal":
+        material = read(
+            node(category, "p", "vector3"),
+            node("magnitude", "m", "float", in_="vector3 @p"),
+            node("ifgreater", "far", "float", value1="float @m", value2="float 1.1", in1="float 1"),
+            surface(metalness="float @far"),
+        ).material
+        image = pbrpy.render(material, shape="cube", size=24, output="base_metalness")
+        colors.append(image[..., 0].max())
+    assert colors == pytest.approx([1, 0], abs=0.01)
+
+
 def test_a_hexagonal_tiling_of_a_flat_normal_map_is_flat(read, tmp_path):
     pbrpy.save(tmp_path / "flat.png", np.full((4, 4, 3), (128, 128, 255), np.uint8))
     material, _, unsupported = read(

@@ -101,6 +101,7 @@ def test_maps(read, tmp_path):
         "map_Kd -s 2 3 1 -o 0.25 0.5 -clamp on a map.png",
         r"map_Pr -imfchan g C:\Users\me\A MAP.PNG",
         "map_Bump -bm 0.5 /home/someone/a map.png",
+        "disp grey.png",
         "decal grey.png",
     )
     image = Texture(tmp_path / "a map.png")
@@ -110,7 +111,7 @@ def test_maps(read, tmp_path):
         image.replace(channel="g"),
         image.replace(factor=0.5),
     )
-    assert unsupported == ("decal",)
+    assert (material.displacement.source.name, *unsupported) == ("grey.png", "decal")
     pbrpy.save(tmp_path / "rust.png", np.full((2, 2, 3), (200, 90, 30), np.uint8))
     for file in "grey.png", "rust.png":
         assert read(f"bump -bm 2 {file}").material.height.factor == 0.04

@@ -8,6 +8,8 @@ import pbrpy
 from pbrpy.loading import udim
 from tests.loading.materialx_files import image, node, surface, write
 
+pytestmark = pytest.mark.unsanitized
+
 # The level of each tile, and the UVs of its centre with v upward.
 TILES = {1002: (51, (1.5, 0.5)), 1003: (102, (2.5, 0.5)), 1012: (204, (1.5, 1.5))}
 FILE = "wall_roughness.<UDIM>.png"

@@ -134,7 +134,11 @@ class _Reader:
                 self._set_map(name, image)
         for keyword in _RELIEF:
             options = split_map(self._left.get(keyword, ""))[0]
-            if {"normal", "height"} & self._parameters.keys():
+            if keyword.endswith("disp") and "normal" in self._parameters:
+                if image := self._image(keyword):
+                    depth = {"channel": image.channel or "luminance", "factor": 2 * _BUMP_DEPTH}
+                    self._parameters["displacement"] = image.replace(**depth, bias=0)
+            elif {"normal", "height"} & self._parameters.keys():
                 self._left.pop(keyword, None)
             elif image := self._image(keyword):
                 scale = _parse(f"{keyword} -bm", options.get("bm", "1"))[0]

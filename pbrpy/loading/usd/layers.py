@@ -25,6 +25,7 @@ class Layers:
     """Each layer is an anonymous copy, whose references name other such copies."""
 
     def __init__(self, path: Path, store: Packages) -> None:
+        pxr("Usd")  # Older releases read no layer without it.
         self._store = store
         self._layers: dict[Path, Any] = {}
         self._pending: list[Path] = []
