@@ -16,6 +16,7 @@ ROLES = {
     "metallic": "metallic|(base)?metalness",
     "base_color": "basecolou?r|albedo",
     "anisotropy": "(specularroughness)?aniso(tropy|tropic)?(strength)?",
+    "rotation": "aniso(tropy|tropic)?(rotation|angle)",
     "coat": "(clear)?coat(weight)?",
     "coat_roughness": "(clear)?coat(perceptual)?rough(ness)?",
     "sheen": "sheen(colou?r)?|fuzzweight",

@@ -30,8 +30,9 @@ _ANGLES: dict[Angles, float] = {
 }
 _OF_H, _OF_F, _OF_V = (("n·h",), ("h",)), (("v·h",),), (("n·v",),)
 _OF_G = ("n·v", "n·l"), ("axes",)
-_WIDTH, _COLOR = ("roughness", "anisotropy"), ("base_color", "metallic", "film")
+_WIDTH, _COLOR = ("roughness", "anisotropy", "rotation"), ("base_color", "metallic", "film")
 _BOUNCES = "multiple scattering"
+_READ_WITH = {"metallic": "base_color", "rotation": "anisotropy"}  # by f0, and by the widths
 _FOREIGN_PARAMETER = 2
 _MOST_FOREIGN = 3
 
@@ -62,6 +63,8 @@ def _attenuations(layer: str, angles: tuple[Angles, ...]) -> list[Term]:
         "diffuse_gain": "the diffuse lobe beneath it",
         "specular_gain": "the specular lobe beneath it",
     }
+    other = {"coat": "sheen", "sheen": "coat"}[layer]
+    parts[f"{other}_gain"] = f"the {other}"
     return [Term(part, place, symbol, angles, roles) for part, symbol in parts.items()]
 
 
@@ -165,8 +168,7 @@ def _blame(term: Term, is_ratio: bool, probes: Probes, arrays: FloatArray) -> Bl
     # Channels differ because a colour does.
     if changes(anchors[..., :2], anchors[..., 1:]) and not {"base_color", "sheen"} & {*roles}:
         roles.append("sheen" if "sheen" in term.roles else "base_color")
-    # Whatever reads f0 reads both of these.
-    others = {"base_color" if role == "metallic" else role for role in {*roles} - {*term.roles}}
+    others = {_READ_WITH.get(role, role) for role in {*roles} - {*term.roles}}
     foreign = term.handicap + _FOREIGN_PARAMETER * len(others)
     if foreign > _MOST_FOREIGN:
         return None

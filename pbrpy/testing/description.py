@@ -27,6 +27,7 @@ _ROLES = {
     "coat_roughness": "the coat's roughness",
     "sheen": "the sheen's colour",
     "sheen_roughness": "the sheen's roughness",
+    "rotation": "the tangent's rotation",
     "film": "the film's weight",
 }
 

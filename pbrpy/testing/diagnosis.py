@@ -15,7 +15,7 @@ from pbrpy.testing.comparison import LOST_PRECISION_ADVICE, Comparison
 from pbrpy.testing.faults import Fault, Place
 from pbrpy.testing.finite import check_opposite
 from pbrpy.testing.inputs import local, unit
-from pbrpy.testing.location import holds, locate
+from pbrpy.testing.location import locate
 from pbrpy.testing.parts import role_of
 from pbrpy.testing.probes import Bench
 from pbrpy.testing.results import paragraphs
@@ -120,9 +120,7 @@ def _examined(bench: Bench) -> tuple[list[Fault], Sequence[Change]]:
     places = [fault.place for fault in faults]
     if places[:1] == [_FRAME]:  # Whatever else is wrong follows from it.
         return faults, ()
-    changes = search(bench, places)
-    if changes and faults and not holds(bench, changes):
-        return faults, ()
+    changes = search(bench, faults)
     # Only the probes, which vary the colours too, can tell whether a factor is constant.
     if len(changes) == 1 and changes[0].topic.startswith("scale") and faults and faults[0].term:
         return faults, changes if changes[0].place in places else ()

@@ -5,7 +5,7 @@ import numpy as np
 from pbrpy._base.arguments import FloatArray
 from pbrpy.testing.faults import Fault
 from pbrpy.testing.inputs import Directions, generator, in_frames
-from pbrpy.testing.probes import ANCHORS, Bench, Setting
+from pbrpy.testing.probes import ANCHORS, MOVES, Bench, Probes, Setting
 from pbrpy.testing.trial import evaluate
 
 _SIGNS = {
@@ -45,3 +45,10 @@ def depends_on_orientation(bench: Bench, setting: Setting) -> bool:
     before, after = (evaluate(model, each, backend) for each in (upright, turned))
     apart = np.abs(after - before) > bench.found.atol + 0.02 * np.abs(before)
     return bool(apart.any(-1).mean() > 0.2)
+
+
+def depends_on_azimuth(probes: Probes) -> bool:
+    """Whether the model changes as v and l turn about n, which is the first of `MOVES`."""
+    before, after = np.split(probes.actual, len(MOVES), 1)[:2]
+    apart = np.abs(after - before) > 2 * sum(np.split(probes.noise, len(MOVES), 1)[:2])
+    return bool(apart.any(-1).mean() > 0.1)

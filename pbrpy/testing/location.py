@@ -1,6 +1,6 @@
 """Locates a fault by switching parts off: first the base alone, then one layer at a time."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator
 from dataclasses import replace
 from typing import Any
 
@@ -8,22 +8,21 @@ import numpy as np
 
 from pbrpy._base.arguments import FloatArray
 from pbrpy.models.stacks import name_of
-from pbrpy.testing.changes import Change
 from pbrpy.testing.dependence import ANY_ANGLE, RATIOS, TERMS, Term, blames
 from pbrpy.testing.description import described, unplaced
 from pbrpy.testing.faults import Fault, Place
-from pbrpy.testing.frames import depends_on_orientation, wrong_directions
+from pbrpy.testing.frames import depends_on_azimuth, depends_on_orientation, wrong_directions
 from pbrpy.testing.inputs import dot
 from pbrpy.testing.parts import role_of
-from pbrpy.testing.probes import Bench, Probes, Setting
+from pbrpy.testing.probes import Bench, Probes, Setting, other
 from pbrpy.testing.recognition import recognised
 from pbrpy.testing.widths import wrong_width
 
-_FEATURES = "anisotropy", "film", "transmission", "coat", "sheen"
+_FEATURES = "anisotropy", "rotation", "film", "transmission", "coat", "sheen"
 _BASE = "", "specular", "diffuse", "base"
 _BLACK, _WHITE, _COLOR = (0.0,) * 3, (1.0,) * 3, (0.85, 0.5, 0.2)
 _ROUGH = 0.75
-_ANYWHERE = Place()
+_ANYWHERE, _TANGENT = Place(), Place("anisotropy", "tangent")
 
 
 def _differs(probes: Probes) -> bool:
@@ -89,23 +88,19 @@ def _without(role: str) -> str:
     return f"That is what {Place(role)} adds to any difference without it."
 
 
-def _other(value: Any) -> Any:
-    if np.shape(value):
-        return (0.3, 0.6, 0.9) if value[0] >= value[2] else (0.9, 0.6, 0.3)
-    return _ROUGH if value < 0.6 else 0.45
-
-
 class _Search:
     def __init__(self, bench: Bench) -> None:
         self.bench, given = bench, bench.given
         self.on = [role for role in _FEATURES if role_of(bench.reference, role).any()]
+        if "rotation" not in given or "anisotropy" not in self.on:
+            self.on = [role for role in self.on if role != "rotation"]
         self.off = {r: _BLACK if np.shape(given[r]) else 0.0 for r in self.on if r in given}
         color = given.get("base_color", _COLOR)
         self.color = color if np.ptp(color) > 0.1 and min(color) > 0 else _COLOR
 
     def both(self, role: str) -> list[Any]:
         given = self.bench.given.get(role, 0.0)
-        return [given, _other(given)]
+        return [given, other(given)]
 
     def settings(self, **choices: list[Any]) -> list[Setting]:
         """At two roughnesses, and with every feature off unless it is chosen."""
@@ -119,15 +114,15 @@ class _Search:
 
     def gain(self, probes: Probes, **changes: Any) -> FloatArray:
         """The model's specular lobe over the reference's, as other settings show it."""
-        other = self.bench.probe([each | changes for each in probes.settings])
-        parts = other.parts
-        excess: FloatArray = (other.actual - parts["total"]) / parts["specular"]
+        then = self.bench.probe([each | changes for each in probes.settings])
+        parts = then.parts
+        excess: FloatArray = (then.actual - parts["total"]) / parts["specular"]
         return 1 + np.nan_to_num(excess)
 
     def orientation(self) -> Iterator[Fault]:
         summary = "f changes when n, v, l and the tangent are all rotated together"
         evidence = "Look for a transposed TBN matrix, a vector in another space, or a fixed axis."
-        for role in ("", *self.off):
+        for role in ("", *(role for role in self.off if role != "rotation")):
             on = {role: [self.bench.given[role]]} if role else {}
             (setting,) = self.settings(roughness=[_ROUGH], metallic=[1.0], **on)
             if depends_on_orientation(self.bench, setting):
@@ -140,6 +135,8 @@ class _Search:
         probes = self.bench.probe(self.settings(base_color=colors, metallic=halves))
         if not _differs(probes):
             return []
+        if "anisotropy" in self.off and depends_on_azimuth(probes):
+            return self.stretched()
         if faults := _placed(probes, (*_BASE, *self.on)):
             return faults
         if len(self.off) < len(self.on):
@@ -210,12 +207,35 @@ class _Search:
         faults = _found(probes, lobes, Place(role), _without(role))
         return [replace(fault, lobe=role) for fault in faults]
 
+    def metals(self, **on: list[Any]) -> Probes:
+        on = {"anisotropy": self.both("anisotropy"), "base_color": [self.color, _WHITE]} | on
+        return self.bench.probe(self.settings(metallic=[1.0], **on))
+
+    def stretched(self) -> list[Fault]:
+        """For a highlight that is stretched even at an anisotropy of 0."""
+        evidence = "It is stretched even without anisotropy, as by a frame that is not orthonormal."
+        probes = self.metals()
+        faults = _placed(probes, ("specular", "anisotropy"))
+        faults = [replace(f, lobe="anisotropy") for f in faults if f.term != "D or G"]
+        return faults or [unplaced(probes, _TANGENT, evidence)]
+
+    def rotation(self) -> list[Fault]:
+        probes = self.metals(rotation=self.both("rotation"))
+        probes = probes.given(specular_gain=self.gain(probes, anisotropy=0.0, rotation=0.0))
+        if not _differs(probes):
+            return []
+        fault = wrong_width(probes, "specular")
+        if fault and fault.term == "tangent":
+            return [replace(fault, lobe="anisotropy")]
+        evidence = "It is right at a rotation of 0, so look at what reads the rotated axes."
+        return _placed(probes, ("anisotropy",), _TANGENT) or [unplaced(probes, _TANGENT, evidence)]
+
     def over_own_base(self, role: str, **on: list[Any]) -> Probes:
         """At these settings, and with one more parameter changed at a time."""
         on = {role: self.both(role)[:1], "roughness": self.both("roughness")[:1]} | on
         settings = self.settings(**on)
-        for other in ("metallic", "roughness", role, f"{role}_roughness"):
-            more = self.settings(**on | {other: self.both(other)[1:]})
+        for varied in ("metallic", "roughness", role, f"{role}_roughness"):
+            more = self.settings(**on | {varied: self.both(varied)[1:]})
             settings += [each for each in more if each not in settings]
         probes = self.bench.probe(settings)
         if {"coat", "sheen"} & {*self.on} - {*self.off} or "base" not in probes.parts:
@@ -250,9 +270,8 @@ class _Search:
         if len(self.off) < 2 or not _differs(probes):
             return []
         evidence = "Each layer is right alone, so look at their order and at what they share."
-        faults = [
-            replace(f, evidence=f"{evidence} {f.evidence}") for f in _placed(probes, self.off)
-        ]
+        faults = _placed(probes, self.off, Place("", "attenuation")) or _placed(probes, self.off)
+        faults = [replace(each, evidence=f"{evidence} {each.evidence}") for each in faults]
         return faults or [unplaced(probes, Place("layers"), evidence)]
 
     def faults(self) -> list[Fault]:
@@ -265,24 +284,12 @@ class _Search:
         for role in self.off:
             if role in ("coat", "sheen"):
                 faults += self.layer(role)
+            elif role == "rotation":
+                is_stretched_right = has_shape and all(f.lobe != "anisotropy" for f in faults)
+                faults += self.rotation() if is_stretched_right else []
             elif has_shape if role == "anisotropy" else not faults:
                 faults += [each for each in self.feature(role) if each.term or not faults]
         return faults or self.layering()
-
-
-def holds(bench: Bench, changes: Sequence[Change]) -> bool:
-    """Whether changes that fit the layers as given still do at other values of their parameters.
-
-    A comparison varies only the base, and at one setting a wrong formula may pass for a constant.
-    """
-    given, settings = bench.given, [bench.given]
-    for layer in ("anisotropy", "coat", "sheen"):
-        roles = {layer, f"{layer}_roughness"} & {*given} if np.any(given.get(layer)) else ()
-        settings += [given | {role: _other(given[role])} for role in roles]
-    if len(settings) == 1:
-        return True
-    wrong = bench.probe(settings, changes).wrong.any(-1).mean(-1)
-    return bool(wrong.max() <= wrong[0] + 0.02)
 
 
 def locate(bench: Bench) -> list[Fault]:

@@ -156,6 +156,7 @@ def _frames() -> Iterator[Change]:
             -rotation
         ),
         "the tangent's rotation is taken as degrees": lambda rotation: np.radians(rotation),
+        "the tangent's rotation is taken as turns": lambda rotation: 2 * np.pi * rotation,
         "the tangent and the bitangent are swapped": lambda rotation: np.pi / 2 - rotation,
     }
     for cause, rotation in rotations.items():
@@ -222,6 +223,12 @@ def _layers() -> Iterator[Change]:
         yield _edit(Place(lobe, "attenuation"), cause, **{f"under_{lobe}": lambda: np.ones(1)})
         cause = f"the {lobe} takes the base's roughness"
         yield _edit(Place(lobe, "alpha"), cause, **{f"{lobe}_alpha": lambda alpha: alpha})
+    dimmed: dict[str, Rule] = {
+        "coat": lambda coat, under_coat: coat * under_coat,
+        "sheen": lambda sheen, under_sheen: sheen * under_sheen,
+    }
+    for lobe, edit in dimmed.items():
+        yield _edit(Place(lobe, "attenuation"), f"the {lobe} dims its own lobe too", **{lobe: edit})
     yield _edit(
         Place("anisotropy", "alpha"),
         "the anisotropy is not squared in mix(α, 1, anisotropy²)",

@@ -163,27 +163,27 @@ _COAT: dict[str, Rule] = {
     "coat_schlick_weight": lambda coat_schlick, coat_cosine: coat_schlick(coat_cosine),
     "coat_f": lambda coat_schlick_weight: 0.04 + 0.96 * coat_schlick_weight,
     "coat_lobe_f": lambda coat_f: coat_f,
+    "under_coat": lambda coat_weight, coat_f: 1 - coat_weight * coat_f,
     "coat_gain": lambda: _ONE,
     "coat": lambda lit, coat_weight, coat_d, coat_v, coat_lobe_f, coat_gain: (
         lit * coat_weight * coat_d * coat_v * coat_gain * coat_lobe_f
     ),
-    "under_coat": lambda coat_weight, coat_f: 1 - coat_weight * coat_f,
 }
 _SHEEN: dict[str, Rule] = {
     "sheen_alpha": lambda sheen_roughness: sheen_roughness**2,
     "sheen_sine2": lambda n_dot_h: 1 - n_dot_h**2,
     "sheen_d": lambda sheen_sine2, sheen_alpha: d_charlie(sheen_sine2, sheen_alpha),
     "sheen_v": lambda n_dot_v, n_dot_l, sheen_alpha: v_charlie(n_dot_v, n_dot_l, sheen_alpha),
+    "under_sheen": lambda under_sheen_at, view, light: under_sheen_at(view, light),
     "sheen_gain": lambda: _ONE,
     "sheen": lambda lit, sheen_color, sheen_d, sheen_v, sheen_gain: (
         lit * sheen_d * sheen_v * sheen_gain * sheen_color
     ),
-    "under_sheen": lambda under_sheen_at, view, light: under_sheen_at(view, light),
 }
 _FUZZ: dict[str, Rule] = {
     "sheen_gain": lambda: _ONE,
-    "sheen": lambda fuzz, sheen_gain: fuzz * sheen_gain,
     "under_sheen": _SHEEN["under_sheen"],
+    "sheen": lambda fuzz, sheen_gain: fuzz * sheen_gain,
 }
 
 
@@ -326,9 +326,9 @@ def take_apart(model: Model, directions: Directions, total: FloatArray) -> Graph
     fresnels_at = _fresnels(bare)
     metal, dielectric = normals = fresnels_at(_ONE)
     ends = zip(fresnels_at(np.array([0.2])), normals, strict=True)
-    inputs |= {role: role_of(model, role) for role in ("base_color", "metallic", "anisotropy")}
+    roles = "base_color", "metallic", "anisotropy", "rotation"
+    inputs |= {role: role_of(model, role) for role in roles}
     inputs |= {
-        "rotation": values_of(model).get("anisotropy_rotation", _ZERO).astype(np.float64),
         "stretch": _stretch_openpbr if "fuzz_weight" in given else _stretch_gltf,
         "fresnels_at": fresnels_at,
         "f0": dielectric + (metal - dielectric) * inputs["metallic"],

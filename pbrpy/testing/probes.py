@@ -45,6 +45,7 @@ _HINTS = {
     "sheen_roughness": "(sheen|fuzz).*(rough|alpha)",
     "coat": "coat|cc",
     "sheen": "sheen|fuzz",
+    "rotation": "rotat|angle",
     "anisotropy": "aniso",
     "film": "irid|film",
     "transmission": "transmi",
@@ -52,6 +53,13 @@ _HINTS = {
     "roughness": "rough",
     "base_color": "colou?r|albedo",
 }
+
+
+def other(value: Any) -> Any:
+    """A second value for a role, well away from this one."""
+    if np.shape(value):
+        return (0.3, 0.6, 0.9) if value[0] >= value[2] else (0.9, 0.6, 0.3)
+    return 0.75 if value < 0.6 else 0.45
 
 
 def _vectors(model: Model) -> dict[str, FloatArray]:
@@ -67,10 +75,10 @@ def shared_roles(model: Model, reference: Model) -> dict[str, str]:
         value = theirs[name]
         equal = [
             key
-            for key, other in mine.items()
+            for key, own in mine.items()
             if key not in shared.values()
-            and other.shape in (value.shape, (4,) * (value.size == 3))
-            and np.allclose(other[:3], value, rtol=0, atol=1e-6)
+            and own.shape in (value.shape, (4,) * (value.size == 3))
+            and np.allclose(own[:3], value, rtol=0, atol=1e-6)
         ]
         named = [key for key in equal if key == name_of(model, role)]
         named = named or [key for key in equal if re.search(hint, key.lower())]

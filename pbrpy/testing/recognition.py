@@ -32,6 +32,6 @@ def recognised(probes: Probes, lobes: Collection[str]) -> list[Change]:
             break
         chosen, best = grown[int(np.argmin(scores))], min(scores)
         total = probes.parts.edited(change.edits for change in chosen)["total"]
-        if best < 0.01 and probes.differs(total).any(-1).sum() <= 2:
+        if best < 0.01 and probes.differs(total).sum() <= 6 + 0.005 * probes.wrong.sum():
             return chosen
     return []

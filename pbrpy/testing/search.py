@@ -4,8 +4,8 @@ Every change is scored on a few hundred samples, and the best sets grow by one m
 answer only once it meets the check's own tolerance, measured anew for it.
 """
 
-from collections.abc import Collection, Iterable, Iterator, Sequence
-from itertools import islice
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from itertools import chain, islice
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,10 +16,10 @@ from pbrpy.testing.approximations import APPROXIMATIONS
 from pbrpy.testing.changes import Change, Unknown, changed, changed_parts
 from pbrpy.testing.comparison import Comparison
 from pbrpy.testing.compensation import COMPENSATION
-from pbrpy.testing.faults import Place
+from pbrpy.testing.faults import Fault, Place
 from pbrpy.testing.graph import Graph
 from pbrpy.testing.mistakes import EDITS, known_changes, unknowns
-from pbrpy.testing.probes import Bench
+from pbrpy.testing.probes import Bench, other
 from pbrpy.testing.tolerance import measure
 
 Hypothesis = tuple[Change, ...]
@@ -28,6 +28,7 @@ _MOST_CHANGES = 12
 _SCORED, _CONFIRMED = 320, 4096  # samples
 _FINALISTS = 3
 _PARENTS = 3
+_SECOND_ROLES = {"anisotropy": "rotation", "coat": "coat_roughness", "sheen": "sheen_roughness"}
 
 
 def _evenly(rows: NDArray[np.intp], count: int) -> NDArray[np.intp]:
@@ -65,11 +66,12 @@ class _Samples:
             return np.asarray(self.parts(hypothesis)["total"])
         return changed(hypothesis, self.reference)(self.directions)
 
-    def has_effect(self, change: Change) -> bool:
-        parts = self.parts(())
+    def has_effect(self, change: Change, start: Hypothesis) -> bool:
+        parts = self.parts(start)
         try:
             return parts.takes(change.edits) and not np.all(
-                np.abs(self.predict((change,)) - parts["total"]) <= 1e-5 * np.abs(parts["total"])
+                np.abs(self.predict((*start, change)) - parts["total"])
+                <= 1e-5 * np.abs(parts["total"])
             )
         except ValueError:
             return False
@@ -119,7 +121,7 @@ def _grown(
 ) -> Iterator[list[tuple[float, Hypothesis]]]:
     """The best sets of each size in turn, for as long as one more change helps."""
     order = {change: place for place, change in enumerate(changes)}
-    changes = [change for change in changes if few.has_effect(change)]
+    changes = [change for change in changes if few.has_effect(change, start)]
     ends = [(each, (each.change(0.0), each.change(1.0))) for each in solvable]
 
     def children(parent: Hypothesis) -> Iterable[Hypothesis]:
@@ -153,11 +155,13 @@ def _grown(
         yield scored
 
 
-def _pruned(few: _Samples, hypothesis: Hypothesis) -> Hypothesis:
+def _pruned(
+    few: _Samples, hypothesis: Hypothesis, holds: Callable[[Hypothesis], bool] = lambda _: True
+) -> Hypothesis:
     """Without any change that a later one made needless."""
     for change in hypothesis:
         fewer = tuple(each for each in hypothesis if each is not change)
-        if few.score(fewer) <= few.score(hypothesis) + 1e-6:
+        if few.score(fewer) <= few.score(hypothesis) + 1e-6 and holds(fewer):
             hypothesis = fewer
     return hypothesis
 
@@ -166,16 +170,41 @@ def _has_samples(found: Comparison) -> bool:
     return bool(np.isfinite(found.actual + found.expected.values)[found.wrong].all(-1).any())
 
 
-def search(bench: Bench, places: Collection[Place]) -> Hypothesis:
-    """Nothing, if nothing fits. Changes in these places are the first to be tried with others."""
-    found = bench.found
+def _holds(bench: Bench, changes: Hypothesis) -> bool:
+    """Whether changes that fit the layers as given still do at other values of their parameters.
+
+    A comparison varies only the base, and at one setting two formulas may give the same value.
+    """
+    given, settings = bench.given, [bench.given]
+    for layer, second in _SECOND_ROLES.items():
+        if np.any(given.get(layer)):
+            settings += [given | {r: other(given[r])} for r in (layer, second) if r in given]
+    if len(settings) == 1:
+        return True
+    wrong = bench.probe(settings, changes).wrong.any(-1).mean(-1)
+    return bool(wrong.max() <= wrong[0] + 0.02)
+
+
+def search(bench: Bench, faults: Sequence[Fault]) -> Hypothesis:
+    """Nothing, if nothing fits. What was found in the faults' places is tried first with others."""
+    found, places = bench.found, [fault.place for fault in faults]
     few, many = _Samples(found, _SCORED), _Samples(found, _CONFIRMED)
     changes = known_changes(found.model, found.reference, [*EDITS, *bench.compensations])
-    for scored in _grown(few, changes, unknowns(found.reference), found.accepted, places):
-        for score, hypothesis in scored[:_FINALISTS]:
-            if score < 1.5 and many.confirm(hypothesis):
-                fewer = _pruned(many, hypothesis) if len(hypothesis) > 1 else hypothesis
-                return tuple(change for change in fewer if change not in found.accepted)
+    causes = {fault.cause for fault in faults}
+    recognised = {each.cause: each for each in changes if each.cause in causes}.values()
+
+    def new(hypothesis: Hypothesis) -> Hypothesis:
+        return tuple(change for change in hypothesis if change not in found.accepted)
+
+    def holds(hypothesis: Hypothesis) -> bool:
+        return bool(new(hypothesis)) and _holds(bench, new(hypothesis))
+
+    for start in dict.fromkeys([found.accepted, (*found.accepted, *recognised)]):
+        grown = _grown(few, changes, unknowns(found.reference), start, places)
+        for scored in chain([[(few.score(start), start)]], grown):
+            for score, hypothesis in scored[:_FINALISTS]:
+                if score < 1.5 and many.confirm(hypothesis) and holds(hypothesis):
+                    return new(_pruned(many, hypothesis, holds))
     return ()
 
 

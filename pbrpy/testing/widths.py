@@ -10,7 +10,7 @@ from pbrpy.testing.faults import Curve, Fault
 from pbrpy.testing.probes import ANCHORS, Probes, Setting
 
 _PARTS = {"specular": "alphas", "coat": "coat_alpha", "sheen": "sheen_alpha"}
-_WIDTH_ROLES = "roughness", "anisotropy", "coat_roughness", "sheen_roughness"
+_WIDTH_ROLES = "roughness", "anisotropy", "rotation", "coat_roughness", "sheen_roughness"
 _STEPS = 10
 
 
@@ -60,7 +60,7 @@ def _described(probes: Probes, lobe: str, x: FloatArray) -> Fault:
     worst = int(np.argmax(probes.wrong.sum((1, 2)) > 0))
     if x.shape[-1] == 3 and found[worst, 0] > 1.01 * found[worst, 1]:
         angle = x[worst, 2] + np.pi / 2 * (x[worst, 0] < x[worst, 1])
-        given = probes.parts["rotation"].item()
+        given = np.broadcast_to(probes.parts["rotation"], (len(x), 1, 1))[worst].item()
         angle, given, turn = (90 - np.degrees([angle, given, angle - given])) % 180 * -1 + 90
         if abs(turn) > 0.1:
             summary = f"the highlight stretches at {angle:.3g}° from the tangent, not {given:.3g}°"

@@ -84,8 +84,17 @@ BUGS = {
     ("sheen", "color"): ["sheen = sheenColor**2 * Ds * Vs"],
     ("sheen", "weight"): ["sheen = sheenColor * Ds * Vs * w", "sheen = c * sheenColor * Ds * Vs"],
     ("sheen", "attenuation"): ["Ts = 1 - sheenColor", "Ts = under_sheen(nv) * under_sheen(nl)"],
-    ("anisotropy", "alpha"): ["at = mix(roughness, 1, aniso**2) ** 2", "ab = a * (1 - aniso)"],
-    ("anisotropy", "tangent"): ["T = t * cos(2 * angle) + cross(n, t) * sin(2 * angle)"],
+    ("anisotropy", "alpha"): [
+        "at = mix(roughness, 1, aniso**2) ** 2",
+        "ab = a * (1 - aniso)",
+        "at = mix(roughness, 1, aniso**2)",
+    ],
+    ("anisotropy", "tangent"): [
+        "T = t * cos(2 * angle) + cross(n, t) * sin(2 * angle)",
+        "T = t * cos(angle) + cross(n, t) * sin(angle) * 2",
+        "B = cross(n, t)",
+        "B = 0.7 * cross(n, T)",
+    ],
     ("anisotropy", "D"): ["D = ggx(at, ab) * ab / at", "D = ggx(at, at)"],
     ("anisotropy", "G"): [
         "V = smith(sqrt(at * ab), sqrt(at * ab))",
@@ -128,6 +137,27 @@ def test_the_curve_is_the_models_own_term():
 def test_faults_in_two_lobes_are_told_apart():
     diagnosis = diagnose(*models(["coat"], w="schlick(vh, 3.5)", Vc="0.25 / vh"))
     assert [fault.place for fault in diagnosis.faults] == [("specular", "F"), ("coat", "G")]
+
+
+@pytest.mark.parametrize(
+    ("formulas", "place"),
+    [
+        ({"f": "base * Ts * (1 - Fc) + sheen + Fc * Dc * Vc"}, ("coat", "attenuation")),
+        ({"f": "under * (1 - Fc) + Fc * Dc * Vc * Ts"}, ("sheen", "attenuation")),
+        ({"under": "(base + sheen) * Ts"}, ("sheen", "attenuation")),
+        ({"Dc": "ggx(mix(ca, 1, aniso**2), ca)"}, ("coat", "D")),
+    ],
+    ids=str,
+)
+def test_a_fault_between_layers_is_placed(formulas, place):
+    assert [fault.place for fault in diagnose(*models(LAYERS, **formulas)).faults] == [place]
+
+
+def test_half_a_turn_is_not_taken_for_none():
+    turns = "t * cos(2 * pi * angle) + cross(n, t) * sin(2 * pi * angle)"
+    assert diagnose(*models(["anisotropy"], T=turns)).causes == (
+        "the tangent's rotation is taken as turns",
+    )
 
 
 def test_a_cause_must_hold_at_other_values_of_a_layer():
