@@ -271,6 +271,7 @@ class _Search:
             return []
         evidence = "Each layer is right alone, so look at their order and at what they share."
         faults = _placed(probes, self.off, Place("", "attenuation")) or _placed(probes, self.off)
+        faults = [each for each in faults if each.cause or each.angles is not None]
         faults = [replace(each, evidence=f"{evidence} {each.evidence}") for each in faults]
         return faults or [unplaced(probes, Place("layers"), evidence)]
 

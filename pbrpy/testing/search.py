@@ -121,7 +121,6 @@ def _grown(
 ) -> Iterator[list[tuple[float, Hypothesis]]]:
     """The best sets of each size in turn, for as long as one more change helps."""
     order = {change: place for place, change in enumerate(changes)}
-    changes = [change for change in changes if few.has_effect(change, start)]
     ends = [(each, (each.change(0.0), each.change(1.0))) for each in solvable]
 
     def children(parent: Hypothesis) -> Iterable[Hypothesis]:
@@ -200,7 +199,8 @@ def search(bench: Bench, faults: Sequence[Fault]) -> Hypothesis:
         return bool(new(hypothesis)) and _holds(bench, new(hypothesis))
 
     for start in dict.fromkeys([found.accepted, (*found.accepted, *recognised)]):
-        grown = _grown(few, changes, unknowns(found.reference), start, places)
+        telling = [change for change in changes if few.has_effect(change, start) or change in start]
+        grown = _grown(few, telling, unknowns(found.reference), start, places)
         for scored in chain([[(few.score(start), start)]], grown):
             for score, hypothesis in scored[:_FINALISTS]:
                 if score < 1.5 and many.confirm(hypothesis) and holds(hypothesis):
@@ -222,6 +222,8 @@ def _nearest(found: Comparison, names: Collection[str]) -> Comparison:
     samples = _Samples(found, _CONFIRMED // 2)
     changes = [change for change in APPROXIMATIONS if change.name in names]
     changes += Bench(found).compensations if COMPENSATION in names else []
+    # One may have an effect only beside another, as a floor on the widths that another gives.
+    changes = [change for change in changes if samples.parts(()).takes(change.edits)]
     best = [(samples.score(()), ()), *(scored[0] for scored in _grown(samples, changes))]
     hypothesis = _pruned(samples, min(best, key=lambda pair: pair[0])[1])
     return found.accepting(hypothesis) if hypothesis else found

@@ -67,6 +67,18 @@ def test_a_clamp_on_the_peak_is_not_called_lost_precision():
     assert assert_matches(*clamped, accept="filament_d_clamp", strict=True).status == "pass"
 
 
+def test_several_approximations_in_several_lobes_are_all_named():
+    filament = models(
+        ["anisotropy"],
+        kd="1 - m",
+        at="maximum(a * (1 + aniso), 0.002025)",
+        ab="maximum(a * (1 - aniso), 0.002025)",
+    )
+    names = diagnose(*filament).approximations
+    assert set(names) == {"unweighted_diffuse", "kulla_anisotropy", "roughness_floor"}
+    assert_matches(*filament, accept=names)
+
+
 def test_accepting_is_not_requiring():
     assert_matches(*models(), accept=list(ENGINES))
     with pytest.raises(AssertionError, match="accept=\\['hammon_visibility'\\]"):
