@@ -1,7 +1,5 @@
 """JAX on the CPU, jitted."""
 
-from collections.abc import Callable
-
 import jax
 import jax.numpy as jnp
 import numpy as np
@@ -12,13 +10,16 @@ from .formula import cook_torrance
 
 
 def evaluate(samples: Samples) -> Call:
+    brdf = cook_torrance(jnp.sqrt, jnp.maximum, jnp.where)
     operands = [aligned(x) for x in samples]
     out = jnp.empty_like(samples.n)
 
     # Donating the last result is JAX's way to preallocate the output.
     @jax.jit(donate_argnums=0, keep_unused=True)
     def kernel(_: jax.Array, *arrays: jax.Array) -> jax.Array:
-        return components(*arrays)
+        *directions, color, metallic, roughness = arrays
+        white, tinted = brdf(*(jnp.unstack(x, axis=-1) for x in directions), metallic, roughness)
+        return white[:, None] + tinted[:, None] * color
 
     def call() -> np.ndarray:
         nonlocal out
@@ -26,22 +27,3 @@ def evaluate(samples: Samples) -> Call:
         return np.asarray(out)
 
     return call
-
-
-def components(*arrays: jax.Array) -> jax.Array:
-    *directions, color, metallic, roughness = arrays
-    brdf = cook_torrance(jnp.sqrt, jnp.maximum, jnp.where)
-    white, tinted = brdf(*(jnp.unstack(x, axis=-1) for x in directions), metallic, roughness)
-    return white[:, None] + tinted[:, None] * color
-
-
-def differentiate(brdf: Callable[..., jax.Array], compiled: bool, samples: Samples) -> Call:
-    """Forward and backward, by every direction and parameter. It returns the normals' gradient."""
-    arrays, weights = [jnp.asarray(x) for x in samples], jnp.ones_like(samples.n)
-
-    def both_ways(weights: jax.Array, *arrays: jax.Array) -> tuple[jax.Array, ...]:
-        f, backward = jax.vjp(brdf, *arrays)
-        return *backward(weights), f
-
-    run = jax.jit(both_ways) if compiled else both_ways
-    return lambda: np.asarray(jax.block_until_ready(run(weights, *arrays))[0])

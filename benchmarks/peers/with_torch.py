@@ -12,18 +12,29 @@ import pbrpy
 
 from ..cases import Call
 from ..workloads import Samples
-from .formula import cook_torrance
+from . import differentiable, formula
 
 if TYPE_CHECKING:
     from ..suites.tensors import GBuffer
 
-_by_component = cook_torrance(torch.sqrt, torch.clamp_min, torch.where)
 
-
-def components(n: Any, v: Any, l: Any, color: Any, metallic: Any, roughness: Any) -> Any:
+def _by_component(brdf: Callable[..., Any], *tensors: Any) -> Any:
     """With a tensor for each component, which avoids PyTorch's slow sums over a short axis."""
-    white, tinted = _by_component(n.unbind(-1), v.unbind(-1), l.unbind(-1), metallic, roughness)
+    *directions, color, metallic, roughness = tensors
+    white, tinted = brdf(*(x.unbind(-1) for x in directions), metallic, roughness)
     return torch.stack([white + tinted * channel for channel in color.unbind(-1)], -1)
+
+
+_CAREFUL = differentiable.cook_torrance(torch.sqrt, torch.rsqrt, torch.clamp_min, torch.where)
+_UNGUARDED = formula.cook_torrance(torch.sqrt, torch.clamp_min, torch.where)
+
+
+def components(*tensors: Any) -> Any:
+    return _by_component(_CAREFUL, *tensors)
+
+
+def unguarded(*tensors: Any) -> Any:
+    return _by_component(_UNGUARDED, *tensors)
 
 
 def vectors(n: Any, v: Any, l: Any, color: Any, metallic: Any, roughness: Any) -> Any:

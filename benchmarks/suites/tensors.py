@@ -62,7 +62,7 @@ def prepare_shade(points: GBuffer) -> Call:
     return lambda: pbrpy.shade(model, points.n, points.v, environment=points.environment, out=out)
 
 
-_FORMS = ["components", "vectors"]
+_FORMS = ["vectors", "components", "unguarded"]
 _WORKLOADS = {"varying": varying_samples, "uniform": uniform_samples}
 
 CASES = [
@@ -80,7 +80,14 @@ CASES = [
         for kind, make in _WORKLOADS.items()
     ),
     *(
-        case(f"jax jit 256Ki {kind}", make, 2**18, "with_jax:differentiate", _FORMS[:1], True)
+        case(
+            f"jax jit 256Ki {kind}",
+            make,
+            2**18,
+            "gradients_with_jax:differentiate",
+            _FORMS[1:],
+            True,
+        )
         for kind, make in _WORKLOADS.items()
     ),
     *(

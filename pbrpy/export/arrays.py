@@ -40,9 +40,8 @@ real3 cross(real3 a, real3 b) {
 }
 real3 unit(real3 d) {
     real3 size = abs(detached(d));
-    real longest = max(size.x, max(size.y, size.z));
-    d *= select(longest > SHORTEST, 1.0 / max(longest, SHORTEST), 0.0);
-    return d * inversesqrt(max(dot(d, d), 0.25));
+    d *= 1.0 / (size.x + size.y + size.z + SHORTEST);
+    return d * inversesqrt(dot(d, d) + 2e-18); // which is lost in rounding, unless d is zero
 }
 bool either_has_nan(real3 a, real3 b) { return is_nan(dot(a, b)); }
 real arccos(real x) { return arctan2(sqrt((1.0 - x) * (1.0 + x)), x); }

@@ -21,6 +21,7 @@ Kind: TypeAlias = Literal["real", "int", "mask"]
 Bounds: TypeAlias = tuple[float, float]
 
 MOST_LOOPS = 8  # inside one another
+_FINITE = 1e18
 ANY: Bounds = (-math.inf, math.inf)
 
 
@@ -283,6 +284,9 @@ class Graph:
         if kind_of(a) == "mask":
             otherwise = self.logical("&", self.apply("not", condition), b)
             return self.logical("|", self.logical("&", condition, a), otherwise)
+        if _is(b, 0) and isinstance(a, Node) and _magnitudes(a.bounds)[1] < _FINITE:
+            # Arrays multiply several times faster than they choose.
+            return self.multiply(a, self.to_real(condition))
         return self.apply("where", condition, a, b)
 
     def extreme(self, symbol: Literal[">=", "<="], a: Scalar, b: Scalar) -> Scalar:
@@ -327,7 +331,9 @@ class Graph:
         return x if kind_of(x) == "int" else self.apply("to_int", x, kind="int")
 
     def to_real(self, x: Scalar) -> Scalar:
-        return x if kind_of(x) == "real" else self.apply("to_real", x, kind="real")
+        if kind_of(x) == "real":
+            return x
+        return self.apply("to_real", x, kind="real", bounds=(0, 1) if kind_of(x) == "mask" else ANY)
 
     def summed(self, x: Scalar, depth: int, rounds: int) -> Scalar:
         """Over the rounds of the loop that lies inside `depth` others."""

@@ -27,7 +27,7 @@ def hold(model: Model, construct: Callable[..., None], tensors: Mapping[str, Ten
     model._adopt_tensors(tensors)
     attributes: dict[str, Any] = model.__dict__
     del attributes["_kernel"]
-    attributes["_arguments"] = model._arguments | tensors
+    attributes.update(_arguments=model._arguments | tensors, _checked_versions={})
     for name in tensors.keys() & model._implied.keys():
         del attributes[model._implied[name]]
     attributes["shape"] = broadcast({}, shapes(model), library_of(tensors.values()))
@@ -37,14 +37,24 @@ def shapes(model: Model) -> dict[Field, Shape]:
     """The leading axes of each parameter. It checks the tensors, whose values may have changed."""
     if not model._is_analytic:
         return {Field("the model"): model.shape}
-    code, ranges = model._template_kernel, {field.name: field for field in model._variable_fields()}
-    found = {}
+    code, found = model._template_kernel, {}
     for field, array in zip(code.fields, code.parameters, strict=True):
-        if (tensor := model._tensors.get(field.name)) is not None:
-            found[field] = check_tensor(library_of([tensor]), ranges.get(field.name, field), tensor)
+        if field.name in model._tensors:
+            found[field] = _checked_shape(model, field)
         elif array.ndim > (field.width > 1):
             found[field] = Operand(array, field.width).shape
     return found
+
+
+def _checked_shape(model: Model, field: Field) -> Shape:
+    tensor = model._tensors[field.name]
+    xp = library_of([tensor])
+    version = xp.version(tensor)
+    if model._checked_versions.get(field.name) != version:
+        ranges = (f for f in model._variable_fields() if f.name == field.name)
+        check_tensor(xp, next(ranges, field), tensor)
+        model._checked_versions[field.name] = version
+    return Operand(tensor, field.width).shape
 
 
 def _values(model: Model, xp: Library) -> dict[str, Any]:

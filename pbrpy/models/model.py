@@ -60,6 +60,11 @@ def _checked(field: schema.Field, value: object) -> FloatArray:
 _checked_once = lru_cache(maxsize=256)(_checked)
 
 
+@lru_cache(maxsize=64)
+def _argument_names(cls: Any) -> frozenset[str]:
+    return frozenset(inspect.signature(cls).parameters)
+
+
 def literal(value: object) -> str:
     if not isinstance(value, np.ndarray):
         return "float('inf')" if value == np.inf else repr(value)
@@ -198,7 +203,7 @@ class Model(Holder, Pictured):
 
     def _variable_fields(self) -> list[schema.Field]:
         """The parameters that a derivative or a fit could vary, with their ranges."""
-        arguments = inspect.signature(type(self)).parameters
+        arguments = _argument_names(type(self))
         return [field for field in self._template_kernel.fields if field.name in arguments]
 
     def _breakpoints(self, name: str, low: float) -> list[float]:

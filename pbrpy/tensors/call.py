@@ -51,7 +51,8 @@ def check_tensor(xp: Library, field: Field, tensor: Tensor) -> Shape:
     values = xp.values_of(tensor)
     if values is not None and math.prod(shape):
         is_float = "float" in xp.type_name(tensor)
-        if not (is_float and low <= values.min().item() and values.max().item() <= high):
+        least, greatest = xp.extremes(values) if is_float else (-math.inf, math.inf)
+        if not (low <= least and greatest <= high):
             (as_color if _is_color(field) else bounded_array)(name, to_numpy(values), low, high)
     return shape[: -1 if width == 3 else None]
 
@@ -127,14 +128,15 @@ class Call:
 
     def folded(self, value: Any, width: int, *bounds: float) -> object:
         """A single plain value goes into the code, which can then leave out much."""
-        if is_tensor(value) or np.ndim(value) > (width > 1):
+        if not isinstance(value, np.ndarray) or value.ndim > (width > 1):
             return self.operand(value, width, *bounds)
-        numbers = np.asarray(value, float).tolist()
+        numbers = value.astype(float).tolist()
         return tuple(numbers) if width > 1 else numbers
 
     def argument(self, value: Any, width: int) -> object:
         """Only an axis or a zero is folded, or a sweep of directions would write code for each."""
-        is_trivial = not is_tensor(value) and value.size <= 3 and np.isin(value, (-1, 0, 1)).all()
+        is_small = isinstance(value, np.ndarray) and value.size <= 3
+        is_trivial = is_small and set(value.ravel().tolist()) <= {-1, 0, 1}
         return (self.folded if is_trivial else self.operand)(value, width)
 
     def run(

@@ -62,6 +62,12 @@ class Library(Protocol):
     def values_of(self, tensor: Tensor) -> Tensor | None:
         """A tensor that can be read, or None while code is being traced."""
 
+    def version(self, tensor: Tensor) -> object:
+        """Changes when the tensor's values do."""
+
+    def extremes(self, values: Tensor) -> tuple[float, float]:
+        """The least and the greatest of what `values_of` gave."""
+
     def empty(self, shape: Shape) -> NDArray[Any]:
         """An array that `from_numpy` takes without a copy."""
 

@@ -67,8 +67,8 @@ class _Operations:
         return self.asarray(array) if array.dtype.kind == "f" else jnp.asarray(array)
 
     def components(self, array: Tensor) -> Sequence[Tensor]:
-        parts: Sequence[Tensor] = jnp.unstack(array, axis=-1)
-        return parts
+        """`unstack` would make the backward pass many times slower on a CPU."""
+        return list(jnp.moveaxis(array, -1, 0))
 
     def where(self, condition: Tensor, a: Tensor, b: Tensor) -> Tensor:
         return jnp.where(condition, self.asarray(a) if type(a) is float else a, b)
@@ -122,6 +122,12 @@ class Jax(_Operations):
     def values_of(self, tensor: Tensor) -> Tensor | None:
         """Through NumPy, since under `jit` even an operation on known values is only recorded."""
         return None if isinstance(tensor, jax.core.Tracer) else np.asarray(tensor)
+
+    def version(self, tensor: Tensor) -> object:
+        return 0
+
+    def extremes(self, values: Tensor) -> tuple[float, float]:
+        return float(values.min()), float(values.max())
 
     def empty(self, shape: Shape) -> NDArray[Any]:
         size = math.prod(shape) * np.dtype(self.precision).itemsize

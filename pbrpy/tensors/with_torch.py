@@ -83,6 +83,8 @@ class Torch:
 
     def _convert(self, value: object, dtype: object) -> Tensor:
         if isinstance(value, torch.Tensor):
+            if value.dtype is dtype and value.device == self._device:
+                return value
             return value.to(self._device, dtype)
         if isinstance(value, np.ndarray):
             value = np.array(value, value.dtype.newbyteorder("="), order="C")
@@ -113,6 +115,13 @@ class Torch:
     def values_of(self, tensor: Tensor) -> Tensor | None:
         return tensor.detach() if _has_values(tensor) and not _is_transformed(tensor) else None
 
+    def version(self, tensor: Tensor) -> object:
+        return object() if tensor.is_inference() else tensor._version
+
+    def extremes(self, values: Tensor) -> tuple[float, float]:
+        low, high = values.aminmax()
+        return low.item(), high.item()
+
     def empty(self, shape: Shape) -> NDArray[Any]:
         return np.empty(shape, self.precision)
 
@@ -121,6 +130,8 @@ class Torch:
 
     def broadcast_shapes(self, *shapes: Shape) -> Shape:
         # NumPy's would fix the sizes that torch.compile keeps variable.
+        if len(distinct := [shape for shape in shapes if shape]) < 2:
+            return tuple(distinct[0]) if distinct else ()
         is_fixed = all(type(size) is int for shape in shapes for size in shape)
         return tuple((np if is_fixed else torch).broadcast_shapes(*shapes))
 

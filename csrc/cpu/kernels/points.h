@@ -27,6 +27,10 @@ KERNEL __attribute__((noinline)) void load_points(const Block *block, int first,
     const Stream *inputs = block->inputs;
     bool has_tangent = block->render->settings.material.has_uvs;
     for (int j = 0, i = first; j < count; j++, i++) {
+        // The next run's points arrive while this one is shaded.
+        for (int k = POINT_N; k <= POINT_POSITION; k++) {
+            prefetch3(&inputs[k], i + POINT_VECTORS);
+        }
         real3 n = unit(load3(&inputs[POINT_N], i));
         real3 v = unit(load3(&inputs[POINT_V], i));
         real3 position = load3(&inputs[POINT_POSITION], i);
@@ -39,6 +43,7 @@ KERNEL __attribute__((noinline)) void load_points(const Block *block, int first,
 KERNEL __attribute__((noinline)) void load_texels(const Stream *parameters, int field, int first,
                                                   int count, real4 *restrict texels) {
     for (int j = 0; j < count; j++) {
+        prefetch3(&parameters[field], first + j + POINT_VECTORS);
         texels[j] = parameter_in(parameters, field, first + j);
     }
 }
