@@ -88,7 +88,10 @@ class Holder:
     def _completed(self) -> Self:
         """For a deferred object that has outlived the compiled code."""
         if self._is_deferred and self._recipe:
-            made = self._recipe.follow(type(self))
+            follow = Recipe.follow
+            if DYNAMO in modules:  # The caller may be compiled code still.
+                follow = modules["torch"].compiler.disable(follow)
+            made = follow(self._recipe, type(self))
             vars(self).clear()
             vars(self).update(vars(made))
         return self

@@ -210,6 +210,19 @@ def test_a_model_outlives_the_compiled_code_that_made_it():
     np.testing.assert_allclose(make(torch.ones(3)).eval(UP, V, L), 0.5 / np.pi, rtol=1e-6)
 
 
+def test_compiled_code_may_break_its_graph_between_making_a_model_and_using_it():
+    @torch.compile(backend="eager")
+    def reflect(color):
+        model, plain = pbrpy.Lambert(color / 2), pbrpy.Lambert(0.25)
+        torch._dynamo.graph_break()
+        return model.eval(UP, V, L).sum() * model.shape[0] + float(plain.eval(UP, V, L)[0])
+
+    color = torch.ones(2, 3, requires_grad=True)
+    total = reflect(color)
+    assert total.item() == pytest.approx(6.25 / np.pi)
+    np.testing.assert_allclose(torch.autograd.grad(total, color)[0], 1 / np.pi, rtol=1e-6)
+
+
 def test_jax_transforms(directions):
     def total(roughness):
         return pbrpy.CookTorrance(COLOR, 0.3, roughness).eval(*directions).sum()
