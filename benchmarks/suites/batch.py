@@ -1,6 +1,7 @@
-"""`pbrpy preview` of a library, as a whole process, beside a pyrender and Pillow script.
+"""`pbrpy preview` of a library, as a whole process, beside a script for pyrender or Blender.
 
-PBRPY_BENCH_SCALE multiplies the numbers of items: 0.1 gives a quick run.
+PBRPY_BENCH_SCALE multiplies the numbers of items: 0.1 gives a quick run. Final pictures are timed
+only if PBRPY_BLENDER_PYTHON names a Python that has bpy.
 """
 
 import io
@@ -12,11 +13,13 @@ import tempfile
 import time
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 from PIL import Image
 
+import pbrpy
 from examples import surfaces
 
 from ..report import Row, size_row, speed_row
@@ -36,14 +39,15 @@ def write_table(folder: Path, count: int) -> None:
     (folder / "materials.csv").write_text("name,base_color,metallic,roughness\n" + "".join(rows))
 
 
-def write_sets(folder: Path, count: int) -> None:
-    """1K sets of four JPEG maps, named as ambientCG does. Four surfaces are repeated."""
+def write_sets(folder: Path, count: int, *, heights: bool = False) -> None:
+    """1K sets of four or five JPEG maps, named as ambientCG does. Four surfaces are repeated."""
     rng = np.random.default_rng(0)
     makers = surfaces.bricks, surfaces.planks, surfaces.tiles, surfaces.rusty_steel
     for first, make in enumerate(makers):
         surface = make(rng, 1024)
-        maps = surface.color, surface.roughness, surface.metallic, surface.normal()
-        for role, values in zip(("Color", "Roughness", "Metalness", "NormalGL"), maps, strict=True):
+        maps = {"Color": surface.color, "Roughness": surface.roughness, "Metalness": surface.metallic}
+        maps |= {"NormalGL": surface.normal()} | ({"Displacement": surface.height} if heights else {})
+        for role, values in maps.items():
             image = Image.fromarray(surfaces.to_bytes(values))
             for index in range(first, count, len(makers)):
                 name = f"Surface{index:03}_1K-JPG"
@@ -51,10 +55,10 @@ def write_sets(folder: Path, count: int) -> None:
                 image.save(folder / name / f"{name}_{role}.jpg", quality=92)
 
 
-def _seconds(*arguments: object) -> float:
+def _seconds(*arguments: object, python: Sequence[str] = (sys.executable, "-m")) -> float:
     # An editable install would otherwise be compiled in every run, and the peer's packages not.
     environment = os.environ | {"PYTHONDONTWRITEBYTECODE": ""}
-    command = [sys.executable, "-m", *map(str, arguments)]
+    command = [*python, *map(str, arguments)]
     start = time.perf_counter()
     subprocess.run(command, env=environment, check=True, stdout=subprocess.PIPE)
     return time.perf_counter() - start
@@ -92,6 +96,7 @@ class BatchCase:
             library.mkdir()
             self.write(library, self.count)
             command = "pbrpy", "preview", library, "-o", ours, "--size", self.size, "--no-progress"
+            command += "--quality", "fast"
             times = []
             for _ in range(min(rounds, _MAX_ROUNDS)):
                 for output in ours, theirs:
@@ -111,7 +116,29 @@ class BatchCase:
         yield speed_row(f"{self.name} rerun", "first run", again, first)
 
 
+class FinalCase(BatchCase):
+    @property
+    def peer_names(self) -> list[str]:
+        return ["blender"] * ("PBRPY_BLENDER_PYTHON" in os.environ)
+
+    def run(self, peer_names: Sequence[str], rounds: int) -> Iterator[Row]:
+        script = Path(__file__).parents[1] / "peers" / "batch_with_blender.py"
+        blender = os.environ["PBRPY_BLENDER_PYTHON"], "-I"
+        with tempfile.TemporaryDirectory() as scratch:
+            library, ours, theirs, sky = (Path(scratch, x) for x in ("library", "ours", "theirs", "sky.exr"))
+            library.mkdir()
+            self.write(library, self.count)
+            pbrpy.save(sky, pbrpy.Environment("relief").pixels())
+            peer = _seconds(script, library, theirs, self.size, sky, python=blender)
+            options = "--size", self.size, "--quality", "final", "--denoise", "--environment", sky
+            first = _seconds("pbrpy", "preview", library, "-o", ours, *options, "--no-progress")
+            counts = [len(list(out.glob("*.png"))) for out in (ours, theirs)]
+        np.testing.assert_equal(counts, [self.count] * 2, "pictures written")
+        yield speed_row(self.name, "blender", first, peer)
+
+
 CASES = [
     BatchCase("rows", write_table, 1000, 512),
     BatchCase("sets", write_sets, 100, 256),
+    FinalCase("final sets", partial(write_sets, heights=True), 100, 256),
 ]
