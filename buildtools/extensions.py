@@ -98,7 +98,7 @@ def kernel_units(compiler: str, instruction_sets: dict[str, list[str]]) -> list[
             ]
             for name, interior in generate.INTERIORS.items() if single else ():
                 files = [f'-DMODEL="model_{name}.h"', f'-DINTERIOR="models/interior/{interior}.h"']
-                kinds.append((f"scatter_{name}", "scatter", files))
+                kinds.append((f"scatter_{name}", "scatter", [*files, *MODEL_TUNING[compiler]]))
             for name, file, extra in kinds:
                 symbol = f"{name}_{isa}_{precision}"
                 source = f"csrc/cpu/kernels/{file}.c"

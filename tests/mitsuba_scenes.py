@@ -44,7 +44,8 @@ def medium():
     )
     interior = {
         "type": "homogeneous",
-        "sigma_t": rgb(extinction / depth),
+        "sigma_t": rgb(extinction / extinction.max()),
+        "scale": extinction.max() / depth,
         "albedo": rgb(scattering / extinction),
         "phase": {"type": "hg", "g": 0.4},
     }

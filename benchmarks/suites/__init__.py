@@ -19,6 +19,7 @@ from . import (
     shader,
     studio,
     tensors,
+    tracing,
 )
 
 SUITES: dict[str, Sequence[Case]] = {
@@ -37,4 +38,5 @@ SUITES: dict[str, Sequence[Case]] = {
     "shader": shader.CASES,
     "studio": studio.CASES,
     "tensors": tensors.CASES,
+    "tracing": tracing.CASES,
 }

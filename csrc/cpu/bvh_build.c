@@ -4,9 +4,11 @@
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 
 #include "cpu/stages.h"
 
+#define HUGE_PAGE (2L << 20)
 #define BINS 16
 #define TASK_TRIANGLES 16384
 #define TASK_LEAVES 1024
@@ -233,8 +235,16 @@ static void write_leaves(const Job *job, ptrdiff_t task, int seat) {
     }
 }
 
+// Rays read a large tree at random, so huge pages spare them many misses of the TLB.
 static float *allocate_vectors(ptrdiff_t count, int width) {
-    return aligned_alloc(64, (size_t)pieces(count * width, 16) * 64);
+    ptrdiff_t bytes = count * width * (ptrdiff_t)sizeof(float);
+    ptrdiff_t alignment = bytes < HUGE_PAGE ? 64 : HUGE_PAGE;
+    size_t size = (size_t)(pieces(bytes, alignment) * alignment);
+    float *vectors = aligned_alloc((size_t)alignment, size);
+    if (vectors != NULL && alignment == HUGE_PAGE) {
+        madvise(vectors, size, MADV_HUGEPAGE);
+    }
+    return vectors;
 }
 
 // Makes room for a level of `count` nodes, and returns their ranges.
@@ -296,7 +306,7 @@ BvhStatus bvh_next_round(BvhBuild *build) {
         return BVH_DONE;
     }
     if (++build->round == 1) {
-        build->boxes = malloc((size_t)triangles * sizeof *build->boxes);
+        build->boxes = (BvhBox *)allocate_vectors(triangles, sizeof(BvhBox) / sizeof(float));
         build->leaf_ranges = malloc((size_t)triangles * sizeof *build->leaf_ranges);
         job_init(&build->job, bound_triangles, pieces(triangles, TASK_TRIANGLES));
         return build->boxes && build->leaf_ranges ? BVH_WORKING : BVH_OUT_OF_MEMORY;

@@ -32,6 +32,9 @@ _LAMPS = (
     PointLight((3.0, -0.5, 2.0), 12.0, (0.8, 0.9, 1.0)),
     SpotLight((1.5, 3.0, -1.0), intensity=20.0, inner_angle=8.0, outer_angle=20.0),
 )
+_SKY = (
+    np.geomspace((2.0, 3.0, 4.0), (0.2, 0.1, 0.1), 32)[:, None] * np.linspace(0.5, 1, 64)[:, None]
+)
 _CAMERA = Camera(position=(0, 0, 4), fov=30)
 
 # Below this, float32 cosines have too few digits for values to be compared.
@@ -45,9 +48,12 @@ _PIXEL_RTOL, _PIXEL_ATOL = 1e-3, 1e-5
 # from the phase, in fringes of up to 0.5, times the 5.3 of the matrix from XYZ to RGB.
 _FILM_ATOL = 4e-6
 
+_PATH_RTOL, _STRAY_PIXELS = 0.01, 0.05
+
 # For a whole stack of models, however many it holds.
 _SAMPLES = 1 << 16
 _PIXELS = 1 << 20
+_TRACED_MODELS = 8
 _MAX_MODELS = 1 << 16
 
 
@@ -203,16 +209,43 @@ def _compare_pixels(model: Model) -> tuple[float, int]:
     return _largest_error(on_cpu, on_gl, _PIXEL_ATOL), int(np.abs(levels[0] - levels[1]).max())
 
 
-def assert_backends_agree(model: Model, *, seed: int = 0) -> Agreement:
+def _compare_paths(model: Model, bounces: int, seed: int) -> None:
+    __tracebackhide__ = True
+    count = math.prod(model.shape)
+    scene = SceneOptions(size=32, shape="torus", samples=2, bounces=bounces, seed=seed)
+    scene.update(lights=(_SUN, *_LAMPS), environment=_SKY)
+    for member in np.unique(np.linspace(0, count - 1, min(count, _TRACED_MODELS)).astype(int)):
+        one = pick(model, model.shape, member[None])
+        on_cpu, on_gl = (render(one, backend=name, **scene) for name in ("cpu", "gl"))
+        differs = ~np.isclose(on_gl, on_cpu, _PATH_RTOL, _PIXEL_ATOL).all(-1)
+        share = differs.sum() / max(np.count_nonzero(on_cpu[..., 3]), 1)
+        if share > _STRAY_PIXELS:
+            index = subscript(model, model.shape, int(member))
+            rows = {
+                "checked": title(model) + f", model {index} of the stack" * bool(index),
+                "found": f"{share:.0%} of the pixels differ by over {_PATH_RTOL:.0%}",
+                "mean on the CPU": numbers(on_cpu.reshape(-1, 4).mean(0)),
+                "mean on GL": numbers(on_gl.reshape(-1, 4).mean(0)),
+                "device": f"{device('cpu')} and {device('gl')}",
+            }
+            raise _disagreement("traced picture", table(rows))
+
+
+def assert_backends_agree(model: Model, *, seed: int = 0, bounces: int | None = None) -> Agreement:
     """Checks that the CPU and GL give the same samples and pixels, as far as float32 allows.
 
     Where both cosines are at least 0.05, samples may differ by 0.004% and pixels by 0.1%, plus
     twice what rounding their directions does to the model in float64. 8-bit pixels may differ by
     one level. A thin film's reflectance may also differ by 4e-6, and measured data as much as
     rounding makes its lookup vary. A failure shows the worst input, both values and the device.
+
+    With `bounces`, it also traces up to 8 of a stack's models. Rounding sends a few paths another
+    way, so 5% of those pixels may differ by more than 1%.
     """
     __tracebackhide__ = True
     shape_of(_MAX_MODELS, model=model)
     with np.errstate(all="ignore"):
         errors = _compare_samples(model, seed), *_compare_pixels(model)
+        if bounces is not None:
+            _compare_paths(model, bounces, seed)
     return Agreement(*errors, gl.current_device())

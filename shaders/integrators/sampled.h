@@ -1,20 +1,15 @@
-// Environment light by multiple importance sampling of the true BRDF. Include a file of models/
-// first.
+// Environment light by multiple importance sampling of the true BRDF, where nothing is in the way.
+// Include a file of models/ first.
 //
 // Every pixel uses the same low-discrepancy points, so the error is smooth rather than grainy, and
 // the same on both backends. A pair of samples is three rows: a light's direction and pdf, its
 // radiance over that pdf, and a RandomSample for the model's sampler.
 #pragma once
 
+#include "integrators/mis.h"
 #include "integrators/shading_point.h"
-#include "math/sampling.h"
 #include "records.h"
 #include "scene/environment.h"
-
-// Veach and Guibas 1995, "Optimally Combining Sampling Techniques for Monte Carlo Rendering".
-FUNCTION real power_heuristic(real used, real other) {
-    return 1.0 / (1.0 + square(min(other / max(used, TINY), 1e15)));
-}
 
 FUNCTION RandomSample random_in(real4 row) {
     RandomSample u;

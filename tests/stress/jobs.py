@@ -81,6 +81,11 @@ def layered_mesh(backend, seed):
     return pbrpy.render(veil, size=96, shape=triangles(seed), lights=lamp(), backend=backend)
 
 
+def traced(backend, seed):
+    veil = pbrpy.Material(opacity=0.5, emissive=0.1, transmission=0.5, thickness=1.0)
+    return pbrpy.render(veil, size=96, shape=triangles(seed), lights=lamp(), bounces=2, samples=8)
+
+
 def terms(backend, seed):
     return pbrpy.terms.d_ggx(upper_directions(seed), np.float32(0.3))
 
@@ -109,7 +114,7 @@ def whole_shader(backend, seed):
 
 _ON_BOTH = [evaluate, sample, albedo, shape, texture, environment, integrated, mesh, layered_mesh]
 JOBS = {
-    "cpu": [*_ON_BOTH, terms, display, function],
+    "cpu": [*_ON_BOTH, terms, display, function, traced],
     "gl": [*_ON_BOTH, shader, shader_albedo, whole_shader],
 }
 

@@ -78,6 +78,7 @@ def long_calls(backend, folder):
     close = {"shape": wall, "camera": pbrpy.Camera(), "size": 256}
     yield "mesh samples", lambda: pbrpy.render(model, **close, **sampled)
     yield "mesh lights", lambda: pbrpy.render(model, **close, lights=lights, **on)
+    yield "paths", lambda: pbrpy.render(model, **close, bounces=2, progress=False, **sampled)
     heap = pbrpy.Mesh(2 * jobs.noise(0, 30_000) - 1)
     veil = pbrpy.Material(opacity=0.5)
     yield "mesh layers", lambda: pbrpy.preview(veil, size=2048, shape=heap, **on)

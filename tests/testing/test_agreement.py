@@ -50,3 +50,17 @@ def test_a_mirror_lobe_does_not_excuse_other_pixels(monkeypatch):
 
     monkeypatch.setattr("pbrpy.testing.agreement.render", brighter_on_gl)
     assert_disagree(pbrpy.Material(roughness=np.zeros(2)), r"a pixel(?s:.*)\[1\]")
+
+
+def test_traced_pictures_are_compared_too(monkeypatch):
+    glass = pbrpy.Dielectric(1.5, np.array([0.0, 0.3]))
+    assert_backends_agree(glass, bounces=6)
+
+    def one_bounce_short_on_gl(model, *, backend, **scene):
+        if backend == "gl" and "bounces" in scene:
+            scene["bounces"] -= 1
+        return pbrpy.render(model, backend=backend, **scene)
+
+    monkeypatch.setattr("pbrpy.testing.agreement.render", one_bounce_short_on_gl)
+    with pytest.raises(AssertionError, match="a traced picture"):
+        assert_backends_agree(glass, bounces=2)

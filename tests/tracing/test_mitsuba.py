@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 import pbrpy
+from tests.oracle.shapes import averaged
 from tests.tracing.scenes import CORNELL_CAMERA, CORNELL_GLOW, cornell_box, cornell_faces
 
 pytestmark = pytest.mark.unsanitized
@@ -33,7 +34,27 @@ def test_a_cornell_box(peer, bounces):
         lamp = {"emitter": {"type": "area", "radiance": peer.rgb(CORNELL_GLOW)}} if emits else {}
         bsdf = {"type": "twosided", "inner": peer.diffuse(color)[1]["bsdf"]}
         shapes.append(peer.mesh_of(positions, triangles, bsdf=bsdf, **lamp))
-    ours = pbrpy.render(cornell_box(), size=SIZE, lights=[], bounces=bounces, samples=1 << 14)
+    ours = pbrpy.render(
+        cornell_box(), size=SIZE, lights=[], bounces=bounces, samples=1 << 14, progress=False
+    )
     error = error_against(peer, peer.scene_of(shapes, CORNELL_CAMERA, SIZE, bounces), ours, 100)
     print(f"Cornell box, {bounces} bounces: {error:.2%}")
+    assert error < 0.01
+
+
+@pytest.mark.parametrize(
+    ("kind", "arguments"),
+    [("diffuse", [(0.8, 0.6, 0.4)]), ("metal", [0.4]), ("glass", [0.4]), ("medium", [])],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_the_shader_ball(peer, kind, arguments):
+    model, children = getattr(peer, kind)(*arguments)
+    camera = pbrpy.Camera(peer.BALL_CAMERA.position, fov=24)
+    options = {"shape": "shader_ball", "camera": camera, "background": "environment"}
+    # The background is read at each pixel's centre, so the pixels must be small.
+    ours = averaged(pbrpy.render(model, size=16 * SIZE, bounces=200, samples=64, **options), 16)
+    sky, integrator = pbrpy.Environment().pixels(), "volpath" if kind == "medium" else "path"
+    scene = peer.scene_of([peer.ball_of(children)], camera, SIZE, 200, sky, integrator)
+    error = error_against(peer, scene, ours, 128)
+    print(f"{kind}: {error:.2%}")
     assert error < 0.01

@@ -1,13 +1,5 @@
 // One model's kernels. Compiled once per MODEL, instruction set and precision.
-#include "cpu/kernels/streams.h"
-
-// For with_textures: one vector of a run's texels.
-STRUCT(Texels) {
-    const void *const *values;
-    int vector;
-};
-#define has_texture(texels, field) ((texels).values[field] != NULL)
-#define texel_of(texels, field) (((const real4 *)(texels).values[field])[(texels).vector])
+#include "cpu/kernels/texels.h"
 
 #include MODEL
 #include "cpu/kernels/methods.h"

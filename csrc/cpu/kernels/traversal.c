@@ -17,22 +17,30 @@
 #else
 #define STACK_SIZE (BVH_STACK_4 + 2 * LANES)
 #endif
+#define CACHED_TRIANGLES 30000
+#define AHEAD 4 // turns
 // At the bottom of every stack.
 #define FINISHED 0x1p30
 
 typedef struct {
     Probe probes[GROUP_RAYS / LANES];
     _Alignas(MAX_REGISTER_BYTES) float near[GROUP_RAYS], far[GROUP_RAYS], triangle[GROUP_RAYS];
-    int32_t octant[GROUP_RAYS], height[GROUP_RAYS];
-    float entries[GROUP_RAYS][STACK_SIZE], children[GROUP_RAYS][STACK_SIZE];
+    int32_t octant[GROUP_RAYS];
+    float entries[GROUP_RAYS * STACK_SIZE], children[GROUP_RAYS * STACK_SIZE]; // the stacks
 } Group;
 
-typedef struct {
-    int32_t ray, child;
-} Turn;
+// A mark is a ray's number, times 2^16, plus the place above the top of its stack. With all that
+// an address needs in one word, one turn need not wait for another.
+#define RAY_OF(mark) ((unsigned)(mark) >> 16)
+#define TOP_OF(mark) ((unsigned)(mark) & 0xffff)
+#define EMPTY_MARK(ray) ((int32_t)(ray) * (0x10000 + STACK_SIZE) + 1)
+_Static_assert(GROUP_RAYS *STACK_SIZE <= 0x10000, "a mark must hold a place");
 
+// Rays that wait for a node, or for a leaf.
 typedef struct {
-    Turn *nodes, *leaves;
+    int32_t marks[GROUP_RAYS + LANES];
+    int32_t children[GROUP_RAYS + LANES];
+    int count;
 } Turns;
 
 FUNCTION unsigned lane_bits(mask condition) {
@@ -69,7 +77,7 @@ static const uint32_t SET_BITS[256] = {LISTS64(0), LISTS64(64), LISTS64(128), LI
 #endif
 
 // Writes the lanes that `kept` names side by side, and may write others after them.
-FUNCTION int store_kept(float *to, real x, unsigned kept) {
+FUNCTION int store_kept(void *to, real x, unsigned kept) {
 #if LANES == 16
     store1((char *)to, 0, _mm512_mask_compress_ps(x, (__mmask16)kept, x));
     return __builtin_popcount(kept);
@@ -80,7 +88,7 @@ FUNCTION int store_kept(float *to, real x, unsigned kept) {
 #else
     int count = 0;
     for (int lane = 0; lane < LANES; lane++) {
-        to[count] = x[lane];
+        memcpy((float *)to + count, (const float *)&x + lane, sizeof(float));
         count += (int)(kept >> lane & 1);
     }
     return count;
@@ -118,60 +126,52 @@ FUNCTION Probe probe_at(const Group *group, unsigned ray) {
         spread(&p->shift, lane)};
 }
 
-// Takes the top of a ray's stack, and gives it a turn among the nodes, the leaves or neither.
-FUNCTION Turns with_next_turn(Turns turns, Group *group, int ray, int height) {
-    group->height[ray] = --height;
-    Turn turn = {ray, (int32_t)group->children[ray][height]};
-    *turns.nodes = turn;
-    *turns.leaves = turn;
-    turns.nodes += (uint32_t)turn.child < (uint32_t)FINISHED;
-    turns.leaves += turn.child < 0;
-    return turns;
-}
-
-FUNCTION int visit_node(Group *group, const real *node, int ray) {
-    int octant = group->octant[ray];
-    int x = 3 * (octant & 1);
-    int y = 3 * (octant >> 1 & 1);
-    int z = 3 * (octant >> 2);
-    real entries = box_distance(probe_at(group, ray), (real3){node[x], node[1 + y], node[2 + z]},
-                                (real3){node[3 - x], node[4 - y], node[5 - z]},
+// These two return the ray's new mark.
+FUNCTION int32_t visit_node(Group *group, const real *node, int32_t mark) {
+    unsigned ray = RAY_OF(mark);
+    size_t octant = (size_t)group->octant[ray];
+    static const uint8_t FACING[8][4] = {{0, 1, 2}, {3, 1, 2}, {0, 4, 2}, {3, 4, 2},
+                                         {0, 1, 5}, {3, 1, 5}, {0, 4, 5}, {3, 4, 5}};
+    const uint8_t *facing = FACING[octant];
+    const uint8_t *opposite = FACING[7 - octant];
+    real entries = box_distance(probe_at(group, ray),
+                                (real3){node[facing[0]], node[facing[1]], node[facing[2]]},
+                                (real3){node[opposite[0]], node[opposite[1]], node[opposite[2]]},
                                 real(group->near[ray]), real(group->far[ray]));
-    integer order = (integer)node[NODE_ORDER] >> 4 * octant;
+    integer order = (integer)node[NODE_ORDER] >> (int)(4 * octant);
     entries = permuted(entries, order);
     unsigned kept = lane_bits(entries < FAR_AWAY);
-    int height = group->height[ray];
-    store_kept(&group->entries[ray][height], entries, kept);
-    return height
-           + store_kept(&group->children[ray][height], permuted(node[NODE_CHILDREN], order), kept);
+    store_kept(group->entries + TOP_OF(mark), entries, kept);
+    real children = permuted(node[NODE_CHILDREN], order);
+    return mark + store_kept(group->children + TOP_OF(mark), children, kept);
 }
 
-FUNCTION int visit_leaf(Group *group, const real *leaf, int ray, bool takes_any) {
+FUNCTION int32_t visit_leaf(Group *group, const real *leaf, int32_t mark, bool takes_any) {
+    unsigned ray = RAY_OF(mark);
     const real3 *corners = (const real3 *)leaf;
     real distances = triangle_distance(probe_at(group, ray), corners[0], corners[1], corners[2],
                                        real(group->near[ray]), real(group->far[ray]));
-    int height = group->height[ray];
     if (takes_any) {
-        int is_hit = lane_bits(distances < FAR_AWAY) != 0;
-        group->triangle[ray] = (float)(is_hit - 1);
-        return 1 + ((height - 1) & (is_hit - 1));
+        int32_t missed = (lane_bits(distances < FAR_AWAY) != 0) - 1;
+        group->triangle[ray] = (float)missed;
+        return EMPTY_MARK(ray) + ((mark - EMPTY_MARK(ray)) & missed);
     }
     real nearest = least_of(distances);
-    const float *named[] = {&group->triangle[ray],
-                            (const float *)&leaf[LEAF_TRIANGLES]
-                                + __builtin_ctz(lane_bits(distances <= nearest))};
-    group->triangle[ray] = *named[nearest[0] < FAR_AWAY];
+    real triangle = least_of(select(distances <= nearest, leaf[LEAF_TRIANGLES], FAR_AWAY));
+    group->triangle[ray] = select(nearest < FAR_AWAY, triangle, group->triangle[ray])[0];
     real far = min(nearest, group->far[ray]);
     group->far[ray] = far[0];
 
     // What lies beyond the hit leaves the top of the stack.
-    int base = height > LANES ? height - LANES : 0;
-    float *entries = &group->entries[ray][base];
-    float *children = &group->children[ray][base];
+    int32_t count = mark - EMPTY_MARK(ray) < LANES ? mark - EMPTY_MARK(ray) : LANES;
+    mark -= count;
+    float *entries = group->entries + TOP_OF(mark);
+    float *children = group->children + TOP_OF(mark);
     real top = load_vector((const char *)entries);
-    unsigned kept = lane_bits(top <= far) & ((1U << (height - base)) - 1);
+    real named = load_vector((const char *)children);
+    unsigned kept = lane_bits(top <= far) & ((1U << count) - 1);
     store_kept(entries, top, kept);
-    return base + store_kept(children, load_vector((const char *)children), kept);
+    return mark + store_kept(children, named, kept);
 }
 
 FUNCTION void prepare_group(Group *group, const RayList *rays, int first, int count) {
@@ -192,44 +192,72 @@ FUNCTION void prepare_group(Group *group, const RayList *rays, int first, int co
         mask octant = ((probe.inverse.x < 0.0) & 1) | ((probe.inverse.y < 0.0) & 2)
                       | ((probe.inverse.z < 0.0) & 4);
         store1((char *)group->octant, i, (real)octant);
-        store1((char *)group->height, i, (real)((mask){0} + 1));
+    }
+}
+
+FUNCTION void add_turns(Turns *turns, integer marks, integer children, unsigned kept) {
+    store_kept(turns->marks + turns->count, (real)marks, kept);
+    turns->count += store_kept(turns->children + turns->count, (real)children, kept);
+}
+
+// Takes the top of each ray's stack, and gives it a turn among the nodes, the leaves or neither.
+FUNCTION void pop(const Group *group, const int32_t *marks, int count, Turns *nodes,
+                  Turns *leaves) {
+    float tops[GROUP_RAYS + LANES];
+    for (int k = 0; k < count; k++) {
+        tops[k] = group->children[TOP_OF(marks[k]) - 1];
+    }
+    store1((char *)(tops + count), 0, real(FINISHED));
+    nodes->count = leaves->count = 0;
+    for (int k = 0; k < count; k += LANES) {
+        real top = load_vector((const char *)(tops + k));
+        integer lower = (integer)load_vector((const char *)(marks + k)) - 1;
+        unsigned is_leaf = lane_bits(top < 0.0);
+        add_turns(nodes, lower, to_integer(top), lane_bits(top < FINISHED) & ~is_leaf);
+        add_turns(leaves, lower, ~to_integer(top), is_leaf);
+    }
+}
+
+// Of a later turn.
+FUNCTION void prefetch_vectors(const real *all, const Turns *turns, int k, int vectors,
+                               bool is_large) {
+    const char *start =
+        (const char *)all + (size_t)turns->children[k + AHEAD] * vectors * sizeof(real);
+    for (size_t at = 0; is_large && k + AHEAD < turns->count && at < vectors * sizeof(real);
+         at += 64) {
+        __builtin_prefetch(start + at);
     }
 }
 
 FUNCTION void traverse(const Bvh *bvh, Group *restrict group, int count, bool takes_any) {
-    const real *nodes = (const real *)bvh->nodes;
-    const real *leaves = (const real *)bvh->leaves;
-    Turn lists[2][2][GROUP_RAYS + 1];
+    const real *node_vectors = (const real *)bvh->nodes;
+    const real *leaf_vectors = (const real *)bvh->leaves;
+    bool is_large = bvh->triangle_count > CACHED_TRIANGLES;
+    Turns nodes = {.count = count};
+    Turns leaves = {0};
+    int32_t marks[GROUP_RAYS + LANES] = {0};
     for (int ray = 0; ray < count; ray++) {
-        lists[0][0][ray] = (Turn){ray, 0};
+        nodes.marks[ray] = EMPTY_MARK(ray);
     }
-    Turns ends = {lists[0][0] + count, lists[0][1]};
-    for (int side = 0; ends.nodes > lists[side][0] || ends.leaves > lists[side][1]; side ^= 1) {
-        Turns next = {lists[!side][0], lists[!side][1]};
-        for (const Turn *turn = lists[side][0]; turn < ends.nodes; turn++) {
-            int height =
-                visit_node(group, nodes + (ptrdiff_t)turn->child * NODE_VECTORS, turn->ray);
-            group->height[turn->ray] = height;
+    while (nodes.count + leaves.count > 0) {
+        for (int k = 0; k < nodes.count; k++) {
+            prefetch_vectors(node_vectors, &nodes, k, NODE_VECTORS, is_large);
+            const real *node = node_vectors + (ptrdiff_t)nodes.children[k] * NODE_VECTORS;
+            marks[k] = visit_node(group, node, nodes.marks[k]);
         }
-        for (const Turn *turn = lists[side][1]; turn < ends.leaves; turn++) {
-            const real *leaf = leaves + (ptrdiff_t)~turn->child * LEAF_VECTORS;
-            group->height[turn->ray] = visit_leaf(group, leaf, turn->ray, takes_any);
+        for (int k = 0; k < leaves.count; k++) {
+            prefetch_vectors(leaf_vectors, &leaves, k, LEAF_VECTORS, is_large);
+            const real *leaf = leaf_vectors + (ptrdiff_t)leaves.children[k] * LEAF_VECTORS;
+            marks[nodes.count + k] = visit_leaf(group, leaf, leaves.marks[k], takes_any);
         }
-        for (const Turn *turn = lists[side][0]; turn < ends.nodes; turn++) {
-            next = with_next_turn(next, group, turn->ray, group->height[turn->ray]);
-        }
-        for (const Turn *turn = lists[side][1]; turn < ends.leaves; turn++) {
-            next = with_next_turn(next, group, turn->ray, group->height[turn->ray]);
-        }
-        ends = next;
+        pop(group, marks, nodes.count + leaves.count, &nodes, &leaves);
     }
 }
 
 KERNEL void kernel_intersect(const Bvh *bvh, const RayList *rays) {
     Group group;
     for (int ray = 0; ray < GROUP_RAYS && ray < rays->count; ray++) {
-        store1((char *)group.entries[ray], 0, real(-1.0));
-        store1((char *)group.children[ray], 0, real(FINISHED));
+        group.children[TOP_OF(EMPTY_MARK(ray)) - 1] = FINISHED;
     }
     for (int first = 0; first < rays->count; first += GROUP_RAYS) {
         int count = rays->count - first < GROUP_RAYS ? rays->count - first : GROUP_RAYS;

@@ -242,6 +242,7 @@ FUNCTION Path after_shadow_contact(Path path, Contact c, Answer a) {
     path.radiance = plus(path.radiance, select3(both(arrives, is_shown(c, a)), gained, grey(0.0)));
     path.shadow.light = scaled(path.shadow.light, 1.0 - a.opacity);
     path.shadow.near = beyond_contact(c);
-    path.shadow.far = select(either(arrives, a.opacity >= 1.0), 0.0, path.shadow.far);
+    mask is_spent = either(arrives, max_component(path.shadow.light) < TINY);
+    path.shadow.far = select(is_spent, 0.0, path.shadow.far);
     return path;
 }
