@@ -24,6 +24,7 @@ KERNEL_FILES = {
     "mips": ("MipKernels", ("f32",)),
     "traversal": ("TraversalKernels", ("f32",)),
     "paths": ("PathKernels", ("f32",)),
+    "fitting": ("FitKernels", ("f32",)),
 }
 
 

@@ -37,7 +37,7 @@ if TYPE_CHECKING:
     from pbrpy import bake, directions, materials, plot, terms, testing
     from pbrpy.batch import preview_many
     from pbrpy.environments import Environment
-    from pbrpy.fitting import Fit
+    from pbrpy.fitting import BatchFit, Fit
     from pbrpy.fitting.fit import fit
     from pbrpy.images.display import to_display
     from pbrpy.images.grid import grid
@@ -79,6 +79,7 @@ __all__ = [
     "Dielectric",
     "DirectionalLight",
     "Environment",
+    "BatchFit",
     "Fit",
     "Function",
     "GLError",
@@ -132,7 +133,7 @@ __all__ = [
 _HOMES = {
     "batch": ("preview_many",),
     "environments": ("Environment",),
-    "fitting": ("Fit", "fit"),
+    "fitting": ("BatchFit", "Fit", "fit"),
     "images": ("grid", "save", "to_display"),
     "loading": ("load_materials", "load_scene"),
     "meshes.mesh": ("Mesh",),

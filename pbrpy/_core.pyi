@@ -43,6 +43,22 @@ def mipmap(texels: Texels, skipped: int, gathered: bool, out: Rows, /) -> tuple[
 def render(scene: FlatScene, out: NDArray[Any], /) -> None: ...
 def render_mesh(scene: FlatScene, flags: bytes, window: Window, out: NDArray[Any], /) -> None: ...
 
+# As `Batch` in pbrpy/fitting/batched.py calls it. csrc/cpu/fitting.h describes the arrays.
+def fit(
+    kernel: Kernel,
+    shape: tuple[int, int],
+    arrays: tuple[NDArray[Any], ...],
+    unknowns: tuple[tuple[float, ...], ...],
+    floor: float,
+    tilts_cosine: bool,
+    max_steps: int,
+    x: Rows,
+    statistics: Rows,
+    residuals: Rows = ...,
+    inverse: Rows = ...,
+    /,
+) -> None: ...
+
 # The members of a `Bvh` whose nodes have 4, 8 or 16 children.
 def build_bvh(vertices: Rows, triangles: Rows, width: int, /) -> tuple[object, Rows, Rows]: ...
 

@@ -4,6 +4,7 @@
 
 #include <stdbool.h>
 
+#include "cpu/fitting.h"
 #include "cpu/kernel.h"
 #include "cpu/mips.h"
 #include "cpu/paths.h"
@@ -48,6 +49,7 @@ typedef struct {
     const MipKernels *mips;
     const TraversalKernels *traversal;
     const PathKernels *paths;
+    const FitKernels *fitting;
     const ScatterKernels *scatter[MODEL_COUNT];
 } InstructionSet;
 

@@ -68,4 +68,5 @@ PyObject *core_trace(PyObject *module, PyObject *args);
 PyObject *core_finish_picture(PyObject *module, PyObject *args);
 PyObject *core_filter_environment(PyObject *module, PyObject *args);
 PyObject *core_tone_map(PyObject *module, PyObject *args);
+PyObject *core_fit(PyObject *module, PyObject *args);
 int core_add_terms(PyObject *module);

@@ -162,6 +162,7 @@ GUARD_VARARGS(trace)
 GUARD_VARARGS(finish_picture)
 GUARD_VARARGS(filter_environment)
 GUARD_VARARGS(tone_map)
+GUARD_VARARGS(fit)
 
 // The signatures and their meaning are in pbrpy/_core.pyi.
 static PyMethodDef methods[] = {
@@ -179,6 +180,7 @@ static PyMethodDef methods[] = {
     {"finish_picture", guarded_finish_picture, METH_VARARGS, NULL},
     {"filter_environment", guarded_filter_environment, METH_VARARGS, NULL},
     {"tone_map", guarded_tone_map, METH_VARARGS, NULL},
+    {"fit", guarded_fit, METH_VARARGS, NULL},
     {"with_large_stack", core_with_large_stack, METH_O, NULL},
     {"get_threads", get_threads, METH_NOARGS, NULL},
     {"set_threads", set_threads, METH_O, NULL},

@@ -2,12 +2,16 @@
 
 import math
 from collections.abc import Iterable, Mapping
+from typing import overload
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from pbrpy._base.arguments import choice, integer, number
-from pbrpy.fitting import samples
+from pbrpy.fitting import items, samples
+from pbrpy.fitting.batch_result import BatchFit
+from pbrpy.fitting.batched import NORMAL, SLOPES
+from pbrpy.fitting.each import fit_each
 from pbrpy.fitting.optimizer import minimize
 from pbrpy.fitting.problem import LOSSES, Problem, model_at
 from pbrpy.fitting.result import Fit, summarize
@@ -15,7 +19,7 @@ from pbrpy.models import parameters
 from pbrpy.models.dielectric import Dielectric
 from pbrpy.models.model import Model
 from pbrpy.models.parameters import Parameter
-from pbrpy.models.stacks import single
+from pbrpy.models.stacks import as_model, single
 
 _MAIN_PARAMETERS = ("base_color", "metallic", "roughness")
 _TRANSMISSION_WEIGHTS = (
@@ -54,6 +58,44 @@ def _bounded(
     return list(by_name.values())
 
 
+@overload
+def fit(
+    model: Model,
+    n: ArrayLike | Model,
+    v: ArrayLike | None = ...,
+    l: ArrayLike | None = ...,
+    values: ArrayLike | Model | None = ...,
+    *,
+    params: str | Iterable[str] | None = ...,
+    axis: None = ...,
+    cosine: bool | None = ...,
+    tangent: ArrayLike | None = ...,
+    weights: ArrayLike | None = ...,
+    bounds: Mapping[str, tuple[float, float]] | None = ...,
+    loss: str = ...,
+    floor: float = ...,
+    starts: int = ...,
+    seed: int = ...,
+) -> Fit: ...
+@overload
+def fit(
+    model: Model,
+    n: ArrayLike | Model,
+    v: ArrayLike | None = ...,
+    l: ArrayLike | None = ...,
+    values: ArrayLike | Model | None = ...,
+    *,
+    params: str | Iterable[str] | None = ...,
+    axis: int,
+    cosine: bool | None = ...,
+    tangent: ArrayLike | None = ...,
+    weights: ArrayLike | None = ...,
+    bounds: Mapping[str, tuple[float, float]] | None = ...,
+    loss: str = ...,
+    floor: float = ...,
+    starts: int = ...,
+    seed: int = ...,
+) -> BatchFit: ...
 def fit(
     model: Model,
     n: ArrayLike | Model,
@@ -62,6 +104,8 @@ def fit(
     values: ArrayLike | Model | None = None,
     *,
     params: str | Iterable[str] | None = None,
+    axis: int | None = None,
+    cosine: bool | None = None,
     tangent: ArrayLike | None = None,
     weights: ArrayLike | None = None,
     bounds: Mapping[str, tuple[float, float]] | None = None,
@@ -69,26 +113,39 @@ def fit(
     floor: float = 0.01,
     starts: int = 4,
     seed: int = 0,
-) -> Fit:
+) -> Fit | BatchFit:
     """Fits a model's parameters: `fit(model, n, v, l, values)` or `fit(model, other_model)`.
 
     values: f without the cosine, as `(..., 3)` or greys, NaN or masked if missing; or a model.
     params: the names to vary. By default base_color, metallic and roughness, and for Phong's
         models, `Dielectric` and your own, all of them. The rest keep the model's values.
+    axis: the axis of the broadcast shape that holds the samples. Each item of the other axes then
+        gets its own fit, and `params` may include "n", the normal.
+    cosine: whether `values` are f |n·l|, as in a photograph. By default, only if "n" is fitted.
     weights: multiply each sample's squared residual.
     bounds: `{name: (low, high)}`, within the parameter's own range.
     loss: least squares in "log", log(f |n·l| + floor), or in "linear", f |n·l|.
     starts: how many searches to run. The first begins at the model's own values.
     """
-    single(model)
-    chosen = parameters.choose(model, _default_params(model) if params is None else params)
-    chosen = _bounded(model, chosen, bounds or {})
+    model = (single if axis is None else as_model)(model, "model").detach()
+    if axis is not None and model._is_external:
+        raise TypeError(f"axis= needs one of pbrpy's own models, not a {type(model).__name__}")
+    params = _default_params(model) if params is None else params
+    names = list(dict.fromkeys([params] if isinstance(params, str) else params))
+    fits_normal = NORMAL in names and not model._is_external
+    if fits_normal and axis is None:
+        raise ValueError('to fit "n", give axis=, the axis of the samples that share a normal')
+    own = [name for name in names if not (fits_normal and name == NORMAL)]
+    chosen = _bounded(model, parameters.choose(model, own) if own or not names else [], bounds or {})
+    if fits_normal:
+        chosen.insert(names.index(NORMAL), SLOPES)
+    cosine = fits_normal if cosine is None else bool(cosine)
     choice("loss", loss, LOSSES)
     floor = number("floor", floor, 1e-9, 1e6)
     starts, seed = integer("starts", starts, 1, 1000), integer("seed", seed, 0, 2**63)
 
     if isinstance(n, Model):
-        if any(x is not None for x in (v, l, values, tangent, weights)):
+        if any(x is not None for x in (v, l, values, tangent, weights, axis)) or cosine:
             raise TypeError("fit(model, other_model) draws its own samples; name params= to vary")
         given, values = samples.draw(n, _DRAWN_SAMPLES, seed)
     elif v is None or l is None or values is None:
@@ -96,12 +153,22 @@ def fit(
     else:
         given = {"n": n, "v": v, "l": l} | ({} if tangent is None else {"tangent": tangent})
         if isinstance(values, Model):
+            if cosine:
+                raise TypeError("a model as `values` gives f alone, so pass cosine=False")
             values = values.eval(n, v, l, tangent=tangent)
     # A weight that starts at 0 may yet open the far side.
     weights_through = {p.name: 0.5 for p in chosen if p.name in _TRANSMISSION_WEIGHTS}
     widest = model if model._is_external else model.replace(**weights_through)
     sides = {"transmits": widest._transmits, "two_sided": widest._is_two_sided}
-    data = samples.read(given, values, weights, **sides)
+    if axis is not None:
+        each, layout = items.read(
+            given, values, weights, axis, cosine=cosine, fits_normal=fits_normal, **sides
+        )
+        floor = floor if loss == "log" else 0.0
+        return fit_each(
+            model, chosen, each, layout, cosine=cosine, floor=floor, starts=starts, seed=seed
+        )
+    data = samples.read(given, values, weights, cosine=cosine, **sides)
 
     solution, problem = minimize(
         lambda some: Problem(model, chosen, some, loss, floor), data.samples, chosen, starts, seed

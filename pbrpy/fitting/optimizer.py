@@ -77,17 +77,23 @@ def _descend(
     return Solution(found.x, 2 * found.cost, found.jac.T @ found.jac, found.status > 0)
 
 
+def spread_starts(chosen: Sequence[Parameter], count: int, seed: int) -> Doubles:
+    """A Latin hypercube over the usual ranges."""
+    low, high = each_unknown(chosen, [p.usual_range() for p in chosen]).T
+    rng = np.random.default_rng(seed)
+    strata = rng.permuted(np.tile(np.arange(count), (len(chosen), 1)), axis=1)
+    shares = each_unknown(chosen, (strata + rng.random(strata.shape)) / max(count, 1)).T
+    return np.asarray(low + shares * (high - low))
+
+
 def _starts(chosen: Sequence[Parameter], count: int, seed: int) -> Doubles:
-    """The model's own values, then a Latin hypercube over the usual ranges."""
+    """The model's own values, then some that are spread out."""
     low, high = each_unknown(chosen, [p.usual_range() for p in chosen]).T
     own = np.concatenate([np.clip(p.value, p.low, p.high) for p in chosen])
     # A start on a bound would take many steps to leave it.
     bounds = each_unknown(chosen, [(p.low, p.high) for p in chosen]).T
     own = np.clip(own, bounds[0] + 0.02 * (high - low), bounds[1] - 0.02 * (high - low))
-    rng = np.random.default_rng(seed)
-    strata = rng.permuted(np.tile(np.arange(count - 1), (len(chosen), 1)), axis=1)
-    shares = each_unknown(chosen, (strata + rng.random(strata.shape)) / max(count - 1, 1)).T
-    return np.vstack([own, low + shares * (high - low)])
+    return np.vstack([own, spread_starts(chosen, count - 1, seed)])
 
 
 def _subsample(samples: Samples, seed: int) -> Samples:

@@ -30,7 +30,7 @@ def model_at(model: Model, chosen: Sequence[Parameter], x: Doubles) -> Model:
     return model.replace(**{p.name: p.argument(x[span]) for p, span in pairs})
 
 
-def _has_separate_channels(model: Model, name: str, varying: Iterable[str]) -> bool:
+def has_separate_channels(model: Model, name: str, varying: Iterable[str]) -> bool:
     """Whether each channel of a colour reaches that channel of f alone."""
     if isinstance(model, Material):
         has_film = "iridescence" in varying or np.any(model.parameters["iridescence"])
@@ -74,7 +74,7 @@ class Problem:
         names = [parameter.name for parameter in chosen]
         self._groups: list[tuple[Parameter, slice]] = []
         for p, span in zip(chosen, spans(chosen), strict=True):
-            if _has_separate_channels(model, p.name, names):
+            if has_separate_channels(model, p.name, names):
                 self._groups.append((p, span))
             else:
                 self._groups += [(p, slice(k, k + 1)) for k in range(span.start, span.stop)]

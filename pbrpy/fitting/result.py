@@ -18,7 +18,7 @@ _MIN_EIGENVALUE = 2e-6
 # A parameter whose whole scale changes the residuals by less than this is lost in rounding.
 _MIN_SENSITIVITY = 2e-4
 # A standard error above this share of the usual range says nothing of the value.
-_MAX_RELATIVE_ERROR = 0.25
+MAX_RELATIVE_ERROR = 0.25
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -91,7 +91,7 @@ def summarize(
     if count <= len(x):  # No residual is left to tell the noise by.
         np.fill_diagonal(covariance, np.inf)
     errors = np.sqrt(np.diag(covariance))
-    undetermined = errors > _MAX_RELATIVE_ERROR * np.maximum(scales, usual)
+    undetermined = errors > MAX_RELATIVE_ERROR * np.maximum(scales, usual)
     low, high = each_unknown(chosen, [(p.low, p.high) for p in chosen]).T
     bound = np.minimum(x - low, high - x) < 1e-4 * usual
 

@@ -13,6 +13,7 @@ from pbrpy.models.model import Model
 
 Floats: TypeAlias = NDArray[np.float32]
 
+NOTHING_USABLE = "no sample is usable: each is NaN or masked, has no weight, or is below the surface"
 _UP = np.array([0, 0, 1], np.float32)
 
 
@@ -52,9 +53,47 @@ def _cosine(n: Floats, d: Floats) -> Floats:
         return np.asarray(dot(n, d) / np.sqrt(dot(n, n) * dot(d, d)))
 
 
-def _per_channel(name: str, value: ArrayLike, shape: tuple[int, ...]) -> Floats:
+def read_directions(given: dict[str, ArrayLike]) -> tuple[dict[str, Floats], tuple[int, ...]]:
+    """With their broadcast shape."""
+    arrays = {name: _floats(name, direction) for name, direction in given.items()}
+    shapes = ", ".join(f"{name} {array.shape}" for name, array in arrays.items())
+    if any(array.shape[-1:] != (3,) for array in arrays.values()):
+        raise ValueError(f"each direction needs a last axis of 3: {shapes}")
+    try:
+        shape = np.broadcast_shapes(*(array.shape[:-1] for array in arrays.values()))
+    except ValueError:
+        raise ValueError(f"the directions do not broadcast: {shapes}") from None
+    return arrays, shape
+
+
+def read_values(values: ArrayLike) -> Floats:
+    f = _floats("values", values)
+    if np.isinf(f).any():
+        raise ValueError("values holds an infinity; mark a missing sample with NaN")
+    return f
+
+
+def read_weights(weights: ArrayLike) -> Floats:
+    w = _floats("weights", masks.filled(weights, 0))
+    if not np.all((w >= 0) & (w < np.inf)):
+        raise ValueError("weights must be finite and at least 0")
+    return w
+
+
+def lit(
+    n: Floats, v: Floats, l: Floats, *, transmits: bool, two_sided: bool
+) -> tuple[Floats, NDArray[np.bool_]]:
+    """|n·l|, and where the model can be other than 0."""
+    cosine = _cosine(n, l)
+    cosine = np.abs(cosine) if transmits else cosine
+    facing = _cosine(n, v)
+    if two_sided and not transmits:
+        cosine = cosine * np.sign(facing)
+    return cosine, (cosine > 1e-9) & ((np.abs(facing) if two_sided else facing) > 0)
+
+
+def _per_channel(name: str, array: Floats, shape: tuple[int, ...]) -> Floats:
     """(N, 3), from a colour or a number for each sample."""
-    array = _floats(name, value)
     try:
         full = np.broadcast_to(array[..., None] if array.shape == shape else array, (*shape, 3))
     except ValueError:
@@ -71,35 +110,22 @@ def read(
     *,
     transmits: bool,
     two_sided: bool = False,
+    cosine: bool = False,
 ) -> Data:
     """Leaves out what is NaN or masked, and directions for which the model is always 0."""
-    arrays = {name: _floats(name, direction) for name, direction in given.items()}
-    shapes = ", ".join(f"{name} {array.shape}" for name, array in arrays.items())
-    if any(array.shape[-1:] != (3,) for array in arrays.values()):
-        raise ValueError(f"each direction needs a last axis of 3: {shapes}")
-    try:
-        shape = np.broadcast_shapes(*(array.shape[:-1] for array in arrays.values()))
-    except ValueError:
-        raise ValueError(f"the directions do not broadcast: {shapes}") from None
+    arrays, shape = read_directions(given)
     flat = {
         name: a if a.ndim == 1 and name != "l" else np.broadcast_to(a, (*shape, 3)).reshape(-1, 3)
         for name, a in arrays.items()
     }
-    f = _per_channel("values", values, shape)
-    w = None if weights is None else _per_channel("weights", masks.filled(weights, 0), shape)
-    if w is not None and not np.all((w >= 0) & (w < np.inf)):
-        raise ValueError("weights must be finite and at least 0")
+    f = _per_channel("values", read_values(values), shape)
+    w = None if weights is None else _per_channel("weights", read_weights(weights), shape)
 
-    cosine = _cosine(flat["n"], flat["l"])
-    cosine = np.abs(cosine) if transmits else cosine
-    facing = _cosine(flat["n"], flat["v"])
-    if two_sided and not transmits:
-        cosine = cosine * np.sign(facing)
-    usable = (cosine > 1e-9) & ((np.abs(facing) if two_sided else facing) > 0)
-    if not np.isfinite(f).all():
-        if np.isinf(f).any():
-            raise ValueError("values holds an infinity; mark a missing sample with NaN")
+    n_dot_l, usable = lit(flat["n"], flat["v"], flat["l"], transmits=transmits, two_sided=two_sided)
+    if np.isnan(f).any():
         usable &= ~np.isnan(f).any(-1)
+    if cosine:
+        f = f / np.where(usable, n_dot_l, np.float32(1))[:, None]
     if "tangent" in flat:
         usable &= np.isfinite(flat["tangent"]).all(-1)
     if w is not None:
@@ -107,9 +133,9 @@ def read(
     rows = np.flatnonzero(usable)
     if not len(rows):
         raise ValueError(
-            "no sample is usable: each is NaN or masked, has no weight, or is below the surface"
+            NOTHING_USABLE
         )
-    samples = Samples(flat["n"], flat["v"], flat["l"], flat.get("tangent"), f, cosine[:, None], w)
+    samples = Samples(flat["n"], flat["v"], flat["l"], flat.get("tangent"), f, n_dot_l[:, None], w)
     return Data(samples if len(rows) == len(f) else samples.take(rows), rows, shape)
 
 
