@@ -97,9 +97,9 @@ typedef struct {
     // Returns whether a further layer shows through.
     bool (*trace)(const RenderParameters *render, const Run *run, int layer);
     void (*trace_mesh)(const RenderParameters *render, const Run *run, const void *fragments);
-    // Writes a pixel's worth of channels for each hit.
-    void (*read_texture)(const RenderParameters *render, const Run *run,
-                         const BoundTexture *texture, void *values);
+    // Writes a whole run's buffer for each texture, with a pixel's worth of channels for each hit.
+    void (*read_textures)(const RenderParameters *render, const Run *run,
+                          const BoundTexture *textures, int count, void *values);
     void (*composite)(void *front, const void *back, int vectors);
     void (*add_backdrop)(const RenderParameters *render, const Run *run, void *pixels);
     void (*load)(const float *image, void *pixels, int count);

@@ -50,7 +50,7 @@ static void halve_into(float *row, Rows *rows, int level, ptrdiff_t y) {
         }
     }
     // The shares of an odd size are rounded, which could take a mean out of its values' range.
-    if ((width | height) % 2 && s->planes != MOMENT_PLANES) {
+    if ((width | height) % 2 && s->planes <= MAX_CHANNELS) {
         s->kernels->clamp_row(row, pitch_of(s, level) * s->planes, rows->range);
     }
 }
@@ -120,6 +120,7 @@ bool downsampler_prepare(Downsampler *s) {
     const Texels *texels = &s->texels;
     s->planes = texels->kind == TEXEL_KIND_VALUES ? texels->channels
                 : texels->kind == TEXEL_KIND_SUM  ? 1
+                : texels->covariances             ? COVARIANCE_PLANES
                                                   : MOMENT_PLANES;
     s->last_level = s->halvings_across > s->halvings_down ? s->halvings_across : s->halvings_down;
     s->width = halved(texels->width, s->last_level, s->halvings_across);

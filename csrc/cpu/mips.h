@@ -10,6 +10,7 @@
 #define MAX_CHANNELS 4
 #define MAX_HALVINGS 30
 #define MOMENT_PLANES 6
+#define COVARIANCE_PLANES 5
 
 // A value is bias + gain x what is stored, or x `decoded` at the stored integer.
 typedef struct {
@@ -23,6 +24,7 @@ typedef struct {
     int kind;    // of schema.TEXEL_KINDS; a sum and a height add their channels up
     float depth; // of heights from 0 to 1
     int repeats_across, repeats_down;
+    int covariances; // whether normals and heights give those of their slopes, not their mean
 } Texels;
 
 // Of the values that were read. A NaN counts as infinite.
@@ -58,7 +60,7 @@ typedef struct MipKernels {
     void (*add_row)(float *sum, const float *row, float weight, bool is_first, ptrdiff_t count);
     void (*halve_row)(float *half, const float *row, ptrdiff_t width);
     void (*clamp_row)(float *row, ptrdiff_t count, Range range);
-    // One plane is grey, and six are a normal's moments. Missing channels are 0.
+    // One plane is grey, and five or six are a normal's moments. Missing channels are 0.
     void (*interleave_row)(float *texels, const float *planes, ptrdiff_t pitch, int count,
                            ptrdiff_t width);
 } MipKernels;

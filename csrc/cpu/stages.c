@@ -9,8 +9,9 @@ const void *const *stages_read_textures(const MaterialBinding *binding,
         return NULL;
     }
     memset((void *)texels->by_parameter, 0, sizeof texels->by_parameter);
+    binding->image_kernels->read_textures(render, run, binding->textures, binding->texture_count,
+                                          texels->values);
     for (int k = 0; k < binding->texture_count; k++) {
-        binding->image_kernels->read_texture(render, run, &binding->textures[k], texels->values[k]);
         texels->by_parameter[binding->textures[k].settings.field] = texels->values[k];
     }
     return texels->by_parameter;

@@ -46,10 +46,11 @@ static int read_texels(PyObject *tuple, void *address) {
     PyArrayObject *pixels = NULL;
     PyArrayObject *decoded = NULL;
     return core_require(PyTuple_Check(tuple))
-           && PyArg_ParseTuple(tuple, "O!O!(ffff)(ffff)if(pp)", &PyArray_Type, &pixels,
+           && PyArg_ParseTuple(tuple, "O!O!(ffff)(ffff)if(pp)p", &PyArray_Type, &pixels,
                                &PyArray_Type, &decoded, t->gain, t->gain + 1, t->gain + 2,
                                t->gain + 3, t->bias, t->bias + 1, t->bias + 2, t->bias + 3,
-                               &t->kind, &t->depth, &t->repeats_across, &t->repeats_down)
+                               &t->kind, &t->depth, &t->repeats_across, &t->repeats_down,
+                               &t->covariances)
            && core_require(read_pixels(pixels, decoded, t));
 }
 

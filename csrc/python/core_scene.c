@@ -28,7 +28,7 @@ static bool read_texture(PyObject *bound, int fields, BoundTexture *texture) {
               && core_read_table(PyTuple_GetItem(bound, TEXTURE_TABLE), &texture->table)
               && core_require(sampler.count == SAMPLER_ROWS && settings->field >= 0
                               && settings->field < fields && settings->content >= 0
-                              && settings->content <= CONTENT_VECTOR);
+                              && settings->content <= CONTENT_COVARIANCES);
     texture->sampler = sampler.rows;
     return ok;
 }

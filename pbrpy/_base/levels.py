@@ -37,6 +37,12 @@ def level_header(shapes: Sequence[tuple[int, ...]]) -> tuple[Rows, int]:
     return first_rows, rows
 
 
+def level_place(table: Rows, level: int) -> tuple[int, int, int]:
+    """Its width, its height and its first row."""
+    width, height, high, low = map(int, table[level])
+    return width, height, high * _BASE + low
+
+
 def empty_levels(shapes: Sequence[tuple[int, ...]], spare: int = 0) -> tuple[Rows, Rows]:
     """Such a table, and its rows that the images are to fill, with `spare` more."""
     header, rows = level_header(shapes)

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from pbrpy import _core
 from pbrpy._base import schema
 from pbrpy._base.kernel import Rows
-from pbrpy._base.levels import empty_levels
+from pbrpy._base.levels import empty_levels, level_place
 
 Planes = NDArray[np.float32]
 
@@ -23,13 +23,17 @@ class Texels(NamedTuple):
     kind: int = schema.TEXEL_KINDS.index("values")
     depth: float = 0.0
     repeats: tuple[bool, bool] = (False, False)
+    covariances: bool = False
 
 
 Limits = tuple[float, float]
 
 
 class Levels(NamedTuple):
-    """A mip chain as `empty_levels` lays it out, its first level's size, and its values' range."""
+    """A mip chain as `empty_levels` lays it out, its first level's size, and its values' range.
+
+    A normal map with grooves has a second chain, of its slopes' covariances.
+    """
 
     table: Rows
     width: int
@@ -37,6 +41,13 @@ class Levels(NamedTuple):
     count: int  # type: ignore[assignment]
     low: float
     high: float
+    covariances: Rows | None = None
+
+    def level(self, index: int) -> NDArray[np.float32]:
+        """Its (h, w, 4) texels."""
+        width, height, start = level_place(self.table, index)
+        padded = self.table[start:][: (height + 2) * (width + 2)]
+        return padded.reshape(height + 2, width + 2, 4)[1:-1, 1:-1]
 
     def clipped(self, limits: Limits) -> "Levels":
         table = self.table.copy()

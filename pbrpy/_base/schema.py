@@ -109,6 +109,7 @@ MATERIAL_SETTINGS: dict[str, tuple[str, ...]] = {
     "has_second_uvs": (),
     "vertex_colors": ("none", "lit", "unlit"),
     "normal_mapped": (),
+    "is_grooved": (),
     "is_scaled": (),
     "reads_opaque_pass": (),
     "aov_field": (),
@@ -118,7 +119,7 @@ MATERIAL_SETTINGS: dict[str, tuple[str, ...]] = {
 _WRAPS = ("repeat", "clamp", "mirror")
 TEXTURE_SETTINGS: dict[str, tuple[str, ...]] = {
     "field": (),
-    "content": ("number", "color", "vector"),
+    "content": ("number", "color", "vector", "covariances"),
     "wrap_u": _WRAPS,
     "wrap_v": _WRAPS,
     "nearest": (),
@@ -185,6 +186,7 @@ MODELS: dict[str, tuple[Field, ...]] = {
         *normal_map("normal"),
         *normal_map("height"),
         *normal_map("clearcoat_normal"),
+        *vectors("normal_covariances", "height_covariances"),
         Field("anisotropy_direction", 3),
     ),
     "openpbr": (
@@ -208,6 +210,7 @@ MODELS: dict[str, tuple[Field, ...]] = {
         Field("emission_luminance", high=MAX_INTENSITY),
         *(Field("emission_color", 3, high=MAX_INTENSITY), Field("geometry_opacity")),
         *(*normal_map("geometry_normal"), *normal_map("geometry_coat_normal")),
+        *vectors("geometry_normal_covariances", "geometry_coat_normal_covariances"),
     ),
     "external": (Field("index"), *FITTED_SAMPLER, BASE_COLOR, EMISSIVE),
     "measured": (
@@ -353,7 +356,7 @@ RECORDS: dict[str, tuple[Field, ...]] = {
     "Lighting": (
         *vectors("ambient", "rotation", "object_rotation", "opaque_pass_scale"),
         *numbers("gain", "intensity", "light_pdf_scale", "min_alpha_scale"),
-        Field("lamps", 3),  # their first row, their number of nodes, and their contrast
+        Field("lamps", 3),  # their first row, their number of nodes, and `Lamps.harshness`
     ),
     # `ground` is its height, the shape's size, and the shadow's radius.
     "Backdrop": vectors("color", "rotation", "ground"),

@@ -110,7 +110,7 @@ class Pyramid:
 
 
 def prefilter(image: Image) -> list[Image]:
-    """The levels that `read_blurred`, `read_diffuse` and `read_ring` read."""
+    """The levels that `blurred_taps`, `read_diffuse` and `read_ring` read."""
     pyramid = Pyramid(image)
     blurred = [pyramid.levels[0], *map(pyramid.blurred, _ROUGHNESSES)]
     return [*blurred, pyramid.convolved(None, _COSINE_SIDE), *pyramid.rings()]

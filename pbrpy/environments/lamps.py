@@ -17,19 +17,31 @@ from pbrpy.environments.panorama import Image, brightness, row_solid_angles
 _SIDE = 8 << LAMP_DEPTH - 1
 # A lamp is the light above this many times the mean of the rest.
 _CEILING = 2.5
+# No lobe errs by more than five times as much as a plain metal's.
+_HARMLESS = 0.2
 _PAIRS = [0, 1, 2, 0, 0, 1], [0, 1, 2, 1, 2, 2]
 _TEXEL_VARIANCE = 4 * np.pi / _SIDE**2 / 12
 
 
 class Lamps(NamedTuple):
-    """`contrast` is the lamps' root mean square radiance over the environment's mean."""
+    """`harshness` is about how far prefiltered light is off on a plain metal, in units of 5%."""
 
     tree: Rows
-    contrast: float
+    harshness: float
 
 
-def take_lamps(image: Image) -> Lamps | None:
-    """The lamps, which are removed from the panorama `image`."""
+def _harshness(contrast: float, irradiance: Image) -> float:
+    """`contrast` is the lamps' root mean square radiance over the environment's mean.
+
+    Their highlights also count for more where a side of the object is left dim.
+    """
+    light = brightness(irradiance)
+    unevenness = light.mean() / max(light.min(), 0.01 * light.mean())
+    return float(0.56 * contrast**0.5 * unevenness**0.35)
+
+
+def take_lamps(image: Image, irradiance: Image, margin: float) -> Lamps | None:
+    """The lamps, which are removed from the panorama `image`, if any material could need them."""
     lightness, areas = brightness(image), row_solid_angles(image)[:, 0] / (4 * np.pi)
     ceiling = mean = float(lightness.sum(-1) @ areas)
     for _ in range(5):
@@ -39,11 +51,15 @@ def take_lamps(image: Image) -> Lamps | None:
     if mean < 1e-20 or lightness.max() <= ceiling:
         return None
     excess = np.maximum(lightness - ceiling, 0)
+    contrast = math.sqrt(np.square(excess / mean).sum(-1) @ areas)
+    harshness = margin * _harshness(contrast, irradiance)
+    if harshness < _HARMLESS:
+        return None
     lamps = image * (excess / (excess + ceiling))[..., None]
     image -= lamps
     *light, sizes = halved(resampled(lamps, 2 * _SIDE))
     tree = _tree(np.stack(light), 4 * np.pi / sizes.sum(dtype=float))
-    return Lamps(tree, math.sqrt(np.square(excess / mean).sum(-1) @ areas))
+    return Lamps(tree, harshness)
 
 
 def _z_order(rows: NDArray[Any], columns: NDArray[Any]) -> NDArray[Any]:
@@ -54,9 +70,7 @@ def _z_order(rows: NDArray[Any], columns: NDArray[Any]) -> NDArray[Any]:
 def _tree(planes: Image, scale: float) -> Rows:
     """From the planes of an octahedral image, which times `scale` hold each texel's irradiance.
 
-    A node is four rows: its light's mean direction and the number of the first node beyond its
-    branch; its irradiance and depth; its directions' variances; and their covariances xy, xz, yz.
-    Each node comes just before its children.
+    A node is four rows, which `lamp_at` reads. It comes just before its children.
     """
     rows, columns = np.nonzero(planes.sum(0))
     codes = _z_order(rows, columns)
@@ -89,4 +103,5 @@ def _tree(planes: Image, scale: float) -> Rows:
     table = np.zeros((len(start), LAMP_ROWS, 4), np.float32)
     table[..., :3] = np.concatenate([mean, light, products]).T.reshape(-1, LAMP_ROWS, 3)
     table[:, 0, 3], table[:, 1, 3] = beyond, depths
+    table[:, 2, 3], table[:, 3, 3] = np.sqrt(1.5 * products[:3].sum(0)), light.sum(0)
     return table.reshape(-1, 4)

@@ -1,6 +1,7 @@
 """An environment's tables, each made once and kept in a bounded cache."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
@@ -10,7 +11,7 @@ from pbrpy._base.arguments import Vector
 from pbrpy._base.cache import Cache
 from pbrpy._base.kernel import Rows
 from pbrpy._base.levels import level_header, pack_levels
-from pbrpy._base.schema import LAMP_ROWS
+from pbrpy._base.schema import LAMP_ROWS, ROUGHNESS_LEVELS
 from pbrpy.environments import filtering
 from pbrpy.environments.distribution import Distribution, distribution as _distribution
 from pbrpy.environments.environment import Environment
@@ -26,7 +27,8 @@ _FEWEST_ROWS = 32
 _LAMPS_WIDTH = 1024
 # A larger sun shows its shape in a highlight, and is one of the lamps instead.
 _SUN_ALPHA = 0.005
-_STUDIO = 2.2
+# The built-in environments' errors are measured. An image's are only predicted.
+_MARGIN = 1.25
 
 cache: Cache[Any] = Cache(2**30, lambda made: getattr(made, "table", made).nbytes + 1024)
 
@@ -53,22 +55,22 @@ def _with_enough_rows(image: Image) -> Image:
     )
 
 
-def _prefilter(image: Image) -> Prefiltered:
+def _prefilter(image: Image, margin: float) -> Prefiltered:
     image = filtering.reduced(image)
     suns = take_suns(image, _SUN_ALPHA)
     levels = filtering.prefilter(image)
     image = filtering.reduced(image, _LAMPS_WIDTH)
-    lamps = take_lamps(image)
+    lamps = take_lamps(image, levels[ROUGHNESS_LEVELS], margin)
     if lamps is None:
         return Prefiltered(pack_levels(levels, filtering.fold_border), suns, (0.0, 0.0, 0.0))
     table = pack_levels(levels + filtering.prefilter(image), filtering.fold_border, lamps.tree)
     rows = len(lamps.tree)
-    contrast = min(lamps.contrast / _STUDIO, 5.0)
-    return Prefiltered(table, suns, (len(table) - rows, rows // LAMP_ROWS, contrast))
+    return Prefiltered(table, suns, (len(table) - rows, rows // LAMP_ROWS, lamps.harshness))
 
 
 def prefiltered(environment: Environment) -> Prefiltered:
-    return _once(environment, "prefiltered", _prefilter)
+    margin = 1.0 if environment._image is None else _MARGIN
+    return _once(environment, "prefiltered", partial(_prefilter, margin=margin))
 
 
 def panorama(environment: Environment, blur: float = 0.0) -> Rows:

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from pbrpy._base import schema
-from pbrpy._base.kernel import NO_TABLE, BoundTexture, MaterialBinding, Rows, encode
+from pbrpy._base.kernel import NO_TABLE, BoundTexture, MaterialBinding, Rows, decode_named, encode
 from pbrpy.meshes.flat import FlatGeometry
 from pbrpy.models.model import Model
 from pbrpy.rendering.options import Setup
@@ -18,6 +18,8 @@ from pbrpy.rendering.textures import bind_texture
 
 # Smaller textures are cheap enough to prepare whole.
 _LARGE_TEXTURE = 1024
+# The options that grooves switch on.
+_ANISOTROPIC = {"anisotropy": 1, "uses_tangent": 1}
 
 
 class Batch(NamedTuple):
@@ -35,9 +37,14 @@ class Batch(NamedTuple):
     def _textures(self, pixels_per_uv: float) -> tuple[BoundTexture, ...]:
         known = (self.recent or {}).get(pixels_per_uv, ())
         bound = [BoundTexture(a, b, table) for a, b, ref in known if (table := ref()) is not None]
-        if len(bound) < len(self.model._maps):
+        if not known or len(bound) < len(known):
             needed = pixels_per_uv * self.tile_length
-            bound = [bind_texture(m, needed, on_mesh=self.on_mesh) for m in self.model._maps]
+            fields = self.model._kernel.fields
+            bound = [
+                texture
+                for mapped in self.model._maps
+                for texture in bind_texture(mapped, fields, needed, on_mesh=self.on_mesh)
+            ]
             if self.recent is not None:
                 self.recent.clear()
                 self.recent[pixels_per_uv] = [(a, b, weakref.ref(table)) for a, b, table in bound]
@@ -51,18 +58,25 @@ class Batch(NamedTuple):
 
     def bind(self, setup: Setup, pixels_per_uv: float, has_opaque_pass: bool) -> MaterialBinding:
         model, maps = self.model, self.model._maps
+        textures = self._textures(pixels_per_uv) if maps else ()
+        is_traced = setup.bounces is not None
+        kernel = model._kernel if is_traced else model._render_kernel
+        # A traced solid's table of albedos may be for round lobes alone.
+        is_grooved = len(textures) > len(maps) and not (is_traced and model._is_two_sided)
+        if is_grooved:
+            options = decode_named(schema.OPTIONS, kernel.options)
+            kernel = kernel._replace(options=encode(schema.OPTIONS, options | _ANISOTROPIC))
         settings = _settings(
             environment=self.environment(setup),
             has_uvs=bool(maps) or model._reads_tangent or setup.output == "uv",
             has_second_uvs=self.on_mesh and any(mapped.texture.uv_set for mapped in maps),
             vertex_colors=self.vertex_colors,
             normal_mapped=model._tilts_normals or any(mapped.field.variance for mapped in maps),
+            is_grooved=is_grooved,
             is_scaled=self.is_scaled,
             reads_opaque_pass=has_opaque_pass and model._is_clear,
             aov_field=aov_field(model, setup.output),
         )
-        textures = self._textures(pixels_per_uv) if maps else ()
-        kernel = model._render_kernel if setup.bounces is None else model._kernel
         return MaterialBinding(kernel, settings, self.parameters, textures, model._linked())
 
 

@@ -1,12 +1,13 @@
 """Binds a model's textures for a render."""
 
 import math
+from collections.abc import Sequence
 
 import numpy as np
 
 from pbrpy._base import schema
 from pbrpy._base.cache import Cache
-from pbrpy._base.kernel import BoundTexture, Rows, encode, pack_record
+from pbrpy._base.kernel import BoundTexture, Rows, decode_named, encode, pack_record
 from pbrpy._base.mips import Limits
 from pbrpy.models.mapping import Mapped
 from pbrpy.textures.prepare import prepare
@@ -80,8 +81,10 @@ def _sampler(
     return encode(schema.TEXTURE_SETTINGS, codes), rows, limits
 
 
-def bind_texture(mapped: Mapped, pixels_per_uv: float, *, on_mesh: bool) -> BoundTexture:
-    """Its table leaves out the mip levels that no pixel of this render can reach."""
+def bind_texture(
+    mapped: Mapped, fields: Sequence[schema.Field], pixels_per_uv: float, *, on_mesh: bool
+) -> list[BoundTexture]:
+    """Its table, then that of any grooves, without the mip levels that no pixel can reach."""
     texture = mapped.texture
     texels_per_uv = min(abs(s) * side for s, side in zip(texture.scale, texture.size, strict=True))
     needed = max(texture.size) * min(pixels_per_uv / max(texels_per_uv, 1e-9), 1.0)
@@ -94,4 +97,13 @@ def bind_texture(mapped: Mapped, pixels_per_uv: float, *, on_mesh: bool) -> Boun
         key, lambda: _sampler(mapped, size, levels.low, levels.high, on_mesh)
     )
     table = prepare(texture, mapped.kind, side, limits).table if limits else levels.table
-    return BoundTexture(settings, rows, table)
+    bound = [BoundTexture(settings, rows, table)]
+    if levels.covariances is not None:
+        for index, field in enumerate(fields):
+            if field.name == f"{mapped.field.name}_covariances":
+                codes = decode_named(schema.TEXTURE_SETTINGS, settings)
+                settings = encode(
+                    schema.TEXTURE_SETTINGS, {**codes, "field": index, "content": "covariances"}
+                )
+                bound.append(BoundTexture(settings, rows, levels.covariances))
+    return bound

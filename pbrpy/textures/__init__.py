@@ -5,5 +5,7 @@ from pbrpy._base.mips import Levels
 
 # The mip chains that `prepare` has made.
 prepared: Cache[Levels] = Cache(
-    2**30, lambda levels: levels.table.nbytes + 1024, passing_bytes=2**25
+    2**30,
+    lambda levels: levels.table.nbytes * (1 + (levels.covariances is not None)) + 1024,
+    passing_bytes=2**25,
 )

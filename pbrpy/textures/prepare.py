@@ -9,6 +9,7 @@ from pbrpy._base.mips import Levels, Limits, Texels, mipmap
 from pbrpy._base.pixels import Pixels, white_of
 from pbrpy._base.schema import TEXEL_KINDS
 from pbrpy.textures import prepared
+from pbrpy.textures.grooves import groove_covariances
 from pbrpy.textures.texels import is_grey, is_signed, texels_of
 from pbrpy.textures.texture import Texture
 
@@ -97,6 +98,8 @@ def _build(texture: Texture, options: _TableOptions, skipped: int) -> Levels:
     levels = mipmap(texels, skipped - halved, gathered=options.kind in ("number", "opacity"))
     if max(levels.high, -levels.low) > _MAX_VALUE:
         raise ValueError(f"{texture!r} holds NaN, infinity or a value beyond {_MAX_VALUE:g}")
+    if options.kind in ("normal", "height"):
+        levels = levels._replace(covariances=groove_covariances(texels, skipped, levels))
     return levels
 
 

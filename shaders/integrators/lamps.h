@@ -3,11 +3,11 @@
 //
 // pbrpy/environments/lamps.py makes the tree of lights, which follows the prefiltered levels in
 // their table. A node stands for its whole branch wherever the lobe changes little across it.
+// `lamps` is the tree's first row and its number of nodes, as in the Lighting record.
 // Walter et al. 2005, "Lightcuts: A Scalable Approach to Illumination".
 #pragma once
 
-#include "integrators/shading_point.h"
-#include "records.h"
+#include "models/model.h"
 #include "scene/environment.h"
 #include "terms/fresnel.h"
 
@@ -23,42 +23,31 @@ STRUCT(Lamp) {
     real3 irradiance;
     real3 variances;
     real3 covariances; // xy, xz and yz
+    real radius;       // how far its light reaches from its direction
+    real brightness;   // the sum of its irradiance's channels
     int depth;
     int next; // the first node beyond its branch
 };
 
-FUNCTION Lamp lamp_at(Table table, Lighting lighting, int node) {
-    int row = first_lane(lighting.lamps.x) + LAMP_ROWS * node;
+FUNCTION Lamp lamp_at(Table table, int root_row, int node) {
+    int row = root_row + LAMP_ROWS * node;
     real4 first = fetch_uniform(table, row);
     real4 second = fetch_uniform(table, row + 1);
+    real4 third = fetch_uniform(table, row + 2);
+    real4 fourth = fetch_uniform(table, row + 3);
     Lamp lamp;
     lamp.direction = xyz_of(first);
     lamp.irradiance = xyz_of(second);
-    lamp.variances = xyz_of(fetch_uniform(table, row + 2));
-    lamp.covariances = xyz_of(fetch_uniform(table, row + 3));
+    lamp.variances = xyz_of(third);
+    lamp.covariances = xyz_of(fourth);
+    lamp.radius = third.w;
+    lamp.brightness = fourth.w;
     lamp.depth = first_lane(second.w);
     lamp.next = first_lane(first.w);
     return lamp;
 }
 
 FUNCTION real3 mixed_products(real3 d) { return real3(d.x * d.y, d.x * d.z, d.y * d.z); }
-
-// A frame in the environment's space, over which lies the light that a lobe gathers. Side 1 is
-// through the surface.
-FUNCTION Frame gathering_frame(Options o, ShadingPoint at, Frame frame, real3 rotation, int side) {
-    if (side == 1) {
-        frame.t = bent(o, at, frame.t);
-        frame.b = bent(o, at, frame.b);
-        frame.n = bent(o, at, negate(frame.n));
-    }
-    frame.t = to_environment(rotation, frame.t);
-    frame.b = to_environment(rotation, frame.b);
-    frame.n = to_environment(rotation, frame.n);
-    return frame;
-}
-
-// How far its light reaches from its mean direction.
-FUNCTION real lamp_radius(Lamp lamp) { return sqrt(1.5 * channel_sum(lamp.variances)); }
 
 // The mean of max(n.l, 0) over a lamp that the horizon may cut.
 FUNCTION real visible_height(real height, real radius) {
@@ -75,8 +64,8 @@ STRUCT(LampSums) {
 
 // For a GGX lobe along the frame's tangent. The frame is in the environment's space, and `v` in the
 // frame's. Each lane's sums are multiplied by its `share`.
-FUNCTION LampSums glossy_lamp_sums(Options o, Table table, Lighting lighting, Frame frame, real3 v,
-                                   real alpha_x, real alpha_y, real share) {
+OUT_OF_LINE LampSums glossy_lamp_sums(Table table, real3 lamps, int masking, Frame frame, real3 v,
+                                      real alpha_x, real alpha_y, real share) {
     alpha_x = max(alpha_x, LAMP_LEAF_ALPHA);
     alpha_y = max(alpha_y, LAMP_LEAF_ALPHA);
     // For h = v + l, D is (h.h / spread)^2 / (pi alpha_x alpha_y), where `spread` is quadratic.
@@ -92,13 +81,14 @@ FUNCTION LampSums glossy_lamp_sums(Options o, Table table, Lighting lighting, Fr
     sums.light = grey(0.0);
     sums.grazing = grey(0.0);
     sums.cosines = grey(0.0);
+    int root_row = first_lane(lamps.x);
+    int nodes = first_lane(lamps.y);
     int node = 0;
-    while (node < first_lane(lighting.lamps.y)) {
-        Lamp lamp = lamp_at(table, lighting, node);
+    do {
+        Lamp lamp = lamp_at(table, root_row, node);
         int next = lamp.next;
         real height = dot(frame.n, lamp.direction);
-        real radius = lamp_radius(lamp);
-        real weight = select(height > -radius, shares[lamp.depth], 0.0);
+        real weight = select(height > -lamp.radius, shares[lamp.depth], 0.0);
         if (any(weight > 0.0)) {
             real3 l = real3(dot(frame.t, lamp.direction), dot(frame.b, lamp.direction), height);
             real length2 = max(2.0 + 2.0 * dot(v, l), 1e-6);
@@ -118,9 +108,9 @@ FUNCTION LampSums glossy_lamp_sums(Options o, Table table, Lighting lighting, Fr
                          + 2.0 * dot(mixed_products(slope), lamp.covariances);
             real change = 12.0 * along * square(inverse) - 2.0 * size;
             change *= clamp01(1.5 - 5.0 * size);
-            l.z = max(visible_height(height, radius), MIN_COSINE);
+            l.z = max(visible_height(height, lamp.radius), MIN_COSINE);
             real area_l = projected_area_ggx_anisotropic(l, alpha_x, alpha_y);
-            real visibility = o.masking == MASKING_SMITH_SEPARABLE
+            real visibility = masking == MASKING_SMITH_SEPARABLE
                                   ? v_smith_separable(v.z, l.z, area_v, area_l)
                                   : v_smith_correlated(v.z, l.z, area_v, area_l);
             weight *= (1.0 + change) * square(length2 * inverse) * l.z * visibility;
@@ -129,10 +119,10 @@ FUNCTION LampSums glossy_lamp_sums(Options o, Table table, Lighting lighting, Fr
             sums.grazing =
                 add_scaled(sums.grazing, lamp.irradiance, weight * schlick_weight(cosine));
             sums.cosines = add_scaled(sums.cosines, real3(1.0, cosine, square(cosine)),
-                                      weight * channel_sum(lamp.irradiance));
+                                      weight * lamp.brightness);
         }
         node = next;
-    }
+    } while (node < nodes);
     return sums;
 }
 
@@ -152,29 +142,35 @@ FUNCTION real3 with_fresnel(Options o, Bsdf b, View view, int lobe, LampSums sum
     return max3(plus(times(sums.light, scaled(excess, 0.5)), times(sums.grazing, rise)), grey(0.0));
 }
 
-// Through the lobes that are not glossy, for which the roots of the tree are fine enough.
-FUNCTION Scattering broad_lamp_light(Options o, Bsdf b, View view, ShadingPoint at, Table table,
-                                     Lighting lighting, int side) {
-    Frame frame = gathering_frame(o, at, at.frame, lighting.rotation, side);
+// Through the lobes that are not glossy, for which the roots of the tree are fine enough, or with
+// an `opening` of 1 their children.
+FUNCTION Scattering broad_lamp_light(Options o, Bsdf b, View view, Table table, real3 lamps,
+                                     Frame frame, real3 v, int side, real opening) {
     Frame local = frame_around(real3(0.0, 0.0, 1.0));
-    real3 v = local_view(at.frame, at.view);
     Scattering sum = scattering(grey(0.0), grey(0.0));
+    int root_row = first_lane(lamps.x);
+    int nodes = first_lane(lamps.y);
     int node = 0;
-    while (node < first_lane(lighting.lamps.y)) {
-        Lamp lamp = lamp_at(table, lighting, node);
+    do {
+        Lamp lamp = lamp_at(table, root_row, node);
         real3 l = to_local(frame, lamp.direction);
-        real radius = lamp_radius(lamp);
-        if (any(l.z > -radius)) {
-            real height = visible_height(l.z, radius);
+        int next = lamp.next;
+        real weight = lamp.depth == 0 ? real(1.0) : opening;
+        if (lamp.depth == 0 && next > node + 1 && any(both(opening > 0.0, l.z > -lamp.radius))) {
+            weight = 1.0 - opening;
+            next = node + 1;
+        }
+        if (any(both(weight > 0.0, l.z > -lamp.radius))) {
+            real height = weight * visible_height(l.z, lamp.radius);
             // The middle of the part that shows.
-            l.z = max(l.z, 0.5 * max(l.z + radius, 1e-3));
+            l.z = max(l.z, 0.5 * max(l.z + lamp.radius, 1e-3));
             Geometry g = geometry_of(o, local, v, normalize(side == 1 ? flip_z(l) : l));
             Scattering f = broad_eval(o, b, view, g);
             real3 irradiance = scaled(lamp.irradiance, height);
             sum.diffuse = plus(sum.diffuse, times(f.diffuse, irradiance));
             sum.specular = plus(sum.specular, times(f.specular, irradiance));
         }
-        node = lamp.next;
-    }
+        node = next;
+    } while (node < nodes);
     return sum;
 }

@@ -5,9 +5,11 @@
 #include "integrators/sampled.h"
 #include "scene/lights.h"
 
-// Under an environment, a lobe is at least a share of the normal's turn across the pixel wide.
+// Under an environment, a lobe is at least a share of the normal's turn across the pixel wide. On a
+// rim of a few pixels it is the whole turn, or a lamp would show there as a row of dots.
 FUNCTION real min_alpha_at(Lighting lighting, SurfacePoint hit) {
-    return min(lighting.min_alpha_scale * hit.normal_derivative, 1.0);
+    real turn = hit.normal_derivative;
+    return min(turn * clamp(4.0 * turn, lighting.min_alpha_scale, 1.0), 1.0);
 }
 
 FUNCTION Bsdf widened(Options o, Parameters p, Bsdf b, real min_alpha) {

@@ -63,3 +63,8 @@ FUNCTION real3 to_axis(real3 axis, real3 d) {
 FUNCTION real3 from_axis(real3 axis, real3 d) {
     return real3(axis.x * d.x - axis.y * d.y, axis.x * d.y + axis.y * d.x, d.z);
 }
+
+// x^2 - y^2 and 2 x y: the same for a slope and its opposite, so that a mean keeps their line.
+FUNCTION real3 doubled_angle(real3 slope) {
+    return real3(square(slope.x) - square(slope.y), 2.0 * slope.x * slope.y, 0.0);
+}

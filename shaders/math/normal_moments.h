@@ -2,7 +2,7 @@
 // slopes. Olano and Baker 2010, "LEAN Mapping".
 #pragma once
 
-#include "math/common.h"
+#include "math/frame.h"
 
 // A few texels at the horizon would otherwise make a whole region rough.
 #define MIN_NORMAL_Z 0.1
@@ -33,4 +33,12 @@ FUNCTION real4 mean_normal(Moments m) {
     real3 n = unit_or_up(m.normal);
     real variance = m.slopes.z - square(m.slopes.x) - square(m.slopes.y);
     return real4(n.x, n.y, n.z, select(variance > 3e-7 * m.slopes.z, variance, 0.0));
+}
+
+// From the means of `slopes` and of their doubled angle: the variances along x and along y, and the
+// covariance.
+FUNCTION real4 slope_covariances(real3 slopes, real3 doubled) {
+    real variance = slopes.z - square(slopes.x) - square(slopes.y);
+    real3 excess = minus(doubled, doubled_angle(slopes));
+    return real4(0.5 * (variance + excess.x), 0.5 * (variance - excess.x), 0.5 * excess.y, 0.0);
 }

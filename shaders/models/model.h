@@ -81,6 +81,7 @@ STRUCT(Surface) {
     real3 coat_normal;
     real diffuse_roughness;
     real sheen_roughness;
+    int is_fuzz; // whether the sheen is that of lobes/fuzz.h
     real occlusion;
     real opacity;
     real ior;
@@ -95,6 +96,7 @@ FUNCTION Surface opaque_surface(real one) {
     s.coat_normal = s.normal;
     s.diffuse_roughness = real(0.0);
     s.sheen_roughness = one;
+    s.is_fuzz = 0;
     s.occlusion = one;
     s.opacity = one;
     s.ior = one;
@@ -108,4 +110,20 @@ FUNCTION Surface opaque_surface(real one) {
 // Maps".
 FUNCTION real roughened(real roughness, real variance) {
     return min(sqrt(sqrt(square(roughness * roughness) + variance)), 1.0);
+}
+
+// The same for an anisotropic lobe, and slopes that vary more in one direction. The matrix of the
+// squared alphas grows by twice that of the `covariances`: xx, yy and xy. `variance` is their
+// trace.
+FUNCTION Microfacet stretched(Microfacet m, real variance, real3 covariances) {
+    real3 excess = real3(covariances.x - covariances.y, 2.0 * covariances.z, 0.0);
+    excess = scaled(excess, min(variance * inversesqrt(max(dot(excess, excess), TINY)), 1.0));
+    excess =
+        add_scaled(excess, doubled_angle(m.axis), 0.5 * (square(m.alpha_x) - square(m.alpha_y)));
+    real size = length(excess);
+    real long2 = 0.5 * (square(m.alpha_x) + square(m.alpha_y)) + variance + size;
+    m.alpha_x = sqrt(long2);
+    m.alpha_y = sqrt(max(long2 - 2.0 * size, square(m.alpha_y)));
+    m.axis = unit_circle(0.25 * INV_PI * arctan2(excess.y, excess.x));
+    return m;
 }

@@ -10,6 +10,8 @@
 #include "prelude/c_isa.h"
 
 #define FUNCTION static inline
+// A long function that many kernels call, and that is compiled once for them all.
+#define OUT_OF_LINE static __attribute__((noinline, flatten, unused))
 
 STRUCT(real3) { real x, y, z; };
 STRUCT(real4) { real x, y, z, w; };

@@ -2,6 +2,7 @@
 #pragma once
 
 #define FUNCTION
+#define OUT_OF_LINE
 #define STRUCT(name) struct name
 #define real float
 #define mask bool

@@ -45,11 +45,6 @@ FUNCTION real3 octahedral_uv(real3 d) {
 // A point of the octahedron, not of the sphere. x and z run from -1 to 1.
 FUNCTION real3 octahedral_point(real x, real z) { return folded(x, 1.0 - abs(x) - abs(z), z); }
 
-FUNCTION real3 read_octahedral(Table table, real3 d, real level) {
-    real3 uv = octahedral_uv(d);
-    return xyz_of(read_trilinear(table, trilinear_taps(table, level, uv.x, uv.y, 0), 0));
-}
-
 FUNCTION real3 read_one_level(Table table, int level, real3 d) {
     real3 uv = octahedral_uv(d);
     return xyz_of(read_level(table, level, uv.x, uv.y));
@@ -60,9 +55,10 @@ FUNCTION real3 read_one_level(Table table, int level, real3 d) {
 // first, and then those of what is left without its lamps.
 #define PREFILTERED_LEVELS (ROUGHNESS_LEVELS + 5)
 
-FUNCTION real3 read_blurred(Table table, int first, real3 d, real roughness) {
-    real level = clamp01(roughness) * to_real(ROUGHNESS_LEVELS - 1);
-    return read_octahedral(table, d, to_real(first) + level);
+FUNCTION TrilinearTaps blurred_taps(Table table, int first, real3 d, real roughness) {
+    real level = to_real(first) + clamp01(roughness) * to_real(ROUGHNESS_LEVELS - 1);
+    real3 uv = octahedral_uv(d);
+    return trilinear_taps(table, level, uv.x, uv.y, 0);
 }
 
 FUNCTION real3 read_diffuse(Table table, int first, real3 n) {

@@ -124,7 +124,7 @@ FUNCTION Hit trace_mesh(Settings settings, Camera camera, Table vertices, Table 
         facing_normal(smooth_normal(normals, weights, side, face), hit.surface.view);
     real3 dn_dx = xyz_of(change_of(normals, weights.dx));
     real3 dn_dy = xyz_of(change_of(normals, weights.dy));
-    real dn = min(sqrt(0.5 * (dot(dn_dx, dn_dx) + dot(dn_dy, dn_dy))), 0.3);
+    real dn = min(sqrt(0.5 * (dot(dn_dx, dn_dx) + dot(dn_dy, dn_dy))), 0.6);
     hit.surface.normal_derivative = dn * to_real(settings.antialias);
     hit.surface.is_curved = select(dn > 1e-5, 1.0, 0.0);
     hit.surface.coverage = fragment.w;

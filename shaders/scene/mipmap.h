@@ -72,13 +72,17 @@ FUNCTION TrilinearTaps trilinear_taps(Table table, real level, real u, real v, i
     return taps;
 }
 
-// Trilinear.
+FUNCTION Blend add_trilinear(Blend sum, Table table, TrilinearTaps taps, real weight) {
+    real coarser = weight * taps.coarser_share;
+    sum = add_bilinear(sum, table, taps.finer, weight - coarser);
+    return add_bilinear(sum, table, taps.coarser, coarser);
+}
+
 FUNCTION real4 read_trilinear(Table table, TrilinearTaps taps, int gathered) {
     if (gathered != 0) {
         real value = mix(read_gathered(table, taps.finer), read_gathered(table, taps.coarser),
                          taps.coarser_share);
         return real4(value, 0.0, 0.0, 0.0);
     }
-    Blend sum = add_bilinear(EMPTY_BLEND, table, taps.finer, 1.0 - taps.coarser_share);
-    return blended(add_bilinear(sum, table, taps.coarser, taps.coarser_share));
+    return blended(add_trilinear(EMPTY_BLEND, table, taps, real(1.0)));
 }

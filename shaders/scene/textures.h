@@ -49,6 +49,13 @@ FUNCTION real4 texture_value(Table table, TextureSettings settings, Sampler s, C
         return real4(dot(s.to_x, local), dot(s.to_y, local), texel.z,
                      texel.w * (square(s.to_x.x) + square(s.to_x.y)));
     }
+    if (settings.content == CONTENT_COVARIANCES) {
+        real3 first = real3(texel.x, texel.z, 0.0);
+        real3 second = real3(texel.z, texel.y, 0.0);
+        real3 of_x = real3(dot(s.to_x, first), dot(s.to_x, second), 0.0);
+        real3 of_y = real3(dot(s.to_y, first), dot(s.to_y, second), 0.0);
+        return real4(dot(s.to_x, of_x), dot(s.to_y, of_y), dot(s.to_y, of_x), 0.0);
+    }
     real3 factor = constant(parameters, settings.field);
     real3 value = max3(plus(s.bias, times(factor, xyz_of(texel))), grey(0.0));
     return real4(value.x, value.y, value.z, 0.0);

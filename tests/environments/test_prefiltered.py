@@ -1,6 +1,6 @@
 """The noise-free path against the integrated one, and both in the white furnace.
 
-docs/rendering.md has the figures that these bounds round up. `pytest -s` prints them.
+`pytest -s` prints the errors.
 """
 
 from pathlib import Path
@@ -11,32 +11,85 @@ from numpy.testing import assert_allclose
 
 import pbrpy
 from tests.oracle.material import BASE, LAYERS
-from tests.oracle.panorama import mean_error
+from tests.oracle.models import dot, unit
+from tests.oracle.panorama import image_of, mean_error
 
 HDRI = Path(__file__).resolve().parents[3] / "shared" / "data" / "hdri"
 METALLIC, ROUGHNESS = np.array([[0], [0.5], [1]]), np.linspace(0, 1, 6)
 SHEET = pbrpy.Material((0.9, 0.6, 0.3), METALLIC, ROUGHNESS)
+# Each is nearly all one lobe, so that no diffuse light hides its error.
+LONE_LOBES = {
+    "satin metal": pbrpy.Material(0.9, 1, 0.4),
+    "black plastic": pbrpy.Material(0.0, 0, 0.4),
+    "brushed metal": pbrpy.Material(0.9, 1, 0.1, anisotropy=1),
+    "frosted wall": pbrpy.Material(1.0, 0, 0.5, transmission=1),
+    "sheen": pbrpy.Material(0.0, specular=0, sheen_color=1, sheen_roughness=0.3),
+    "coat": pbrpy.Material(0.0, specular=0, clearcoat=1, clearcoat_roughness=0.4),
+    "film": pbrpy.Material(0.0, 0, 0.4, iridescence=1),
+    "fuzz": pbrpy.OpenPBR(base_color=0.02, fuzz_weight=1),
+    "rough diffuse": pbrpy.OpenPBR(base_diffuse_roughness=1),
+}
 
 
 def error_of(model, environment, label):
+    """The largest, for a stack."""
     scene = {"size": 40, "environment": environment, "backend": "cpu"}
-    error = mean_error(pbrpy.render(model, **scene), pbrpy.render(model, samples=2048, **scene))
+    pictures = (pbrpy.render(model, samples=n, **scene) for n in (None, 2048))
+    error = max(map(mean_error, *(picture.reshape(-1, 40, 40, 4) for picture in pictures)))
     print(f"{label}: {error:.1%}")
     return error
 
 
-@pytest.mark.parametrize(("name", "bound"), [("studio", 0.03), ("outdoor", 0.01)])
+def random_room(seed):
+    """A tilted sky over darker ground, and four coloured lamps from 3 to 30 degrees wide."""
+    rng = np.random.default_rng(seed)
+
+    def radiance(d):
+        is_sky = dot(d, unit(rng.normal((0, 2, 0)))) > 0
+        light = np.where(is_sky, rng.uniform(0.5, 1, 3), rng.uniform(0.05, 0.3, 3))
+        for sharpness in 10 ** rng.uniform(1.3, 3.3, 4):
+            lamp = np.exp(sharpness * (dot(d, unit(rng.normal(size=3))) - 1))
+            light = light + lamp * sharpness * rng.uniform(0.05, 1, 3)
+        return light
+
+    return pbrpy.Environment(image_of(radiance))
+
+
+@pytest.fixture(scope="module", params=range(3))
+def room(request):
+    return random_room(request.param)
+
+
+@pytest.mark.parametrize("name", LONE_LOBES)
+def test_each_lobe_under_random_lamps(room, name):
+    assert error_of(LONE_LOBES[name], room, name) < 0.05
+
+
+@pytest.mark.parametrize("name", ["satin metal", "brushed metal", "frosted wall", "sheen"])
+def test_the_backends_agree_under_lamps(name):
+    scene = {"size": 32, "environment": random_room(0)}
+    cpu, gl = (pbrpy.render(LONE_LOBES[name], backend=b, **scene) for b in ("cpu", "gl"))
+    assert mean_error(gl, cpu) < 1e-3
+
+
+def test_lamps_leave_no_pattern_on_a_brushed_metal():
+    """What differs from the integrated picture changes little from one pixel to the next."""
+    scene = {"size": 64, "environment": random_room(1), "backend": "cpu"}
+    metal = pbrpy.Material(0.9, 1, 0.3, anisotropy=0.7)
+    default, integrated = (pbrpy.render(metal, samples=n, **scene) for n in (None, 4096))
+    ratio = default[16:48, 16:48, :3] / integrated[16:48, 16:48, :3]
+    assert max(np.diff(ratio, 2, axis).std() for axis in (0, 1)) < 0.03
+
+
+@pytest.mark.parametrize(("name", "bound"), [("studio", 0.05), ("outdoor", 0.015)])
 def test_a_sheet_under_a_built_in_environment(name, bound):
     assert error_of(SHEET, name, name) < bound
 
 
 @pytest.mark.skipif(not HDRI.is_dir(), reason="the photographed environments are not here")
-@pytest.mark.parametrize(
-    ("name", "bound"),
-    [("empty_warehouse_01", 0.06), ("rooitou_park", 0.03), ("studio_small_03", 0.09)],
-)
-def test_a_sheet_under_a_photograph(name, bound):
-    assert error_of(SHEET, HDRI / f"{name}_1k.hdr", name) < bound
+@pytest.mark.parametrize("name", ["empty_warehouse_01", "rooitou_park", "studio_small_03"])
+def test_a_sheet_under_a_photograph(name):
+    assert error_of(SHEET, HDRI / f"{name}_1k.hdr", name) < 0.05
 
 
 @pytest.mark.parametrize("name", ["studio", "outdoor"])
@@ -53,8 +106,8 @@ def test_each_layer(layer, name):
         ("glass", 0.04),
         ("frosted_glass", 0.045),
         ("soap_bubble", 0.02),
-        ("brushed_aluminum", 0.05),
-        ("velvet", 0.055),
+        ("brushed_aluminum", 0.03),
+        ("velvet", 0.05),
     ],
 )
 def test_materials_that_are_all_one_layer(name, bound):

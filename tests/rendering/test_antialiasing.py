@@ -6,6 +6,7 @@ from scipy.ndimage import binary_dilation, binary_erosion
 
 import pbrpy
 from tests.oracle import panorama, raycast
+from tests.oracle.models import dot, unit
 from tests.oracle.raycast import Camera
 
 SIZE = (48, 36)
@@ -96,3 +97,23 @@ def test_a_mirrors_highlight_is_steady_as_it_crosses_pixels(model, kind):
     reflectance = 0.04 if getattr(model, "clearcoat", 0) else 1
     shares = np.array(totals) / (reflectance / 4)
     assert 0.9 < shares.min() <= shares.max() < 1.1
+
+
+def test_a_thin_glossy_rim_is_not_dotted():
+    """A wire two pixels wide runs nearly along the rows, so every column holds as much light."""
+    angles = np.arange(25) * (2 * np.pi / 24)
+    along, around = unit((1, 0.07, 0)), np.cos(angles)[:, None] * unit((-0.07, 1, 0))
+    normals = np.tile(around + np.sin(angles)[:, None] * (0, 0, 1), (2, 1))
+    positions = 0.025 * normals + np.repeat([-2, 2], 25)[:, None] * along
+    first = np.arange(24)[:, None]
+    triangles = np.add(first[:, None], [(0, 1, 26), (0, 26, 25)]).reshape(-1, 3)
+    lamp = panorama.image_of(lambda d: np.exp(30 * (dot(d, unit((0, 1, 1))) - 1)) * (1, 1, 1))
+    image = pbrpy.render(
+        pbrpy.Material(1.0, 1.0, 0.0),
+        shape=pbrpy.Mesh(positions, triangles, normals=normals),
+        camera=pbrpy.Camera(height=2),
+        size=80,
+        environment=lamp,
+    )
+    columns = image[..., 0].sum(0)
+    assert columns.std() < 0.2 * columns.mean()

@@ -122,6 +122,41 @@ def test_bumps_too_fine_to_see_roughen(rng):
     assert_allclose(bumpy, flat(rough, size=4, lights=[LAMP]), rtol=0.05)
 
 
+def grooves(across, down, **options):
+    """A normal map of waves, so many to a tile, whose slopes have a variance of 0.02."""
+    u, v = np.meshgrid(*[np.arange(256) / 256] * 2)
+    slope = 0.2 * np.sin(2 * np.pi * (across * u + down * v))[..., None]
+    normals = slope * unit((across, -down, 0)) + (0, 0, 1)
+    return Texture(0.5 + unit(normals) / 2, **options)
+
+
+@pytest.mark.parametrize(
+    ("waves", "turn"), [((64, 0), 0), ((0, 64), 0), ((64, 32), 0), ((64, -32), 0), ((64, 0), 0.5)]
+)
+def test_grooves_too_fine_to_see_stretch_the_highlight(backend, waves, turn):
+    grooved = Material(1.0, 1.0, 0.25, normal=grooves(*waves, rotation=turn))
+    long_alpha = (0.25**4 + 2 * 0.02) ** 0.5
+    brushed = Material(
+        *(1.0, 1.0, 0.25),
+        anisotropy=((long_alpha - 0.25**2) / (1 - 0.25**2)) ** 0.5,
+        anisotropy_rotation=np.arctan2(-waves[1], waves[0]) - turn,
+    )
+    for toward in (0.3, 0.1, 1), (-0.2, 0.3, 1):
+        scene = {"size": 4, "lights": [pbrpy.DirectionalLight(toward)], "backend": backend}
+        assert_allclose(flat(grooved, **scene), flat(brushed, **scene), rtol=0.03)
+
+
+def test_grooves_stretch_openpbr_too(backend):
+    metal = pbrpy.OpenPBR(base_metalness=1, specular_roughness=0.25)
+    long_alpha = (0.25**4 + 2 * 0.02) ** 0.5
+    brushed = metal.replace(
+        specular_roughness=((long_alpha**2 + 0.25**4) / 2) ** 0.25,
+        specular_roughness_anisotropy=1 - 0.25**2 / long_alpha,
+    )
+    grooved, scene = metal.replace(geometry_normal=grooves(64, 0)), {"size": 4, "lights": [LAMP]}
+    assert_allclose(flat(grooved, backend=backend, **scene), flat(brushed, **scene), rtol=0.03)
+
+
 @pytest.mark.parametrize("shape", shapes.NAMES)
 @pytest.mark.parametrize(
     "camera",
@@ -140,7 +175,7 @@ def test_leaving_out_fine_levels_changes_no_pixel(monkeypatch, rng, shape, camer
     sizes = 9, 14, 20, 27, 37, (50, 20)
     quick = [pbrpy.render(model, size=size, **options) for size in sizes]
     monkeypatch.setattr(
-        materials, "bind_texture", lambda mapped, _, **k: textures.bind_texture(mapped, 1e9, **k)
+        materials, "bind_texture", lambda *args, **k: textures.bind_texture(*args[:2], 1e9, **k)
     )
     for size, image in zip(sizes, quick, strict=True):
         assert_allclose(image, pbrpy.render(model, size=size, **options), atol=2e-4)

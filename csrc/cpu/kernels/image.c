@@ -80,39 +80,72 @@ KERNEL bool kernel_trace(const RenderParameters *render, const Run *run, int lay
     return trace_run(settings, render, run, layer);
 }
 
+// Whether every pixel reads the same rows of both.
+FUNCTION bool lie_alike(const BoundTexture *a, const BoundTexture *b) {
+    Sampler s = read_sampler(a->sampler, 0);
+    Sampler t = read_sampler(b->sampler, 0);
+    real3 across = minus(s.to_u, t.to_u);
+    real3 down = minus(s.to_v, t.to_v);
+    real3 size = minus(s.size, t.size);
+    TextureSettings x = a->settings;
+    TextureSettings y = b->settings;
+    return !any(dot(across, across) + dot(down, down) + dot(size, size) > 0.0)
+           && a->table.count == b->table.count && x.wrap_u == y.wrap_u && x.wrap_v == y.wrap_v
+           && x.nearest == y.nearest && x.second_uv == y.second_uv;
+}
+
 FUNCTION void texture_run(TextureSettings settings, const RenderParameters *render, const Run *run,
-                          const BoundTexture *texture, real4 *restrict values) {
+                          const BoundTexture *texture, const TrilinearTaps *taps,
+                          real4 *restrict values) {
     Sampler sampler = read_sampler(texture->sampler, 0);
     Table table = texture->table;
-    const Hit *hits = run->hits;
-    bool is_number = settings.content == CONTENT_NUMBER;
-    // Texels are rarely in cache, so a whole run's are asked for before any is read.
-    TrilinearTaps taps[RUN_PIXELS / LANES];
-    for (int i = 0; i < run->vectors; i++) {
-        taps[i] = texture_taps(table, settings, sampler, hits[i]);
-        prefetch(table, taps[i].finer.index);
-        if (!is_number) {
-            prefetch(table, taps[i].finer.below);
-        }
-        prefetch(table, is_number ? taps[i].coarser.index : taps[i].coarser.below);
-    }
     for (int i = 0; i < run->vectors; i++) {
         values[i] = texture_value(table, settings, sampler, render->parameters, taps[i]);
     }
 }
 
-KERNEL void kernel_read_texture(const RenderParameters *render, const Run *run,
-                                const BoundTexture *texture, void *values) {
-    TextureSettings settings = texture->settings;
-    // Three copies of the loop, each of which reads only the channels that it needs.
+// Texels are rarely in cache, so a whole run's are asked for before any is read.
+FUNCTION void prefetch_taps(const BoundTexture *texture, const TrilinearTaps *taps) {
+    bool is_number = texture->settings.content == CONTENT_NUMBER;
+    prefetch(texture->table, taps->finer.index);
+    if (!is_number) {
+        prefetch(texture->table, taps->finer.below);
+    }
+    prefetch(texture->table, is_number ? taps->coarser.index : taps->coarser.below);
+}
+
+KERNEL void kernel_read_textures(const RenderParameters *render, const Run *run,
+                                 const BoundTexture *textures, int count, void *values) {
+    const Hit *hits = run->hits;
+    TrilinearTaps taps[RUN_PIXELS / LANES];
+    int end = 0; // of the textures that share these taps
+    for (int k = 0; k < count; k++) {
+        const BoundTexture *texture = &textures[k];
+        TextureSettings settings = texture->settings;
+        if (k == end) {
+            do {
+                end++;
+            } while (end < count && lie_alike(texture, &textures[end]));
+            Sampler sampler = read_sampler(texture->sampler, 0);
+            for (int i = 0; i < run->vectors; i++) {
+                taps[i] = texture_taps(texture->table, settings, sampler, hits[i]);
+                for (int other = k; other < end; other++) {
+                    prefetch_taps(&textures[other], &taps[i]);
+                }
+            }
+        }
+        real4 *out = (real4 *)values + (ptrdiff_t)k * (RUN_PIXELS / LANES);
+        // A copy of the loop for each, which reads only the channels that it needs.
 #define TEXTURE_RUN_FOR(kind)                                                                      \
     if (texture->settings.content == (kind)) {                                                     \
         settings.content = kind;                                                                   \
-        texture_run(settings, render, run, texture, values);                                       \
+        texture_run(settings, render, run, texture, taps, out);                                    \
     }
-    TEXTURE_RUN_FOR(CONTENT_NUMBER)
-    TEXTURE_RUN_FOR(CONTENT_COLOR)
-    TEXTURE_RUN_FOR(CONTENT_VECTOR)
+        TEXTURE_RUN_FOR(CONTENT_NUMBER)
+        TEXTURE_RUN_FOR(CONTENT_COLOR)
+        TEXTURE_RUN_FOR(CONTENT_VECTOR)
+        TEXTURE_RUN_FOR(CONTENT_COVARIANCES)
+    }
 }
 
 KERNEL void kernel_composite(void *front, const void *back, int vectors) {
@@ -213,7 +246,7 @@ KERNEL void kernel_store(const Settings *settings, const float *scene, const voi
 const ImageKernels KERNELS = {LANES,
                               kernel_trace,
                               kernel_trace_mesh,
-                              kernel_read_texture,
+                              kernel_read_textures,
                               kernel_composite,
                               kernel_add_backdrop,
                               kernel_load,

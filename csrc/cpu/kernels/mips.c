@@ -75,13 +75,16 @@ FUNCTION void widen_range(const float *values, ptrdiff_t width, Range *range) {
     }
 }
 
-FUNCTION void store_moments(float *planes, ptrdiff_t pitch, real3 normal) {
+FUNCTION void store_planes(float *at, ptrdiff_t pitch, real3 values) {
+    store_at(at, values.x);
+    store_at(at + pitch, values.y);
+    store_at(at + 2 * pitch, values.z);
+}
+
+FUNCTION void store_moments(const Texels *t, float *planes, ptrdiff_t pitch, real3 normal) {
     Moments m = moments_of(normal);
-    real values[MOMENT_PLANES] = {m.normal.x, m.normal.y, m.normal.z,
-                                  m.slopes.x, m.slopes.y, m.slopes.z};
-    for (int plane = 0; plane < MOMENT_PLANES; plane++) {
-        store_at(planes + plane * pitch, values[plane]);
-    }
+    store_planes(planes, pitch, t->covariances ? doubled_angle(m.slopes) : m.normal);
+    store_planes(planes + (t->covariances ? 2 : 3) * pitch, pitch, m.slopes);
 }
 
 // Without a third channel, z completes a unit vector.
@@ -89,7 +92,7 @@ FUNCTION void normals_to_moments(const Texels *t, float *planes, ptrdiff_t pitch
     for (float *at = planes; at < planes + t->width; at += LANES) {
         real3 d = real3(load_at(at), load_at(at + pitch), 0.0);
         d.z = t->channels > 2 ? load_at(at + 2 * pitch) : sqrt(max(1.0 - dot(d, d), 0.0));
-        store_moments(at, pitch, d);
+        store_moments(t, at, pitch, d);
     }
 }
 
@@ -109,7 +112,7 @@ FUNCTION void heights_to_moments(const Texels *t, ptrdiff_t y, float *planes, pt
     float across = 0.5 * t->depth * (float)t->width;
     float up = 0.5 * t->depth * (float)t->height;
     for (ptrdiff_t x = 0; x < t->width; x += LANES) {
-        store_moments(planes + x, pitch,
+        store_moments(t, planes + x, pitch,
                       real3((load_at(left + x) - load_at(right + x)) * across,
                             (load_at(below + x) - load_at(above + x)) * up, 1.0));
     }
@@ -160,6 +163,9 @@ FUNCTION real3 load_planes(const float *at, ptrdiff_t pitch) {
 FUNCTION real4 texels_at(const float *at, ptrdiff_t pitch, int count) {
     if (count == MOMENT_PLANES) {
         return mean_normal((Moments){load_planes(at, pitch), load_planes(at + 3 * pitch, pitch)});
+    }
+    if (count == COVARIANCE_PLANES) {
+        return slope_covariances(load_planes(at + 2 * pitch, pitch), load_planes(at, pitch));
     }
     real x = load_at(at);
     if (count == 1) {

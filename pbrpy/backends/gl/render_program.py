@@ -19,7 +19,7 @@ STACK_PARAMETERS = 8
 _MOST_RELAYED_LIGHT_ROWS = 12  # Choosing among more costs as much as reading uniforms.
 _SPOT_FIELDS = "axis", "falloff", "inverse_range2", "cone_scale", "cone_offset"
 _ENVIRONMENT_FIELDS = "rotation", "intensity", "min_alpha_scale", "lamps"
-_VECTOR = schema.TEXTURE_SETTINGS["content"].index("vector")
+_TURNED = [schema.TEXTURE_SETTINGS["content"].index(name) for name in ("vector", "covariances")]
 
 
 class ProgramKey(NamedTuple):
@@ -89,7 +89,7 @@ def _other_widths(key: ProgramKey, fields: Sequence[schema.Field]) -> dict[int, 
     parameters = {} if key.has_material_table else _widths(schema.SCENE_ROWS, fields)
     for index, codes in enumerate(key.textures):
         texture, names = decode_named(schema.TEXTURE_SETTINGS, codes), ["bias"]
-        if texture["content"] == _VECTOR:
+        if texture["content"] in _TURNED:
             names = ["to_x", "to_y"]
             parameters.pop(schema.SCENE_ROWS + texture["field"], None)
         names += ["to_u", "to_v", "size"] * (key.taps_of[index] == index)

@@ -13,25 +13,42 @@ FUNCTION real3 ambient_albedo(Options o, Parameters p, Bsdf b, View view) {
     return total_albedo(tabulated_albedos(o, b, view));
 }
 
-// A film is seen at the angle at which the lobe mostly meets the view.
+// With a `share` of what the film changes on facets at this angle to the view.
+FUNCTION Albedos with_film(Options o, Bsdf b, Albedos a, real cosine, real share) {
+    Fresnel plain = schlick_fresnel(b.fresnel, schlick_weight(cosine));
+    real3 change;
+    if (o.layering == LAYERING_BALANCED) {
+        Fresnel film = true_fresnel(o, b.fresnel, cosine);
+        real3 passing = minus(film.transmitted, plain.transmitted);
+        change = plus(minus(film.reflected, plain.reflected), times(b.film.albedo, passing));
+        a.transmission = add_scaled(a.transmission, times(b.transmission_color, passing), share);
+    } else {
+        change = minus(fresnel_at(o, b, cosine), plain.reflected);
+    }
+    a.specular = add_scaled(a.specular, change, share);
+    return a;
+}
+
+// A film's colour is averaged over two angles. They and their shares are a fit to the mean of
+// interference fringes over the lobe's visible facets.
 FUNCTION Albedos lobe_albedos(Options o, Bsdf b, View view) {
     Albedos a = tabulated_albedos(o, b, view);
     if (o.iridescence != 0) {
-        real cosine = mix(min(abs_cos_theta(view.v), 1.0), 0.9, 0.7 * b.specular.alpha_y);
-        Fresnel plain = schlick_fresnel(b.fresnel, schlick_weight(cosine));
         real reaching = view.under_sheen * view.under_coat * (1.0 - view.dfg.energy_loss);
-        real3 change;
-        if (o.layering == LAYERING_BALANCED) {
-            Fresnel film = true_fresnel(o, b.fresnel, cosine);
-            real3 passing = minus(film.transmitted, plain.transmitted);
-            change = plus(minus(film.reflected, plain.reflected), times(b.film.albedo, passing));
-            a.transmission =
-                max3(add_scaled(a.transmission, times(b.transmission_color, passing), reaching),
-                     grey(0.0));
-        } else {
-            change = minus(fresnel_at(o, b, cosine), plain.reflected);
-        }
-        a.specular = max3(add_scaled(a.specular, change, reaching), grey(0.0));
+        real alpha = 0.5 * (b.specular.alpha_x + b.specular.alpha_y);
+        real cosine = min(abs_cos_theta(view.v), 1.0);
+        real g = 1.0 - cosine;
+        real shift = g * (2.19 - 0.14 * g) - 0.07 + alpha * (0.2 * alpha - 1.17 * g - 0.18);
+        real share = clamp01(0.89 + g * (0.68 * g - 1.02) + alpha * (0.28 * g - 0.12 * alpha));
+        int angle = 0;
+        do {
+            a = with_film(o, b, a, clamp01(cosine + alpha * shift), reaching * share);
+            shift = g * (1.25 - 0.15 * g) - 1.38 + alpha * (2.33 - 0.44 * g - 1.2 * alpha);
+            share = 1.0 - share;
+            angle++;
+        } while (angle < 2);
+        a.specular = max3(a.specular, grey(0.0));
+        a.transmission = max3(a.transmission, grey(0.0));
     }
     return a;
 }
@@ -79,12 +96,16 @@ FUNCTION Bsdf regularize(Options o, Bsdf b, real min_alpha, real light_alpha) {
     return b;
 }
 
+FUNCTION real anisotropy_between(real alpha_y, real alpha_x) {
+    return sqrt(clamp01((alpha_x - alpha_y) / max(1.0 - alpha_y, 1e-6)));
+}
+
 // An environment shows the energy that a wider lobe loses, so the albedos must follow its width.
 FUNCTION Bsdf with_min_alpha(Options o, Parameters p, Bsdf b, real min_alpha) {
     if (o.anisotropy != 0) {
         // The lobe grows no longer.
-        real excess = max(b.specular.alpha_x - min_alpha, 0.0) / max(1.0 - min_alpha, TINY);
-        p.anisotropy = select(min_alpha > b.specular.alpha_y, sqrt(excess), p.anisotropy);
+        p.anisotropy = select(min_alpha > b.specular.alpha_y,
+                              anisotropy_between(min_alpha, b.specular.alpha_x), p.anisotropy);
     }
     p.roughness = max(p.roughness, sqrt(min_alpha));
     p.clearcoat_roughness = max(p.clearcoat_roughness, sqrt(min_alpha));
@@ -131,12 +152,22 @@ FUNCTION Parameters at_surface_point(Options o, MaterialSettings settings, Param
         }
         p.opacity *= vertex_color.w;
     }
-    if (settings.normal_mapped != 0) {
-        p.roughness = roughened(p.roughness, p.normal_variance + p.height_variance);
-        p.clearcoat_roughness = roughened(p.clearcoat_roughness, p.clearcoat_normal_variance);
-    }
     if (o.anisotropy != 0) {
         p.anisotropy_rotation += arctan2(p.anisotropy_direction.y, p.anisotropy_direction.x);
+    }
+    if (settings.normal_mapped != 0) {
+        real variance = p.normal_variance + p.height_variance;
+        if (settings.is_grooved != 0) {
+            Microfacet m = stretched(with_anisotropy(microfacet_prepare(p.roughness), p.anisotropy,
+                                                     p.anisotropy_rotation),
+                                     variance, plus(p.normal_covariances, p.height_covariances));
+            p.roughness = sqrt(min(m.alpha_y, 1.0));
+            p.anisotropy = anisotropy_between(m.alpha_y, m.alpha_x);
+            p.anisotropy_rotation = arctan2(m.axis.y, m.axis.x);
+        } else {
+            p.roughness = roughened(p.roughness, variance);
+        }
+        p.clearcoat_roughness = roughened(p.clearcoat_roughness, p.clearcoat_normal_variance);
     }
     return p;
 }

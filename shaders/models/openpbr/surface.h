@@ -86,6 +86,7 @@ FUNCTION Surface surface_of(Options o, Parameters p) {
     s.coat_normal = above_surface(p.geometry_coat_normal);
     s.diffuse_roughness = p.base_diffuse_roughness;
     s.sheen_roughness = p.fuzz_roughness;
+    s.is_fuzz = 1;
     s.opacity = min(p.geometry_opacity, 1.0);
     s.ior = ior_of(modulated_root_f0(p.specular_ior, p.specular_weight));
     if (o.dispersion != 0) {
@@ -105,6 +106,19 @@ FUNCTION Parameters at_surface_point(Options o, MaterialSettings settings, Param
     if (settings.vertex_colors != VERTEX_COLORS_NONE) {
         p.base_color = times(p.base_color, xyz_of(vertex_color));
         p.geometry_opacity *= vertex_color.w;
+    }
+    if (settings.is_grooved != 0) {
+        Microfacet base =
+            stretched(microsurface(o, p.specular_roughness, p.specular_roughness_anisotropy,
+                                   p.geometry_tangent),
+                      p.geometry_normal_variance, p.geometry_normal_covariances);
+        Microfacet coat = stretched(
+            microsurface(o, p.coat_roughness, p.coat_roughness_anisotropy, p.geometry_coat_tangent),
+            p.geometry_coat_normal_variance, p.geometry_coat_normal_covariances);
+        p.specular_roughness_anisotropy = 1.0 - base.alpha_y / base.alpha_x;
+        p.geometry_tangent = base.axis;
+        p.coat_roughness_anisotropy = 1.0 - coat.alpha_y / coat.alpha_x;
+        p.geometry_coat_tangent = coat.axis;
     }
     if (settings.normal_mapped != 0) {
         p.specular_roughness = roughened(p.specular_roughness, p.geometry_normal_variance);
