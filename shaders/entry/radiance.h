@@ -14,8 +14,8 @@ FUNCTION real3 run_shade(Options o, Settings settings, Parameters p, Constants s
     real4 pixel = real4(0.0, 0.0, 0.0, 0.0);
     // There is no opaque pass, so any table can stand for it.
     if (first == 0) {
-        pixel =
-            shade(o, settings, p, bsdf_prepare(o, p), lighting, lights, prefiltered, samples, hit);
+        Bsdf b = bsdf_prepare(o, widened(o, settings, p, lighting, hit));
+        pixel = shade(o, settings, p, b, lighting, lights, prefiltered, samples, hit);
     }
     if (settings.material.environment == ENVIRONMENT_SAMPLED) {
         real4 light =

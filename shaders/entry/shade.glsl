@@ -19,7 +19,8 @@ vec4 shade_hit(Camera camera, Hit hit) {
     return shade_samples(OPTIONS, SETTINGS, p, lighting, pbr_panorama, pbr_samples,
                          pbr_opaque_pass, pbr_pairs.x, pbr_pairs.y, hit.surface);
 #else
-    return shade(OPTIONS, SETTINGS, p, bsdf_prepare(OPTIONS, p), lighting, LIGHTS_AT,
-                 pbr_prefiltered, pbr_opaque_pass, hit.surface);
+    Bsdf b = bsdf_prepare(OPTIONS, widened(OPTIONS, SETTINGS, p, lighting, hit.surface));
+    return shade(OPTIONS, SETTINGS, p, b, lighting, LIGHTS_AT, pbr_prefiltered, pbr_opaque_pass,
+                 hit.surface);
 #endif
 }

@@ -12,15 +12,13 @@ FUNCTION real min_alpha_at(Lighting lighting, SurfacePoint hit) {
     return min(turn * clamp(4.0 * turn, lighting.min_alpha_scale, 1.0), 1.0);
 }
 
-FUNCTION Bsdf widened(Options o, Parameters p, Bsdf b, real min_alpha) {
-    real narrowest = specular_lobe(o, b).alpha_y;
-    if (o.clearcoat != 0) {
-        narrowest = min(narrowest, glossy_lobe(o, b, GLOSSY_COAT).alpha_y);
+// What `shade` wants its Bsdf prepared from.
+FUNCTION Parameters widened(Options o, Settings settings, Parameters p, Lighting lighting,
+                            SurfacePoint hit) {
+    if (settings.material.environment == ENVIRONMENT_PREFILTERED) {
+        p = with_min_alpha(o, p, min_alpha_at(lighting, hit));
     }
-    if (any(min_alpha > narrowest)) {
-        b = regularize(o, with_min_alpha(o, p, b, min_alpha), min_alpha, real(0.0));
-    }
-    return b;
+    return p;
 }
 
 FUNCTION real3 direct_light(Options o, Settings settings, Bsdf b, View view, ShadingPoint at,
@@ -73,7 +71,7 @@ FUNCTION real4 shade_channel(Options o, Settings settings, Parameters p, Bsdf b,
                              SurfacePoint hit) {
     ShadingPoint at = shading_point(o, settings.material, p, hit);
     if (settings.material.environment == ENVIRONMENT_PREFILTERED) {
-        b = widened(o, p, b, min_alpha_at(lighting, hit));
+        b = regularize(o, b, min_alpha_at(lighting, hit), real(0.0));
     }
     b = bsdf_at(o, b, at);
     View view = view_at(o, b, at);
@@ -107,10 +105,14 @@ FUNCTION real4 sample_channel(Options o, Settings settings, Parameters p, Lighti
                               Table panorama, Table samples, Table opaque_pass, int first, int end,
                               SurfacePoint hit) {
     ShadingPoint at = shading_point(o, settings.material, p, hit);
-    Bsdf b = bsdf_prepare(o, p);
+    real min_alpha = min_alpha_at(lighting, hit);
+    if (any(min_alpha > 0.0)) {
+        p = with_min_alpha(o, p, min_alpha);
+    }
+    Bsdf b = regularize(o, bsdf_prepare(o, p), min_alpha, real(0.0));
     real4 behind = seen_behind(o, settings, b, at, lighting, opaque_pass, hit);
     at.attenuation = scaled(at.attenuation, 1.0 - behind.w);
-    b = bsdf_at(o, widened(o, p, b, min_alpha_at(lighting, hit)), at);
+    b = bsdf_at(o, b, at);
     real3 sum = sampled_light(o, settings, b, at, panorama, samples, lighting, first, end);
     real scale =
         lighting.gain * lighting.intensity * at.surface.occlusion / to_real(settings.pairs);
@@ -123,7 +125,7 @@ FUNCTION real4 with_channel(real4 pixel, real4 shaded, int channel) {
                  shaded.w);
 }
 
-// Everything but a sampled environment's light. `b` is prepared from `p`.
+// Everything but a sampled environment's light. `b` is prepared from `p`, once it is `widened`.
 FUNCTION real4 shade(Options o, Settings settings, Parameters p, Bsdf b, Lighting lighting,
                      Constants lights, Table prefiltered, Table opaque_pass, SurfacePoint hit) {
     real4 pixel = real4(0.0, 0.0, 0.0, 0.0);

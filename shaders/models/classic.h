@@ -32,7 +32,8 @@ FUNCTION real3 ambient_albedo(Options o, Parameters p, Bsdf b, View view) { retu
 
 FUNCTION Surface surface_of(Options o, Parameters p) { return opaque_surface(real(1.0)); }
 FUNCTION Bsdf with_coat_normal(Options o, Bsdf b, real3 normal) { return b; }
-FUNCTION Bsdf with_min_alpha(Options o, Parameters p, Bsdf b, real min_alpha) { return b; }
+FUNCTION Parameters with_min_alpha(Options o, Parameters p, real min_alpha) { return p; }
+FUNCTION real least_roughness(Options o, Parameters p) { return real(1.0); }
 
 FUNCTION Parameters at_surface_point(Options o, MaterialSettings settings, Parameters p,
                                      real4 vertex_color) {

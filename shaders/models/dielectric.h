@@ -133,7 +133,8 @@ FUNCTION Frame bsdf_frame(Options o, Bsdf b, real3 n, real3 tangent) {
 
 FUNCTION real3 emission(Options o, Parameters p, View v) { return grey(0.0); }
 FUNCTION Bsdf with_coat_normal(Options o, Bsdf b, real3 normal) { return b; }
-FUNCTION Bsdf with_min_alpha(Options o, Parameters p, Bsdf b, real min_alpha) { return b; }
+FUNCTION Parameters with_min_alpha(Options o, Parameters p, real min_alpha) { return p; }
+FUNCTION real least_roughness(Options o, Parameters p) { return real(1.0); }
 
 FUNCTION Parameters at_surface_point(Options o, MaterialSettings settings, Parameters p,
                                      real4 vertex_color) {

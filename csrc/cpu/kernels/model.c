@@ -55,9 +55,12 @@ KERNEL inline void shade_run(Options o, Settings settings, const RenderParameter
         if (vary) {
             p = varying_parameters(o, render, run, i);
         }
-        if (vary || !is_prepared) {
-            b = bsdf_prepare(o, p);
-            is_prepared = true;
+        bool widens =
+            settings.material.environment == ENVIRONMENT_PREFILTERED
+            && any(min_alpha_at(lighting, hits[i].surface) > square(least_roughness(o, p)));
+        if (vary || widens || !is_prepared) {
+            b = bsdf_prepare(o, widened(o, settings, p, lighting, hits[i].surface));
+            is_prepared = !widens;
         }
         pixels[i] = shade(o, settings, p, b, lighting, lights, render->prefiltered,
                           render->opaque_pass, hits[i].surface);

@@ -101,15 +101,21 @@ FUNCTION real anisotropy_between(real alpha_y, real alpha_x) {
 }
 
 // An environment shows the energy that a wider lobe loses, so the albedos must follow its width.
-FUNCTION Bsdf with_min_alpha(Options o, Parameters p, Bsdf b, real min_alpha) {
+FUNCTION Parameters with_min_alpha(Options o, Parameters p, real min_alpha) {
     if (o.anisotropy != 0) {
         // The lobe grows no longer.
-        p.anisotropy = select(min_alpha > b.specular.alpha_y,
-                              anisotropy_between(min_alpha, b.specular.alpha_x), p.anisotropy);
+        real alpha_x = mix(square(p.roughness), 1.0, square(p.anisotropy));
+        p.anisotropy = select(min_alpha > square(p.roughness),
+                              anisotropy_between(min_alpha, alpha_x), p.anisotropy);
     }
     p.roughness = max(p.roughness, sqrt(min_alpha));
     p.clearcoat_roughness = max(p.clearcoat_roughness, sqrt(min_alpha));
-    return bsdf_prepare(o, p);
+    return p;
+}
+
+// Of those that with_min_alpha raises.
+FUNCTION real least_roughness(Options o, Parameters p) {
+    return o.clearcoat != 0 ? min(p.roughness, p.clearcoat_roughness) : p.roughness;
 }
 
 FUNCTION Bsdf with_coat_normal(Options o, Bsdf b, real3 normal) {

@@ -58,10 +58,14 @@ FUNCTION Bsdf regularize(Options o, Bsdf b, real min_alpha, real light_alpha) {
 }
 
 // Sampled light shows the energy that a wider lobe loses, so the albedos must follow its width.
-FUNCTION Bsdf with_min_alpha(Options o, Parameters p, Bsdf b, real min_alpha) {
+FUNCTION Parameters with_min_alpha(Options o, Parameters p, real min_alpha) {
     p.specular_roughness = max(p.specular_roughness, sqrt(min_alpha));
     p.coat_roughness = max(p.coat_roughness, sqrt(min_alpha));
-    return bsdf_prepare(o, p);
+    return p;
+}
+
+FUNCTION real least_roughness(Options o, Parameters p) {
+    return o.clearcoat != 0 ? min(p.specular_roughness, p.coat_roughness) : p.specular_roughness;
 }
 
 FUNCTION Bsdf with_coat_normal(Options o, Bsdf b, real3 normal) {
