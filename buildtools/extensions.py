@@ -89,6 +89,9 @@ def kernel_units(compiler: str, instruction_sets: dict[str, list[str]]) -> list[
             flags = [*KERNEL_FLAGS, *TUNING[compiler], *isa_flags]
             flags += [f"-DPBR_DOUBLE={int(not single)}"]
             flags += FLOAT_LITERALS[compiler] if single else []
+            if (compiler, isa, single) == ("gcc", "baseline", False):
+                # GCC 12 crashes for SSE2's doubles if a mask is made far from its comparison.
+                flags.append("-fno-tree-sink")
             kinds = [
                 (name, "model", [f'-DMODEL="model_{name}.h"', *MODEL_TUNING[compiler]])
                 for name in generate.MODELS
