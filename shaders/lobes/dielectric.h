@@ -101,9 +101,11 @@ FUNCTION real4 scattering_at_index(Options o, Dielectric d, real ior, Geometry g
     g.n_dot_h = select(g.transmitted, r.g.n_dot_h, g.n_dot_h);
     g.sin2_h = select(g.transmitted, r.g.sin2_h, g.sin2_h);
     g.v_dot_h = select(g.transmitted, r.g.v_dot_h, g.v_dot_h);
-    real3 f = scaled(part, gain * visibility * distribution_term(o, d.facets, g));
+    // A zero vector has no projected area, and 0 times its infinite visibility would be NaN.
+    mask lit = either(g.reflected, g.transmitted);
+    real3 f = scaled(part, select(lit, gain * visibility * distribution_term(o, d.facets, g), 0.0));
     real pdf = split_probability(split, part) * gain * pdf_reflection(o, d.facets, g);
-    return real4(f.x, f.y, f.z, pdf);
+    return real4(f.x, f.y, f.z, select(lit, pdf, 0.0));
 }
 
 FUNCTION real4 dielectric_scattering(Options o, Dielectric d, Geometry g) {

@@ -79,6 +79,22 @@ def test_finite_at_the_ends_of_optional_parameters(engine, rng, fresnel, ends):
     assert_finite_and_non_negative(engine, rng, spec)
 
 
+@pytest.mark.parametrize(
+    "model",
+    [
+        pbrpy.Material(layering="gltf", anisotropy=1, transmission=1, thickness=1),
+        pbrpy.Material(anisotropy=1, transmission=1, thickness=1, dispersion=1),
+        pbrpy.OpenPBR(specular_roughness_anisotropy=1, transmission_weight=1),
+    ],
+    ids=["gltf", "balanced", "openpbr"],
+)
+def test_anisotropic_glass_gives_zero_for_a_zero_vector(main_engine, model):
+    n, v, l = np.array([UP, (0.6, 0, 0.8), (0, 0.6, -0.8)])[:, None] * (1 - np.eye(3))[..., None]
+    np.testing.assert_array_equal(main_engine.eval(model, n, v, l), 0)
+    np.testing.assert_array_equal(main_engine.pdf(model, n, v, l), 0)
+    np.testing.assert_array_equal(main_engine.sample(model, n[:2], v[:2], (0.3,) * 3).weight, 0)
+
+
 @pytest.mark.parametrize("spec", inputs.CLASSES, ids=str)
 class TestDirections:
     def test_zero_unless_both_are_above_the_surface(self, engine, spec):
