@@ -70,6 +70,7 @@ del pbrpy
 __version__ = _base.VERSION
 
 __all__ = [
+    "BatchFit",
     "BlinnPhong",
     "Burley",
     "Camera",
@@ -79,7 +80,6 @@ __all__ = [
     "Dielectric",
     "DirectionalLight",
     "Environment",
-    "BatchFit",
     "Fit",
     "Function",
     "GLError",

@@ -50,7 +50,9 @@ def textured_sphere(size: int) -> dict[str, bpy.types.Node]:
     normal, moved = nodes.new("ShaderNodeNormalMap"), nodes.new("ShaderNodeDisplacement")
     moved.inputs["Scale"].default_value = 0.02 * math.pi
     targets = surface["Base Color"], surface["Roughness"], surface["Metallic"]
-    for role, target in zip(ROLES, (*targets, normal.inputs["Color"], moved.inputs["Height"]), strict=True):
+    for role, target in zip(
+        ROLES, (*targets, normal.inputs["Color"], moved.inputs["Height"]), strict=True
+    ):
         link(maps[role].outputs["Color"], target)
     link(normal.outputs["Normal"], surface["Normal"])
     link(moved.outputs["Displacement"], nodes["Material Output"].inputs["Displacement"])

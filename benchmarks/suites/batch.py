@@ -45,8 +45,14 @@ def write_sets(folder: Path, count: int, *, heights: bool = False) -> None:
     makers = surfaces.bricks, surfaces.planks, surfaces.tiles, surfaces.rusty_steel
     for first, make in enumerate(makers):
         surface = make(rng, 1024)
-        maps = {"Color": surface.color, "Roughness": surface.roughness, "Metalness": surface.metallic}
-        maps |= {"NormalGL": surface.normal()} | ({"Displacement": surface.height} if heights else {})
+        maps = {
+            "Color": surface.color,
+            "Roughness": surface.roughness,
+            "Metalness": surface.metallic,
+        }
+        maps |= {"NormalGL": surface.normal()} | (
+            {"Displacement": surface.height} if heights else {}
+        )
         for role, values in maps.items():
             image = Image.fromarray(surfaces.to_bytes(values))
             for index in range(first, count, len(makers)):
@@ -125,7 +131,9 @@ class FinalCase(BatchCase):
         script = Path(__file__).parents[1] / "peers" / "batch_with_blender.py"
         blender = os.environ["PBRPY_BLENDER_PYTHON"], "-I"
         with tempfile.TemporaryDirectory() as scratch:
-            library, ours, theirs, sky = (Path(scratch, x) for x in ("library", "ours", "theirs", "sky.exr"))
+            library, ours, theirs, sky = (
+                Path(scratch, x) for x in ("library", "ours", "theirs", "sky.exr")
+            )
             library.mkdir()
             self.write(library, self.count)
             pbrpy.save(sky, pbrpy.Environment("relief").pixels())

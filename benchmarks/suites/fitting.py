@@ -56,7 +56,8 @@ def capture(size: int) -> Capture:
     y, x = np.mgrid[1 : -1 : size * 1j, -1 : 1 : size * 1j].astype(np.float32)
     tile = tuple(np.indices((size, size)) * 8 // size)
     truth = {
-        "base_color": rng.uniform(0.1, 0.8, (8, 8, 3))[tile] * (1 + 0.2 * np.sin(40 * x))[..., None],
+        "base_color": rng.uniform(0.1, 0.8, (8, 8, 3))[tile]
+        * (1 + 0.2 * np.sin(40 * x))[..., None],
         "metallic": (rng.random((8, 8)) < 0.3)[tile],
         "roughness": rng.uniform(0.25, 0.65, (8, 8))[tile] + 0.05 * np.sin(30 * y),
         "n": pbrpy.directions.normalize(
@@ -65,7 +66,9 @@ def capture(size: int) -> Capture:
     }
     truth = {name: np.asarray(value, np.float32) for name, value in truth.items()}
     turn, tilt = 2.39996 * np.arange(12), np.radians(50) * np.sqrt((np.arange(12) + 0.5) / 12)
-    cameras = 4 * np.stack([np.sin(tilt) * np.cos(turn), np.sin(tilt) * np.sin(turn), np.cos(tilt)], -1)
+    cameras = 4 * np.stack(
+        [np.sin(tilt) * np.cos(turn), np.sin(tilt) * np.sin(turn), np.cos(tilt)], -1
+    )
     v = pbrpy.directions.normalize(np.float32(cameras) - np.stack([x, y, 0 * x], -1)[:, :, None])
     *parameters, n = (value[:, :, None] for value in truth.values())
     photos = pbrpy.CookTorrance(*parameters).eval(n, v, v) * np.abs((n * v).sum(-1, keepdims=True))

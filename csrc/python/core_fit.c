@@ -86,7 +86,8 @@ PyObject *core_fit(PyObject *Py_UNUSED(module), PyObject *args) {
     f.terms = set->terms[0];
     f.task_items = MIN_TASK_ITEMS * (1 + TASK_SAMPLES / MIN_TASK_ITEMS / f.samples);
     job_init(&f.job, set->fitting->run, (f.items + f.task_items - 1) / f.task_items);
-    f.scratch_per_seat = (set->fitting->scratch_bytes(&f) / MAX_REGISTER_BYTES + 1) * MAX_REGISTER_BYTES;
+    f.scratch_per_seat =
+        (set->fitting->scratch_bytes(&f) / MAX_REGISTER_BYTES + 1) * MAX_REGISTER_BYTES;
     f.scratch = aligned_alloc(MAX_REGISTER_BYTES, f.scratch_per_seat * (size_t)f.job.threads);
     if (f.scratch == NULL) {
         return PyErr_NoMemory();

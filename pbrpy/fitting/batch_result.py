@@ -152,7 +152,9 @@ def summarize_each(
         at_bounds[p.name] = shaped((distance < 1e-4 * usual[span]).any(0))
         if p.name == NORMAL:
             tilted = directions.normalize(np.stack([*value, np.ones_like(value[0])], -1))
-            values[p.name] = shaped(directions.to_world(tilted, items.n[:, 0], tangent=items.tangent[:, 0]))
+            values[p.name] = shaped(
+                directions.to_world(tilted, items.n[:, 0], tangent=items.tangent[:, 0])
+            )
             uncertainty[p.name] = shaped(np.hypot(*error) * tilted[:, 2])
             tilted = shaped(tilted)
         else:

@@ -103,9 +103,7 @@ class Batch:
         """`floor` is 0 for the linear loss. `tilts_cosine` takes n·l with the fitted normal."""
         model._check_textures()
         # A layer whose weight starts at 0 must be among the kernel's options.
-        inside = {
-            p.name: np.mean(p.usual_range()) for p in chosen if p.name != NORMAL
-        }
+        inside = {p.name: np.mean(p.usual_range()) for p in chosen if p.name != NORMAL}
         self._kernel = model.replace(**inside)._kernel
         self._unknowns = _unknowns(model, chosen)
         self._loss = floor, tilts_cosine

@@ -136,7 +136,9 @@ def fit(
     if fits_normal and axis is None:
         raise ValueError('to fit "n", give axis=, the axis of the samples that share a normal')
     own = [name for name in names if not (fits_normal and name == NORMAL)]
-    chosen = _bounded(model, parameters.choose(model, own) if own or not names else [], bounds or {})
+    chosen = _bounded(
+        model, parameters.choose(model, own) if own or not names else [], bounds or {}
+    )
     if fits_normal:
         chosen.insert(names.index(NORMAL), SLOPES)
     cosine = fits_normal if cosine is None else bool(cosine)

@@ -73,16 +73,22 @@ def read(
             np.broadcast_to(w, (*shape, 3))
         except ValueError:
             raise ValueError(
-                f"weights has shape {np.shape(weights)}; these samples need {(*shape, 3)} or {shape}"
+                f"weights has shape {np.shape(weights)}; "
+                f"these samples need {(*shape, 3)} or {shape}"
             ) from None
     n, v, l = arrays["n"], arrays["v"], arrays["l"]
     # A fitted normal decides for itself which samples are in shadow.
     if not (fits_normal and cosine):
         n_dot_l, usable = samples.lit(n, v, l, transmits=transmits, two_sided=two_sided)
-        f = f * np.where(usable, np.float32(1) if cosine else n_dot_l, np.float32(np.nan))[..., None]
+        f = (
+            f
+            * np.where(usable, np.float32(1) if cosine else n_dot_l, np.float32(np.nan))[..., None]
+        )
     tangent = arrays.get("tangent", np.zeros(3, np.float32))
     items = Items._make(map(layout.flatten, (n, v, l, tangent, f, np.sqrt(w))))
     for name, array in (("n", items.n), ("tangent", items.tangent)) if fits_normal else ():
         if array.strides[1] and not np.array_equal(array[:, 1:], array[:, :-1], equal_nan=True):
-            raise ValueError(f"to fit the normal, {name} must be the same for all of an item's samples")
+            raise ValueError(
+                f"to fit the normal, {name} must be the same for all of an item's samples"
+            )
     return items, layout

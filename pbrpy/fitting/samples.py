@@ -13,7 +13,9 @@ from pbrpy.models.model import Model
 
 Floats: TypeAlias = NDArray[np.float32]
 
-NOTHING_USABLE = "no sample is usable: each is NaN or masked, has no weight, or is below the surface"
+NOTHING_USABLE = (
+    "no sample is usable: each is NaN or masked, has no weight, or is below the surface"
+)
 _UP = np.array([0, 0, 1], np.float32)
 
 
@@ -132,9 +134,7 @@ def read(
         usable &= w.any(-1)
     rows = np.flatnonzero(usable)
     if not len(rows):
-        raise ValueError(
-            NOTHING_USABLE
-        )
+        raise ValueError(NOTHING_USABLE)
     samples = Samples(flat["n"], flat["v"], flat["l"], flat.get("tangent"), f, n_dot_l[:, None], w)
     return Data(samples if len(rows) == len(f) else samples.take(rows), rows, shape)
 

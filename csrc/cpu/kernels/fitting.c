@@ -95,7 +95,8 @@ static void set_unknowns(const Fitting *f, Lanes *s, const real *x) {
         } else if (u->channel == 1) {
             Frame frame =
                 frame_along(unit(input_at(f, s, FIT_N, 0)), unit(input_at(f, s, FIT_TANGENT, 0)));
-            s->normal = normalize(add_scaled(add_scaled(frame.n, frame.t, x[k - 1]), frame.b, x[k]));
+            s->normal =
+                normalize(add_scaled(add_scaled(frame.n, frame.t, x[k - 1]), frame.b, x[k]));
             s->block.inputs[FIT_N] = (Stream){(const char *)&s->normal, 0, sizeof(real)};
         }
         if (u->implied_field >= 0) {
@@ -312,7 +313,7 @@ static mask propose(const Fitting *f, Lanes *s) {
     for (int k = 0; k < f->size; k++) {
         moves = either(moves, abs(x[k] - p->x[k]) > SHORTEST_STEP * f->unknowns[k].span);
     }
-    return either(negation(moves), both(gain * p->count <= TOLERANCE * p->cost, s->damping < 1e-3));
+    return either(~moves, both(gain * p->count <= TOLERANCE * p->cost, s->damping < 1e-3));
 }
 
 // (JᵀJ)⁻¹, with infinity on the diagonal for each unknown that a flat direction moves.
