@@ -63,7 +63,7 @@ def _library():
     return text + "".join(_INHERITED.replace("T", t) for t in ("float", "vec2", "vec3", "vec4"))
 
 
-_CALL = re.compile(rf"\b(?=(?:{'|'.join(_RESULTS)}|pow|length|normalize)\()")
+_CALL = re.compile(rf"(?<!\.)\b(?=(?:{'|'.join(_RESULTS)}|pow|length|normalize)\()")
 # A name, a call or a bracket. A number or a macro may be in a constant expression, and stays.
 _BRACKETS = r"[(\[](?:[^()\[\]]|[(\[](?:[^()\[\]]|[(\[](?:[^()\[\]]|\([^()]*\))*[)\]])*[)\]])*[)\]]"
 _DIVISOR = re.compile(rf"/\s*(?=[a-z(])((?:[\w.]|{_BRACKETS})+)")

@@ -50,7 +50,10 @@ def test_an_argument_of_the_wrong_kind_is_named(mistake, message):
         (lambda: pbrpy.Material([255, 128, 0]), "write 'rgb(255, 128, 0)'"),
         (lambda: pbrpy.Material("wood.png"), "base_color=Texture('wood.png')"),
         (lambda: pbrpy.Material(roughness="wood.png"), "roughness=Texture('wood.png')"),
-        (lambda: pbrpy.Lambert(pbrpy.Texture(PIXELS)), "Only a Material takes textures"),
+        (
+            lambda: pbrpy.Lambert(pbrpy.Texture(PIXELS)),
+            "Material or an OpenPBR takes textures",
+        ),
         (lambda: pbrpy.grid([pbrpy.Material()]), "as from pbrpy.preview, not a Material"),
         (lambda: pbrpy.render(pbrpy.Material(), tonemap="agx"), "belongs to preview"),
         (lambda: pbrpy.render(pbrpy.Material(), background="studio"), "give 'environment'"),

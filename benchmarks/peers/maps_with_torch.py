@@ -1,15 +1,15 @@
 """Maps from flash photographs, by Adam over a compiled PyTorch model, with pbrpy's loss."""
 
-import time
-from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
 import torch
 
-from ..suites.fitting import Capture
+from ..cases import Call
+from ..suites.fitting import Capture, errors
 from . import differentiable
 
+_STEPS, _RATE = 300, 0.08
 _brdf = differentiable.cook_torrance(torch.sqrt, torch.rsqrt, torch.clamp_min, torch.where)
 
 
@@ -25,30 +25,25 @@ def _loss(x: Any, v: Any, l: Any, target: Any) -> Any:
     )
 
 
-def descend(
-    data: Capture, steps: int, rate: float
-) -> Iterator[tuple[float, dict[str, np.ndarray]]]:
-    """The seconds so far, and the maps, after every tenth of the steps."""
+def fit(data: Capture) -> Call:
     shape = data.photos.shape[:2]
     v, l, photos = (torch.from_numpy(a.reshape(-1, 12, 3).T.copy()) for a in data[:3])
     target = torch.log(photos + 0.01)
-    x = torch.tensor([0.5, 0.5, 0.5, 0.3, 0.5, 0, 0])[:, None].repeat(1, v.shape[-1])
-    x.requires_grad_()
-    _loss(x, v, l, target).backward()  # compiles
-    optimizer = torch.optim.Adam([x], rate, betas=(0.9, 0.9), fused=True)
-    schedule = torch.optim.lr_scheduler.CosineAnnealingLR(optimizer, steps)
-    seconds = 0.0
-    for _ in range(10):
-        start = time.perf_counter()
-        for _ in range(steps // 10):
+
+    def call() -> dict[str, float]:
+        x = torch.tensor([0.5, 0.5, 0.5, 0.3, 0.5, 0, 0])[:, None].repeat(1, v.shape[-1])
+        optimizer = torch.optim.Adam([x.requires_grad_()], _RATE, betas=(0.9, 0.9), fused=True)
+        schedule = torch.optim.lr_scheduler.CosineAnnealingLR(optimizer, _STEPS)
+        for _ in range(_STEPS):
             optimizer.zero_grad()
             _loss(x, v, l, target).backward()
             optimizer.step()
             schedule.step()
             x.data[:4].clamp_(0, 1)
             x.data[4].clamp_(0.05, 1)
-        seconds += time.perf_counter() - start
-        found = x.detach().numpy().T.reshape(*shape, 7).copy()
+        found = x.detach().numpy().T.reshape(*shape, 7)
         n = np.dstack([found[..., 5:], np.ones(shape)])
         maps = {"base_color": found[..., :3], "metallic": found[..., 3], "roughness": found[..., 4]}
-        yield seconds, maps | {"n": n / np.linalg.norm(n, axis=-1, keepdims=True)}
+        return errors(data, maps | {"n": n / np.linalg.norm(n, axis=-1, keepdims=True)})
+
+    return call

@@ -83,12 +83,31 @@ def errors(data: Capture, maps: dict[str, np.ndarray]) -> dict[str, float]:
     return found | {"n": float(np.degrees(2 * np.arcsin(chord / 2)).mean())}
 
 
+def prepare_maps(data: Capture) -> Call:
+    fit = partial(pbrpy.fit, pbrpy.CookTorrance(), (0, 0, 1), *data[:3], params=MAPS, axis=-1)
+    return lambda: errors(data, fit().values)
+
+
+def no_better(ours: dict[str, float], theirs: dict[str, float]) -> None:
+    """The peer is stopped before it has reached pbrpy's errors, which can only favour it."""
+    print(*(f"{name}: {ours[name]:.2g} beside {theirs[name]:.2g}" for name in MAPS), sep=", ")
+    assert all(ours[name] <= theirs[name] for name in MAPS)
+
+
 CASES = [
+    *(
+        SpeedCase(
+            f"fit 100k {name}",
+            partial(measurement, starts),
+            prepare_fit,
+            [Peer("jax", lazy("fit_with_jax:fit"), same_parameters)],
+        )
+        for name, starts in (("one-start", 1), ("four-starts", 4))
+    ),
     SpeedCase(
-        f"fit 100k {name}",
-        partial(measurement, starts),
-        prepare_fit,
-        [Peer("jax", lazy("fit_with_jax:fit"), same_parameters)],
-    )
-    for name, starts in (("one-start", 1), ("four-starts", 4))
+        "fit 512 maps",
+        partial(capture, 512),
+        prepare_maps,
+        [Peer("adam", lazy("maps_with_torch:fit"), no_better)],
+    ),
 ]

@@ -10,7 +10,7 @@ import pbrpy
 
 from ..cases import Call, Peer, SpeedCase
 from ..peers import openpbr_with_adobe
-from .sampling import NORMAL, Job, make_job
+from .sampling import Job, make_job, timed
 
 COUNT = 1 << 16
 
@@ -36,12 +36,6 @@ LIKE["all layers"] = tuple(  # type: ignore[assignment]
 )
 
 
-def _timed(model: pbrpy.Model, job: Job) -> Call:
-    vectors, numbers = np.empty_like(job.v), np.empty(len(job.v), np.float32)
-    out = (vectors, numbers, np.empty_like(job.v)) if job.method == "sample" else vectors
-    return partial(getattr(model, job.method), NORMAL, job.v, job.operand, out=out)
-
-
 def _varying(model: pbrpy.Model) -> pbrpy.Model:
     """Every number and colour gets a value of its own at each sample."""
     rng = np.random.default_rng(0)
@@ -59,7 +53,7 @@ def _model(side: int, name: str) -> pbrpy.Model:
 
 
 def _prepare(side: int, job: Job) -> Call:
-    return _timed(_model(side, job.model), job)
+    return timed(_model(side, job.model), job)
 
 
 def _adobe(job: Job) -> Call:

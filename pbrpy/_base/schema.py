@@ -319,6 +319,7 @@ CONVERSIONS: dict[str, Operation] = {
     "to_spherical": Operation(vectors("direction"), numbers("theta", "phi")),
     "to_half_difference": Operation(vectors("v", "l"), _ANGLES),
     "from_half_difference": Operation(_ANGLES, vectors("v", "l")),
+    "to_world": Operation(vectors("local", "n", "tangent"), vectors("direction")),
     "from_octahedral": Operation(numbers("x", "z"), vectors("direction")),
     "transmission_medium": Operation(
         (

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from pbrpy import directions, images
 from pbrpy._base.colors import encode_srgb
+from pbrpy._base.conversions import convert
 from pbrpy._base.files import PathLike, as_path
 from pbrpy.fitting.batched import NORMAL, Batch, Items, Solutions
 from pbrpy.fitting.items import Layout
@@ -127,8 +128,8 @@ def summarize_each(
     items: Items,
     layout: Layout,
 ) -> BatchFit:
-    def shaped(array: NDArray[Any]) -> NDArray[Any]:
-        return array.reshape(*layout.items, *array.shape[1:])
+    def shaped(array: Any) -> NDArray[Any]:
+        return np.reshape(array, (*layout.items, *array.shape[1:]))
 
     residuals, covariance = batch.examine(best.x)
     size = best.x.shape[1]
@@ -152,9 +153,7 @@ def summarize_each(
         at_bounds[p.name] = shaped((distance < 1e-4 * usual[span]).any(0))
         if p.name == NORMAL:
             tilted = directions.normalize(np.stack([*value, np.ones_like(value[0])], -1))
-            values[p.name] = shaped(
-                directions.to_world(tilted, items.n[:, 0], tangent=items.tangent[:, 0])
-            )
+            values[p.name] = shaped(convert("to_world", tilted, items.n[:, 0], items.tangent[:, 0]))
             uncertainty[p.name] = shaped(np.hypot(*error) * tilted[:, 2])
             tilted = shaped(tilted)
         else:

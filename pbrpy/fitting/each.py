@@ -23,7 +23,7 @@ def _one_for_each(model: Model, layout: items.Layout) -> Model:
             **{
                 f.name: np.broadcast_to(value, model.shape + channels).squeeze(layout.axis)
                 for f in model._variable_fields()
-                if np.ndim(value := model.parameters.get(f.name))
+                if np.ndim(value := model.parameters.get(f.name, 0))
                 > len(channels := (3,) * (f.width > 1))
             }
         )

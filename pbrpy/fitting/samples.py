@@ -127,7 +127,7 @@ def read(
     if np.isnan(f).any():
         usable &= ~np.isnan(f).any(-1)
     if cosine:
-        f = f / np.where(usable, n_dot_l, np.float32(1))[:, None]
+        f = np.divide(f, np.where(usable, n_dot_l, 1)[:, None], dtype=np.float32)
     if "tangent" in flat:
         usable &= np.isfinite(flat["tangent"]).all(-1)
     if w is not None:

@@ -143,7 +143,8 @@ def _texel_range(mapped: Mapped) -> tuple[float, float]:
     texture, field = mapped.texture, mapped.field
     low, high = 0.0, 1.0
     if texture._source.header.dtype == "float32":
-        low, high = prepare(texture, mapped.kind)[-2:]
+        levels = prepare(texture, mapped.kind)
+        low, high = levels.low, levels.high
     if isinstance(texture.factor, float) and texture.factor and isinstance(texture.bias, float):
         ends = sorted((end - texture.bias) / texture.factor for end in (field.low, field.high))
         low, high = max(low, ends[0]), min(high, ends[1])

@@ -61,7 +61,7 @@ _checked_once = lru_cache(maxsize=256)(_checked)
 
 
 @lru_cache(maxsize=64)
-def _argument_names(cls: Any) -> frozenset[str]:
+def _argument_names(cls: type) -> frozenset[str]:
     return frozenset(inspect.signature(cls).parameters)
 
 
@@ -203,7 +203,8 @@ class Model(Holder, Pictured):
 
     def _variable_fields(self) -> list[schema.Field]:
         """The parameters that a derivative or a fit could vary, with their ranges."""
-        arguments = _argument_names(type(self))
+        cls: type = type(self)
+        arguments = _argument_names(cls)
         return [field for field in self._template_kernel.fields if field.name in arguments]
 
     def _breakpoints(self, name: str, low: float) -> list[float]:

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterable
-from typing import Any, ClassVar, NamedTuple, Protocol, Self, TypeAlias
+from typing import Any, ClassVar, NamedTuple, Protocol, Self, TypeAlias, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,6 +12,7 @@ from pbrpy._base.arguments import FloatArray, choice
 from pbrpy._base.kernel import SMOOTHEST
 
 Doubles: TypeAlias = NDArray[np.float64]
+_Float = TypeVar("_Float", bound=np.floating[Any])
 
 _ROUGHNESSES = (
     *("roughness", "clearcoat_roughness", "sheen_roughness"),
@@ -72,7 +73,7 @@ class Parameter(NamedTuple):
     def width(self) -> int:
         return int(self.value.shape[-1])
 
-    def argument(self, value: Doubles) -> Doubles:
+    def argument(self, value: NDArray[_Float]) -> NDArray[_Float]:
         """A value shaped like this one's, as a model's constructor takes it."""
         return value if self.width > 1 else value[..., 0]
 

@@ -51,7 +51,7 @@ def _pooled(values: Rows) -> Rows:
 def _straight(image: Rows) -> Rows:
     """Its colours run on past the outline, where black would leave a fringe."""
     image = np.where(image[..., 3:] > 0, image, _pooled(image))
-    return image[..., :3] / np.maximum(image[..., 3:], np.float32(1e-6))
+    return np.asarray(image[..., :3] / np.maximum(image[..., 3:], 1e-6), np.float32)
 
 
 def converge(film: Film, setup: Setup) -> None:

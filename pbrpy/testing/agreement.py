@@ -213,7 +213,7 @@ def _compare_paths(model: Model, bounces: int, seed: int) -> None:
     __tracebackhide__ = True
     count = math.prod(model.shape)
     scene = SceneOptions(size=32, shape="torus", samples=2, bounces=bounces, seed=seed)
-    scene.update(lights=(_SUN, *_LAMPS), environment=_SKY)
+    scene |= {"lights": (_SUN, *_LAMPS), "environment": _SKY}
     for member in np.unique(np.linspace(0, count - 1, min(count, _TRACED_MODELS)).astype(int)):
         one = pick(model, model.shape, member[None])
         on_cpu, on_gl = (render(one, backend=name, **scene) for name in ("cpu", "gl"))

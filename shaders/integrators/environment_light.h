@@ -24,7 +24,7 @@ FUNCTION real lamp_share(real error, real urgency) { return urgency * clamp01(10
 FUNCTION real3 fresnel_ends(Options o, Bsdf b, View view, int kind) {
     o.iridescence = 0;
     return real3(channel_sum(facet_weight(o, b, view, kind, real(1.0))),
-                 channel_sum(facet_weight(o, b, view, kind, real(0.0))), 0.0);
+                 channel_sum(facet_weight(o, b, view, kind, real(MIN_COSINE))), 0.0);
 }
 
 // The lamps' share of the light from around a direction.

@@ -130,12 +130,12 @@ OUT_OF_LINE LampSums glossy_lamp_sums(Table table, real3 lamps, int masking, Fra
 // colour, is taken at two angles with the mean and the variance of the light's.
 FUNCTION real3 with_fresnel(Options o, Bsdf b, View view, int lobe, LampSums sums) {
     real3 head_on = facet_weight(o, b, view, lobe, real(1.0));
-    real3 rise = minus(facet_weight(o, b, view, lobe, real(0.0)), head_on);
+    real3 rise = minus(facet_weight(o, b, view, lobe, real(MIN_COSINE)), head_on);
     real3 means = scaled(sums.cosines, 1.0 / max(sums.cosines.x, TINY));
     real deviation = sqrt(max(means.z - square(means.y), 0.0));
     real3 excess = grey(0.0);
     for (int side = -1; side <= 1; side += 2) {
-        real cosine = clamp01(means.y + to_real(side) * deviation);
+        real cosine = clamp(means.y + to_real(side) * deviation, MIN_COSINE, 1.0);
         excess = plus(excess, add_scaled(facet_weight(o, b, view, lobe, cosine), rise,
                                          -schlick_weight(cosine)));
     }

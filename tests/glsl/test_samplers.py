@@ -81,8 +81,8 @@ def test_an_environment_as_a_cube_is_what_a_render_shows():
     # A quarter turn anticlockwise about +Y takes +X to -Z.
     expected = 2 * (1 + np.stack([-d[:, 2], d[:, 1], d[:, 0]], -1))
     np.testing.assert_allclose(function("cube")(sky, d, 0)[:, :3], expected, atol=0.01)
-    mirror = pbrpy.render(pbrpy.CookTorrance(1, 1, 0), size=9, environment=sky, lights=[])
-    np.testing.assert_allclose(function("cube")(sky, UP, 0)[:3], mirror[4, 4, :3], atol=0.1)
+    mirror = pbrpy.render(pbrpy.CookTorrance(1, 1, 0), size=9, environment=sky, antialias=False)
+    np.testing.assert_allclose(function("cube")(sky, UP, 0)[:3], mirror[4, 4, :3], atol=0.01)
 
 
 def test_a_cube_from_faces_or_levels():

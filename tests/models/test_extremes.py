@@ -5,6 +5,7 @@ from itertools import product
 import numpy as np
 import pytest
 
+import pbrpy
 from tests.oracle import Spec, bounds, inputs
 
 UP = (0.0, 0.0, 1.0)

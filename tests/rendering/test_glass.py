@@ -7,7 +7,7 @@ from numpy.testing import assert_allclose
 import pbrpy
 from tests.oracle import glass, raycast, terms
 from tests.oracle.models import dot
-from tests.oracle.panorama import compass, image_of
+from tests.oracle.panorama import compass, image_of, lamps
 
 COMPASS = pbrpy.Environment(image_of(compass))
 CLEAR = pbrpy.Material(1.0, 0.0, 0.0, transmission=1.0)
@@ -81,6 +81,19 @@ def test_a_dielectric_is_a_ball_with_the_exact_reflectance(samples):
 def test_a_solid_with_an_index_of_1_is_invisible(model, samples):
     image = drawn(model.replace(ior=1, roughness=0.7), samples=samples)
     assert_allclose(image[INSIDE, :3], compass(-V), atol=0.01)
+
+
+@pytest.mark.parametrize(
+    "model",
+    [
+        pbrpy.CookTorrance(0.0, fresnel="exact", ior=1),
+        pbrpy.OpenPBR(base_color=0.0, specular_ior=1, coat_weight=1, coat_ior=1),
+    ],
+    ids=lambda model: type(model).__name__,
+)
+def test_a_black_surface_with_an_index_of_1_reflects_no_lamp(model):
+    image = pbrpy.render(model, size=16, environment=image_of(lamps))
+    assert_allclose(image[..., :3], 0, atol=1e-3)
 
 
 def test_a_rough_dielectric_is_as_bright_by_either_path():

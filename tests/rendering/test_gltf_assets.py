@@ -11,6 +11,8 @@ import numpy as np
 import pytest
 
 import pbrpy
+from tests.oracle.panorama import image_of
+from tests.oracle.shapes import averaged
 
 ASSETS = Path(__file__).parents[3] / "shared/data/gltf"
 AMBIENT = {"lights": [], "ambient": 1}
@@ -103,9 +105,10 @@ def test_car_paint_has_a_white_highlight_on_red(backend):
 
 
 def test_a_coated_sample_is_its_base_plus_its_coat(backend):
-    view = View("ClearCoatTest", backend, (0, 0), 13, 20, **SIDELIGHT)
+    # Large enough to resolve the ribs of the normal map, which would stretch only a base's lobe.
+    view = View("ClearCoatTest", backend, (0, 0), 13, 160, **SIDELIGHT)
     for y in 5.25, 1.05, -1.05, -3.15, -5.25:
-        base, coated, coat = (view.patch(x, y, 0.9) for x in (-2.1, 0, 2.1))
+        base, coated, coat = (averaged(view.patch(x, y, 0.9), 8) for x in (-2.1, 0, 2.1))
         assert coat.sum() > 0
         assert difference(coated, base + coat) < difference(coated, base)
         assert difference(coated, base + coat) < 0.2
@@ -118,7 +121,9 @@ def test_emissive_strength_doubles_from_cube_to_cube(backend):
 
 
 def test_iridescence_gives_grey_heads_many_hues(backend):
-    view = View("IridescenceSuzanne", backend, (0, 0), 9, 16, environment="white")
+    # Dark behind, since what the film on the glass does not reflect, it lets through.
+    sky = image_of(lambda d: np.repeat(d[..., 2:] > 0, 3, -1))
+    view = View("IridescenceSuzanne", backend, (0, 0), 9, 16, environment=sky)
     for x in -3, 0, 3:
         patch = view.patch(x, 0, 0.9)
         tinted = patch[np.ptp(patch, axis=-1) > 0.02]

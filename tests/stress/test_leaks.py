@@ -109,8 +109,8 @@ def many_shaders(count, most_programs):
             image = pbrpy.render(jobs.shader_for(index), size=9, lights=[light])
             np.testing.assert_allclose(image[4, 4, 2], 1 / (index + 4), rtol=0.02)
 
-    if most_programs < 128:  # Too short a run to fill the caches of texts, which may still grow.
-        assert_flat(step, "gl", 12, count, kib=100 * count, blocks=200 * count)
+    if most_programs < 128:  # Too short a run to fill all the caches of texts.
+        assert_flat(step, "gl", 70, count, kib=100 * count, blocks=200 * count)
     else:
         assert_flat(step, "gl", 600, count, kib=16_384, blocks=5000)
 

@@ -106,8 +106,8 @@ class OtherPdf(pbrpy.Lambert):
 
 
 class OtherAlbedo(pbrpy.Lambert):
-    def albedo(self, n_dot_v, **keywords):
-        return 1.05 * super().albedo(n_dot_v, **keywords)
+    def _integrate(self, *arguments):
+        return 1.05 * super()._integrate(*arguments)
 
 
 @pytest.mark.parametrize(

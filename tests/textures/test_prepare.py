@@ -52,7 +52,7 @@ def test_mips_are_area_averages_down_to_one_texel(instruction_set, shape):
     prepared.clear()
     expected = noise(*shape, 3)
     levels = prepare(Texture(expected), "color")
-    assert levels[1:] == (*shape[::-1], max(shape).bit_length(), expected.min(), expected.max())
+    assert levels[1:6] == (*shape[::-1], max(shape).bit_length(), expected.min(), expected.max())
     for index in range(levels.count):
         assert_allclose(level(levels, index)[..., :3], expected, rtol=1e-5)
         expected = area_halved(expected)

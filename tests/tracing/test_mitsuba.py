@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 import pbrpy
+from tests.oracle.panorama import compass, image_of
 from tests.oracle.shapes import averaged
 from tests.tracing.scenes import CORNELL_CAMERA, CORNELL_GLOW, cornell_box, cornell_faces
 
@@ -50,11 +51,14 @@ def test_a_cornell_box(peer, bounces):
 def test_the_shader_ball(peer, kind, arguments):
     model, children = getattr(peer, kind)(*arguments)
     camera = pbrpy.Camera(peer.BALL_CAMERA.position, fov=24)
+    sky, integrator = pbrpy.Environment().pixels(), "path"
+    if kind == "medium":  # Through a smooth surface, small lamps would leave Mitsuba too noisy.
+        sky, integrator = image_of(compass), "volpathmis"
     options = {"shape": "shader_ball", "camera": camera, "background": "environment"}
     # The background is read at each pixel's centre, so the pixels must be small.
-    ours = averaged(pbrpy.render(model, size=16 * SIZE, bounces=200, samples=64, **options), 16)
-    sky, integrator = pbrpy.Environment().pixels(), "volpath" if kind == "medium" else "path"
+    large = pbrpy.render(model, size=16 * SIZE, environment=sky, bounces=200, samples=64, **options)
+    ours = averaged(large, 16)
     scene = peer.scene_of([peer.ball_of(children)], camera, SIZE, 200, sky, integrator)
-    error = error_against(peer, scene, ours, 128)
+    error = error_against(peer, scene, ours, 192 if kind == "medium" else 128)
     print(f"{kind}: {error:.2%}")
     assert error < 0.01

@@ -2,11 +2,16 @@
 #include "cpu/kernels/streams.h"
 
 #include "entry/directions.h"
+#include "math/frame.h"
 #include "models/openpbr/medium.h"
 #include "scene/environment.h"
 
 FUNCTION real3 convert_from_octahedral(real x, real z) { return unit(octahedral_point(x, z)); }
 FUNCTION real3 convert_copy(real3 xyz) { return xyz; }
+
+FUNCTION real3 convert_to_world(real3 local, real3 n, real3 tangent) {
+    return to_world(frame_along(unit(n), unit(tangent)), local);
+}
 
 FUNCTION real4 convert_rgba(real3 color, real alpha, real gain) {
     return real4(color.x * gain, color.y * gain, color.z * gain, alpha);
