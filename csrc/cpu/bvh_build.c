@@ -174,6 +174,7 @@ static void write_order(const BvhRange *children, int width, float *node) {
                 further += depths[other] > depths[k] || (depths[other] == depths[k] && other < k);
             }
             order[further] |= (uint32_t)k << 4 * octant;
+            // NOLINTNEXTLINE(*ArrayBound): no child is further than itself.
             order[width - 1 - further] |= (uint32_t)k << 4 * (7 - octant);
         }
     }

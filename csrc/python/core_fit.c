@@ -84,7 +84,7 @@ PyObject *core_fit(PyObject *Py_UNUSED(module), PyObject *args) {
     const InstructionSet *set = instruction_set_in_use();
     f.eval = set->models[model][0]->operations[0]; // schema.OPERATIONS begins with it
     f.terms = set->terms[0];
-    f.task_items = MIN_TASK_ITEMS * (1 + TASK_SAMPLES / MIN_TASK_ITEMS / f.samples);
+    f.task_items = (ptrdiff_t)MIN_TASK_ITEMS * (1 + TASK_SAMPLES / MIN_TASK_ITEMS / f.samples);
     job_init(&f.job, set->fitting->run, (f.items + f.task_items - 1) / f.task_items);
     f.scratch_per_seat =
         (set->fitting->scratch_bytes(&f) / MAX_REGISTER_BYTES + 1) * MAX_REGISTER_BYTES;

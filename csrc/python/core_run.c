@@ -7,7 +7,7 @@ static bool run(Call *call, MapKernel kernel, int lanes, ptrdiff_t cost) {
     map->kernel = kernel;
     map->lanes = lanes;
     // A call into Python has to be worth more.
-    map->task_items = (call->callable ? 8 : 1) * TASK_EVALUATIONS / cost;
+    map->task_items = (ptrdiff_t)(call->callable ? 8 : 1) * TASK_EVALUATIONS / cost;
     if (!map_prepare(map)) {
         PyErr_NoMemory();
         return false;

@@ -72,20 +72,20 @@ class Entry(NamedTuple):
         return self.unit.text(trailer, feeds, calls, _WATCHED_NORMALIZE)
 
 
-@lru_cache(maxsize=128)
+@lru_cache(maxsize=32)
 def uniforms_of(entry: Entry) -> dict[str, gl.Uniform]:
     anything = ", ".join(f"{PREFIX}any[{i}].xyz" for i in range(len(DIRECTIONS)))
     trailer = entry._trailer({keyword: "f" for keyword, _ in entry.expressions})
     return entry.unit.uniforms(trailer, f"vec4({PREFIX}brdf({anything}), 1.0)")
 
 
-@lru_cache(maxsize=128)
+@lru_cache(maxsize=32)
 def linked_text(entry: Entry) -> str:
     """For a render. A BRDF has no UVs, so its textures are tables, and are never blurred."""
     return entry.text("call", [], FINEST_LEVEL)
 
 
-@lru_cache(maxsize=128)
+@lru_cache(maxsize=32)
 def program(
     entry: Entry,
     kind: str,
@@ -120,7 +120,7 @@ def program(
     return mine, entry.watched_text(feeds) if kind == "unmasked" else entry.text(kind, feeds)
 
 
-@lru_cache(maxsize=128)
+@lru_cache(maxsize=32)
 def sample_program(
     entry: Entry, model: int, options: bytes, varying: Varying, layout: gl_arrays.Layout
 ) -> tuple[str, str]:

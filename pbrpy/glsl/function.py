@@ -118,7 +118,7 @@ def _trailer(function: Function, outputs: tuple[str, ...]) -> list[Declaration]:
     return [*map(as_argument, _inputs(function)), *declarations_in(tokens)]
 
 
-@lru_cache(maxsize=128)
+@lru_cache(maxsize=32)
 def _program(
     unit: Unit,
     overload: tuple[str, int],

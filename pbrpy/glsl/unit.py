@@ -274,7 +274,7 @@ class Unit:
             raise located(error, lines, self.source.name) from None
 
 
-@lru_cache(maxsize=64)
+@lru_cache(maxsize=32)
 def compiled(
     source: Source, is_half: bool = False, constants: tuple[tuple[str, str], ...] = ()
 ) -> Unit:

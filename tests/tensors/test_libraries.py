@@ -210,6 +210,8 @@ def test_a_model_outlives_the_compiled_code_that_made_it():
     np.testing.assert_allclose(make(torch.ones(3)).eval(UP, V, L), 0.5 / np.pi, rtol=1e-6)
 
 
+# PyTorch warns itself of any result that crosses a break, and hides that unless it is an error.
+@pytest.mark.filterwarnings("ignore:The .grad attribute of a Tensor that is not a leaf")
 def test_compiled_code_may_break_its_graph_between_making_a_model_and_using_it():
     @torch.compile(backend="eager")
     def reflect(color):

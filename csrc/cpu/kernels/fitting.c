@@ -175,6 +175,7 @@ FUNCTION real column_product(const Lanes *s, const Unknown *a, const Unknown *b)
 KERNEL void add_chunk(const Fitting *f, Lanes *s, int first, const real *moved,
                       const real *per_step) {
     Point *p = &s->trial;
+    // NOLINTNEXTLINE(*ArrayBound): there is at least one unknown.
     Unknown residuals = {.group = f->unknowns[f->size - 1].group + 1};
     for (int k = FIT_N; k <= FIT_TANGENT; k++) {
         s->block.inputs[k] = stream_of(f, s, k, first);
@@ -267,6 +268,7 @@ static void solve(int size, const real *lower, real *x) {
         x[i] *= lower[TRIANGLE(i, i)];
     }
     for (int i = size - 1; i >= 0; i--) {
+        // NOLINTNEXTLINE(*ArrayBound): the size is from 1 to MAX_UNKNOWNS.
         x[i] *= lower[TRIANGLE(i, i)];
         for (int k = 0; k < i; k++) {
             x[k] -= lower[TRIANGLE(i, k)] * x[i];

@@ -176,7 +176,7 @@ FUNCTION int32_t visit_leaf(Group *group, const real *leaf, int32_t mark, bool t
 
 FUNCTION void prepare_group(Group *group, const RayList *rays, int first, int count) {
     for (int i = 0; i * LANES < count; i++) {
-        integer places = (integer)load_vector((const char *)(rays->places + first + i * LANES));
+        integer places = (integer)load_vector((const char *)&rays->places[first + i * LANES]);
         real4 origin = fetch((Table){*rays->origins, WAVE_PLACES}, places);
         real4 direction = fetch((Table){*rays->directions, WAVE_PLACES}, places);
         Probe probe = group->probes[i] = probe_of(xyz_of(origin), xyz_of(direction));
@@ -205,6 +205,7 @@ FUNCTION void pop(const Group *group, const int32_t *marks, int count, Turns *no
                   Turns *leaves) {
     float tops[GROUP_RAYS + LANES];
     for (int k = 0; k < count; k++) {
+        // NOLINTNEXTLINE(*ArrayBound): each stack begins with FINISHED, which ends its turns.
         tops[k] = group->children[TOP_OF(marks[k]) - 1];
     }
     store1((char *)(tops + count), 0, real(FINISHED));
