@@ -11,6 +11,8 @@ Blank = Literal["empty", "all black", "all white"]
 _BLACK, _WHITE = 6, 247
 # Pixels on the outline mix with the background, and displacement moves it.
 _MOST = 0.99
+# A file's own camera may leave its subject a speck.
+_LEAST = 0.001
 
 
 def blankness(pixels: NDArray[np.uint8], coverage: Callable[[], NDArray[np.uint8]]) -> Blank | None:
@@ -22,7 +24,7 @@ def blankness(pixels: NDArray[np.uint8], coverage: Callable[[], NDArray[np.uint8
     if is_toned.all() and middle[:, 3].min() == 255 and pixels[0, 0, 3] == 0:
         return None
     alpha = coverage()
-    if alpha.max() <= _BLACK:
+    if np.mean(alpha > _BLACK) < _LEAST:
         return "empty"
     red, green, blue = pixels[alpha == alpha.max()].T[:3]
     if np.mean(np.maximum(np.maximum(red, green), blue) <= _BLACK) >= _MOST:

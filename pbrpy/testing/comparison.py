@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pbrpy._base.arguments import FloatArray, number
+from pbrpy.models.material import Material
 from pbrpy.models.measured import Measured
 from pbrpy.models.model import Model
 from pbrpy.testing.changes import Change, changed
@@ -21,6 +22,14 @@ LOST_PRECISION_ADVICE = (
     "In float32, 1 − (n·h)² cancels near the highlight's peak, as in D's usual "
     "(n·h)² (α² − 1) + 1. Take it as the squared length of cross(N, H)."
 )
+
+
+def _table_error(reference: Model) -> float:
+    """glTF's sheen dims the base by an albedo that every engine must tabulate, often in 8 bits."""
+    if not isinstance(reference, Material) or reference.layering != "gltf":
+        return 0.0
+    reference._check_textures()
+    return 0.004 * float(np.max(reference.parameters["sheen_color"], initial=0))
 
 
 @dataclass(frozen=True)
@@ -50,7 +59,7 @@ class Comparison:
         seed: int,
         backend: str,
     ) -> Self:
-        limits = number("rtol", rtol, 0, 1), number("atol", atol, 0, 1e30)
+        limits = number("rtol", rtol, 0, 1) + _table_error(reference), number("atol", atol, 0, 1e30)
         shape = shape_of(model=model, reference=reference)
         lowest = number("min_cosine", min_cosine, 1e-4, 0.9)
         trial = Trial.draw(shape, variations([model, reference], vary), seed, lowest)

@@ -51,6 +51,14 @@ def test_a_scene_is_seen_from_30_degrees_up(run, library, out):
     np.testing.assert_array_equal(pixels(out / "scene.png"), default)
 
 
+def test_a_speck_counts_as_empty(run, library):
+    wide = {"type": "perspective", "perspective": {"yfov": 1.0, "znear": 0.1}}
+    for distance, blank in (8, None), (90, "empty"):
+        nodes = [{"mesh": 0}, {"camera": 0, "translation": [51, 51, 50 + distance]}]
+        write_corner(library, cameras=[wide], nodes=nodes, scenes=[{"nodes": [0, 1]}])
+        assert run(size=128).rendered[0].blank == blank
+
+
 def test_a_scenes_own_camera_can_be_ignored(run, library):
     looking_away = {"type": "perspective", "perspective": {"yfov": 0.5, "znear": 0.1}}
     nodes = [{"mesh": 0}, {"camera": 0}]

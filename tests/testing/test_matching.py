@@ -142,3 +142,15 @@ def test_the_seed_fixes_the_inputs():
 def test_bad_arguments_are_named(arguments, keywords, error, words):
     with pytest.raises(error, match=words):
         assert_matches(*arguments, **keywords)
+
+
+def test_a_sheens_albedo_may_come_from_an_8_bit_table():
+    cloth = pbrpy.Material(0.5, sheen_color=1.0, sheen_roughness=0.6, layering="gltf")
+
+    def scaled(model, factor):
+        return pbrpy.Function(lambda n, v, l: factor * model.eval(n, v, l))
+
+    assert_matches(scaled(cloth, 1 - 1 / 510), cloth)
+    assert "differ" in failure(scaled(cloth, 0.99), cloth)
+    bare = cloth.replace(sheen_color=0.0)
+    assert "differ" in failure(scaled(bare, 1 - 1 / 510), bare)
