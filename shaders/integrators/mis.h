@@ -25,3 +25,10 @@ FUNCTION real power_heuristic(real used, real other) {
 FUNCTION real mis_weight(real used, real other) {
     return select(used > 0.0, power_heuristic(used, other), 1.0);
 }
+
+// The weighted value for a light's sample.
+FUNCTION real3 light_share(Response r, real light_pdf) {
+    return scaled(r.value, mis_weight(light_pdf, r.pdf));
+}
+
+FUNCTION real inverse_pdf_of(Response r) { return select(r.pdf > TINY, 1.0 / r.pdf, 0.0); }

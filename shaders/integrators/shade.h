@@ -42,7 +42,7 @@ FUNCTION real3 direct_light(Options o, Settings settings, Bsdf b, View view, Sha
                     microfacet_terms(o, specular_lobe(o, lit), g, fresnel_at(o, lit, g.v_dot_h));
                 return select3(g.reflected, output_term(settings, terms), grey(0.0));
             } else if (any(is_lit(o, g))) {
-                real3 f = scattered(o, settings, lit, view, at, g);
+                real3 f = projected(o, at, g, output_lobes(settings, bsdf_eval(o, lit, view, g)));
                 sum = plus(sum, times(f, incident.irradiance));
             }
             LEAVE_IF(side == o.volume);

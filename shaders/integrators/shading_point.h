@@ -106,10 +106,9 @@ FUNCTION Geometry geometry_toward(Options o, ShadingPoint at, real3 light, int s
     return g;
 }
 
-// f |n.l|.
-FUNCTION real3 scattered(Options o, Settings settings, Bsdf b, View view, ShadingPoint at,
-                         Geometry g) {
-    real3 f = scaled(output_lobes(settings, bsdf_eval(o, b, view, g)), g.n_dot_l);
+// f |n.l|, after any absorption on the way through.
+FUNCTION real3 projected(Options o, ShadingPoint at, Geometry g, real3 f) {
+    f = scaled(f, g.n_dot_l);
     if (o.transmission != 0) {
         f = select3(g.transmitted, times(f, at.attenuation), f);
     }

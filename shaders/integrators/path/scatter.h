@@ -2,7 +2,7 @@
 #pragma once
 
 #include "integrators/path/query.h"
-#include "integrators/shading_point.h"
+#include "integrators/vertex.h"
 
 // With dispersion a path goes on in one channel, and the model sees a single index.
 FUNCTION Parameters along_path(Options o, Parameters p, Query q) {
@@ -62,38 +62,25 @@ FUNCTION Answer scatter(Options dispersed, Settings settings, Parameters p, Bsdf
         return a;
     }
 
-    Probabilities probabilities = bsdf_probabilities(o, b, view);
-    a.direction = to_world(at.frame, bsdf_sample(o, b, view, probabilities, random_sample(q.u)).l);
-    real3 diffuse = grey(0.0);
-    // One copy of the model serves the light's direction, and then the model's own.
-    for (int draw = 0; draw < 2; draw++) {
-        Geometry g = geometry_of(o, at.frame, at.view, draw == 0 ? q.light : a.direction);
-        Scattering f = bsdf_eval(o, b, view, g);
-        real3 tint = grey(g.n_dot_l);
-        if (dispersed.dispersion != 0) {
-            tint = times(tint, q.channel);
-        }
-        real3 shown = select3(q.is_first, output_lobes(settings, f), total_scattering(f));
-        real3 value = select3(is_lit(o, g), times(shown, tint), grey(0.0));
-        diffuse = select3(g.reflected, times(f.diffuse, tint), grey(0.0));
-        if (settings.aov == AOV_SPECULAR) {
-            diffuse = select3(q.is_first, grey(0.0), diffuse);
-        }
-        real pdf = bsdf_pdf(o, b, probabilities, g);
-        if (draw == 0) {
-            a.lit = response(minus(value, times(diffuse, interior.subsurface_share)), pdf);
-            a.light_crosses = g.transmitted;
-        } else {
-            a.weight = scaled(value, select(pdf > TINY, 1.0 / pdf, 0.0));
-            diffuse = scaled(diffuse, select(pdf > TINY, 1.0 / pdf, 0.0));
-            a.pdf = pdf;
-            a.crosses = g.transmitted;
-        }
-        LEAVE_IF(draw == 1);
+    at.attenuation = grey(1.0); // The path's medium absorbs instead.
+    Vertex vertex = vertex_of(o, settings, b, view, at, bsdf_probabilities(o, b, view), q.light,
+                              random_sample(q.u), q.is_first, 0);
+    real3 tint = grey(1.0);
+    if (dispersed.dispersion != 0) {
+        tint = q.channel;
     }
+    Response lit = vertex.lit.response;
+    real3 beneath = times(vertex.lit.diffuse, interior.subsurface_share);
+    a.lit = response(times(minus(lit.value, beneath), tint), lit.pdf);
+    a.light_crosses = vertex.lit.crosses;
+    tint = scaled(tint, inverse_pdf_of(vertex.drawn.response));
+    a.direction = vertex.direction;
+    a.weight = times(vertex.drawn.response.value, tint);
+    a.pdf = vertex.drawn.response.pdf;
+    a.crosses = vertex.drawn.crosses;
     a.albedo = a.weight;
     if (any(max_component(interior.subsurface_share) > 0.0)) {
-        a = with_subsurface(a, interior, diffuse, q.dive);
+        a = with_subsurface(a, interior, times(vertex.drawn.diffuse, tint), q.dive);
     }
     return a;
 }

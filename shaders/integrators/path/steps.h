@@ -126,7 +126,7 @@ FUNCTION real beyond_contact(Contact c) { return c.along * 1.000001 + RAY_OFFSET
 // Inside a solid only lamps are sampled, since its own surface hides nearly everything else.
 FUNCTION Shadow shadow_of(Path path, Path lit_side, Contact c, Visit v, Answer a, mask turns) {
     LightSample light = v.light;
-    real3 value = scaled(times(path.throughput, a.lit.value), mis_weight(light.pdf, a.lit.pdf));
+    real3 value = times(path.throughput, light_share(a.lit, light.pdf));
     value = scaled(value, roulette(max_component(value) / SHADOW_ROULETTE, v.survival));
     if (any(lit_side.is_inside)) {
         real3 extinction = plus(lit_side.medium.absorption, lit_side.medium.scattering);
