@@ -17,7 +17,7 @@ from pbrpy.environments.distribution import Distribution, distribution as _distr
 from pbrpy.environments.environment import Environment
 from pbrpy.environments.lamps import take_lamps
 from pbrpy.environments.panorama import Image, as_table
-from pbrpy.environments.samples import Samples, draw_samples, draw_texels
+from pbrpy.environments.samples import Samples, draw_samples, draw_texels, needed_pairs
 from pbrpy.environments.suns import Sun, take_suns
 
 _Table = TypeVar("_Table")
@@ -28,7 +28,7 @@ _LAMPS_WIDTH = 1024
 # A larger sun shows its shape in a highlight, and is one of the lamps instead.
 _SUN_ALPHA = 0.005
 # The built-in environments' errors are measured. An image's are only predicted.
-_MARGIN = 1.25
+_MARGIN = 1.7
 
 cache: Cache[Any] = Cache(2**30, lambda made: getattr(made, "table", made).nbytes + 1024)
 
@@ -81,6 +81,10 @@ def panorama(environment: Environment, blur: float = 0.0) -> Rows:
         ("blur", blur),
         lambda image: as_table(filtering.blur(filtering.reduced(image), blur)),
     )
+
+
+def default_pairs(environment: Environment) -> int:
+    return int(_once(environment, "pairs", lambda image: np.int64(needed_pairs(image))))
 
 
 def samples(environment: Environment, pairs: int) -> Samples:

@@ -9,6 +9,11 @@ from pbrpy import directions
 from pbrpy._base.kernel import Rows
 from pbrpy.environments.panorama import Image, brightness, direction_at, row_solid_angles
 
+FEWEST_PAIRS = 128
+# Of a spherical Gaussian that is about as wide as a lobe of roughness 0.3.
+_SHARPNESS = 60
+_MOST_ERROR = 0.013  # A metal's picture errs by up to three times this.
+
 
 class Samples(NamedTuple):
     table: Rows
@@ -77,6 +82,25 @@ def draw_texels(image: Image, pairs: int) -> Rows:
         factors = power / np.maximum(lightness[rows, columns], 1e-37 * power, dtype=np.float64)
         table[:, 1] = np.stack(np.broadcast_arrays(rows, columns, factors, 1 / power), -1)
     return table
+
+
+def _gathered(image: Image, pairs: int) -> NDArray[np.floating[Any]]:
+    """What the light's samples give glossy lobes all around, over the mean radiance."""
+    lights = draw_texels(image, pairs)[:, 0]
+    u = _lattice(256)
+    axes = direction_at(u[:, 1], np.arccos(1 - 2 * u[:, 0]) / np.pi)
+    pdf = _SHARPNESS / (2 * np.pi) * np.exp(_SHARPNESS * (np.inner(axes, lights[:, :3]) - 1))
+    weights = 1 / (1 + np.square(pdf / np.maximum(lights[:, 3], 1e-9, dtype=np.float64)))
+    return np.asarray(4 * np.pi * (weights * pdf).mean(-1))
+
+
+def needed_pairs(image: Image) -> int:
+    """Many small lamps take up to eight times as many as a few large ones."""
+    converged = _gathered(image, 16 * FEWEST_PAIRS)
+    for pairs in FEWEST_PAIRS, 2 * FEWEST_PAIRS, 4 * FEWEST_PAIRS:
+        if np.abs(_gathered(image, pairs) - converged).mean() <= _MOST_ERROR:
+            return pairs
+    return 8 * FEWEST_PAIRS
 
 
 def draw_samples(image: Image, pairs: int) -> Samples:

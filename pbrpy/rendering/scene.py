@@ -30,7 +30,7 @@ from pbrpy.scenes.lights import KEY_LIGHT, DirectionalLight
 from pbrpy.scenes.placement import Placement
 from pbrpy.scenes.vectors import rotated
 
-# For a model whose lobes the prefiltered levels do not describe.
+# Of a traced picture, and the fewest for an environment that is not prefiltered.
 DEFAULT_SAMPLES = 256
 
 _NO_MESH = MeshTables()
@@ -201,7 +201,7 @@ def flatten_scene(
     lamps = 0.0, 0.0, 0.0
     sky, methods = setup.environment, [batch.environment(setup) for batch in batches]
     if sky and "sampled" in methods:
-        pairs = -(-(setup.samples or DEFAULT_SAMPLES) // 2)
+        pairs = -(-setup.samples // 2) if setup.samples else prepared.default_pairs(sky)
         panorama, (samples, pdf_scale) = prepared.panorama(sky), prepared.samples(sky, pairs)
         is_sunny = setup.antialias and prepared.has_sun(sky)
     if sky and "prefiltered" in methods:

@@ -44,6 +44,11 @@ FUNCTION LampShares lamp_shares(Options o, Bsdf b, View view, ShadingPoint at, T
     real3 ends = fresnel_ends(o, b, view, GLOSSY_SPECULAR);
     real head_on = ends.x;
     real edge_on = ends.y;
+    if (o.iridescence != 0) {
+        // A film reflects even on a base that does not.
+        head_on = max(head_on, 0.3);
+        edge_on = max(edge_on, 3.0);
+    }
     real grazing = max(edge_on - head_on, 0.0) * (1.0 / 21.0); // the mean of Schlick's weight
     real unreflected = (3.001 - head_on) / max(3.001 - channel_sum(a.specular), 1e-3);
     real diffuse = channel_sum(a.diffuse) * unreflected;

@@ -79,6 +79,16 @@ def test_other_lobes_than_ggx_get_256_samples(model):
     assert_array_equal(pbrpy.render(model, size=12), pbrpy.render(model, size=12, samples=256))
 
 
+def test_many_small_lamps_get_more_samples(rng):
+    sky = np.full((128, 256, 3), 0.05, np.float32)
+    sky[rng.integers(20, 108, 80), rng.integers(0, 256, 80)] = 200
+    model = pbrpy.CookTorrance(0.9, 1, 0.3, distribution="beckmann")
+    default, few, converged = (
+        pbrpy.render(model, size=24, environment=sky, samples=count) for count in (None, 256, 16384)
+    )
+    assert mean_error(default, converged) < 0.05 < mean_error(few, converged)
+
+
 def test_the_default_count_is_clean_in_the_studio():
     model = pbrpy.CookTorrance(
         metallic=[[0], [1]], roughness=[0.1, 0.4, 1], distribution="beckmann"
