@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterable, Mapping
+from functools import partial
 from typing import overload
 
 import numpy as np
@@ -10,10 +11,11 @@ from numpy.typing import ArrayLike
 from pbrpy._base.arguments import choice, integer, number
 from pbrpy.fitting import items, samples
 from pbrpy.fitting.batch_result import BatchFit
-from pbrpy.fitting.batched import NORMAL, SLOPES
+from pbrpy.fitting.batched import MAX_UNKNOWNS, NORMAL, SLOPES
 from pbrpy.fitting.each import fit_each
 from pbrpy.fitting.optimizer import minimize
 from pbrpy.fitting.problem import LOSSES, Problem, model_at
+from pbrpy.fitting.restarts import best_end
 from pbrpy.fitting.result import Fit, summarize
 from pbrpy.models import parameters
 from pbrpy.models.dielectric import Dielectric
@@ -162,18 +164,24 @@ def fit(
     weights_through = {p.name: 0.5 for p in chosen if p.name in _TRANSMISSION_WEIGHTS}
     widest = model if model._is_external else model.replace(**weights_through)
     sides = {"transmits": widest._transmits, "two_sided": widest._is_two_sided}
+    floor = floor if loss == "log" else 0.0
     if axis is not None:
         each, layout = items.read(
             given, values, weights, axis, cosine=cosine, fits_normal=fits_normal, **sides
         )
-        floor = floor if loss == "log" else 0.0
         return fit_each(
             model, chosen, each, layout, cosine=cosine, floor=floor, starts=starts, seed=seed
         )
     data = samples.read(given, values, weights, cosine=cosine, **sides)
 
+    is_batched = not model._is_external and sum(p.width for p in chosen) <= MAX_UNKNOWNS
     solution, problem = minimize(
-        lambda some: Problem(model, chosen, some, loss, floor), data.samples, chosen, starts, seed
+        lambda some: Problem(model, chosen, some, loss, floor),
+        data.samples,
+        chosen,
+        starts,
+        seed,
+        partial(best_end, model, chosen, floor) if is_batched else None,
     )
     if not math.isfinite(problem.cost(solution.x)):
         raise ValueError("the model is NaN or infinite at some of the samples, from every start")

@@ -110,14 +110,21 @@ def minimize(
     chosen: Sequence[Parameter],
     starts: int,
     seed: int,
+    search: Callable[[Samples, Doubles], Doubles] | None = None,
 ) -> tuple[Solution, _Problem]:
-    """The best solution for the samples, and the problem that it solves."""
+    """The best solution for the samples, and the problem that it solves.
+
+    search: a faster way from some samples and the starts to the best of their ends.
+    """
     problem = make_problem(samples)
     candidates = _starts(chosen, starts, seed)
     start = candidates[0]
     if starts > 1:
-        is_large = len(samples.values) > 2 * _COARSE_SAMPLES
-        coarse = make_problem(_subsample(samples, seed)) if is_large else problem
-        ends = [_descend(coarse, x, chosen, _COARSE_TOLERANCE) for x in candidates]
-        start = min(ends, key=lambda solution: solution.cost).x
+        some = _subsample(samples, seed) if len(samples.values) > 2 * _COARSE_SAMPLES else samples
+        if search:
+            start = search(some, candidates)
+        else:
+            coarse = make_problem(some)
+            ends = [_descend(coarse, x, chosen, _COARSE_TOLERANCE) for x in candidates]
+            start = min(ends, key=lambda solution: solution.cost).x
     return _descend(problem, start, chosen, _TOLERANCE), problem

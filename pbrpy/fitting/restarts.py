@@ -1,16 +1,38 @@
-"""Chooses the items of a batch that deserve another search, and where it starts."""
+"""Searches from several starts, on the C kernels."""
+
+from collections.abc import Sequence
 
 import numpy as np
 from numpy.typing import NDArray
 
-from pbrpy.fitting.batched import Batch, Solutions
-from pbrpy.fitting.samples import Floats
+from pbrpy.fitting.batched import Batch, Items, Solutions
+from pbrpy.fitting.optimizer import each_unknown
+from pbrpy.fitting.samples import Floats, Samples
+from pbrpy.models.model import Model
+from pbrpy.models.parameters import Doubles, Parameter
 
 _MAX_STEPS = 100
 # So many items get every start, and their residuals tell what noise a good fit leaves.
 _PILOT_ITEMS = 256
 # An item is searched again if its cost is this many of χ²'s deviations above that.
 _DEVIATIONS = 2.5
+
+
+def best_end(
+    model: Model, chosen: Sequence[Parameter], floor: float, samples: Samples, starts: Doubles
+) -> Doubles:
+    """For one problem. Each start is an item of a batch."""
+    n, v, l, tangent, values, cosine, weights = samples
+    tangent = np.zeros(3, np.float32) if tangent is None else tangent
+    weights = np.ones(1, np.float32) if weights is None else np.sqrt(weights)
+    arrays = n, v, l, tangent, values * cosine, weights
+    items = Items._make(np.broadcast_to(a, (len(starts), *values.shape)) for a in arrays)
+    batch = Batch(model, chosen, items, (len(starts),), floor=floor)
+    ends = batch.descend(starts.astype(np.float32), _MAX_STEPS)
+    best = np.lexsort([ends.cost, -ends.residual_count])[0]
+    # Rounding to float32 may have carried a bound outward.
+    low, high = each_unknown(chosen, [(p.low, p.high) for p in chosen]).T
+    return np.asarray(np.clip(ends.x[best], low, high, dtype=np.float64))
 
 
 def _search_again(batch: Batch, best: Solutions, rows: NDArray[np.intp], start: Floats) -> None:
