@@ -1,8 +1,9 @@
 """Tables of a metal's complex index of refraction, n + ik, by wavelength."""
 
+import csv
 import os
 import re
-from typing import Literal
+from typing import Literal, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -25,29 +26,74 @@ def _cells(line: str) -> list[str]:
     return [cell.strip(",") for cell in re.split(separator, line) if cell.strip(",")]
 
 
+class _Headings(NamedTuple):
+    """A row that says which column holds the wavelength, and which n or k."""
+
+    delimiter: str
+    roles: list[str]
+
+    def split(self, line: str) -> list[str]:
+        try:
+            record = next(csv.reader([line], delimiter=self.delimiter, skipinitialspace=True))
+        except csv.Error as error:
+            raise ValueError(error) from None
+        return [cell.strip().lower() for cell in record]
+
+    def pick(self, line: str) -> dict[str, str]:
+        """The filled cells by role. It is empty if the line does not fit under the headings."""
+        cells = self.split(line)
+        if len(cells) < len(self.roles) or any(cells[len(self.roles) :]):
+            return {}
+        return {role: cell for role, cell in zip(self.roles, cells, strict=False) if role and cell}
+
+
+def _role(heading: str) -> str:
+    if re.match(r"(wl|wavelength|lambda|λ)s?(\b|_)", heading):
+        return "wavelength"
+    return found[1] if (found := re.fullmatch(r"(?:[a-z ]+ )?\(?([nk])\)?", heading)) else ""
+
+
+def _headings(line: str) -> _Headings | None:
+    for delimiter in ";\t,":
+        roles = list(map(_role, _Headings(delimiter, []).split(line)))
+        named = list(filter(None, roles))
+        if "wavelength" in named and len(named) == len(set(named)) > 1:
+            return _Headings(delimiter, roles)
+    return None
+
+
 def _columns(text: str) -> dict[str, list[tuple[float, float]]]:
     """n and k, which may stand side by side or one after the other."""
     found: dict[str, list[tuple[float, float]]] = {"n": [], "k": []}
-    heading: list[str] = []
-    for number, line in enumerate(text.splitlines(), 1):
-        cells = _cells(line.partition("#")[0])
+    order: list[str] = []
+    headings = None
+    for number, whole in enumerate(text.splitlines(), 1):
+        line = whole.partition("#")[0]
+        cells = _cells(line)
         are_numbers = [bool(_NUMBER.fullmatch(cell)) for cell in cells]
         if not any(are_numbers):
             words = re.findall(r"[a-z]+", re.sub(r"\bnk\b", "n k", " ".join(cells)))
-            named = [word for word in words if word in found]
-            if named and "ev" in words:
-                raise ValueError("it goes by photon energy: give wavelengths in its first column")
-            if len(named) == 2 and words[0] in found and re.match("w|lambda", words[-1]):
-                raise ValueError("its first column must be the wavelength")
-            heading = named or heading
-        # Any other line is a remark.
-        elif sum(are_numbers[:3]) >= 2 and (are_numbers[0] or len(cells) == 3):
-            names = heading if len(heading) == len(cells) - 1 else ["n", "k"]
-            if len(names) != len(cells) - 1 or not all(are_numbers):
-                raise ValueError(f"line {number} is not a wavelength followed by n and k")
-            wavelength, *values = (float(cell.replace(",", ".")) for cell in cells)
-            for name, value in zip(names, values, strict=True):
-                found[name].append((wavelength, value))
+            if named := [word for word in words if word in found]:
+                order, headings = named, _headings(line)
+                if "ev" in words and not headings:
+                    raise ValueError("it goes by photon energy: give it by wavelength")
+                if not headings and words[0] in found and re.match("w|lambda", words[-1]):
+                    raise ValueError("its first column must be the wavelength")
+            continue
+        row = headings.pick(line) if headings else {}
+        if len(row) < 2:
+            if sum(are_numbers[:3]) < 2 or not (are_numbers[0] or len(cells) == 3):
+                continue  # a remark
+            names = ["wavelength", *(order if len(order) == len(cells) - 1 else "nk")]
+            fits = len(names) == len(cells) and (not headings or headings.roles[0] == "wavelength")
+            row = dict(zip(names, cells, strict=True)) if fits else {}
+        elif not any(map(_NUMBER.fullmatch, row.values())):
+            continue
+        if "wavelength" not in row or not all(map(_NUMBER.fullmatch, row.values())):
+            raise ValueError(f"line {number} needs a number for its wavelength, its n and its k")
+        values = {name: float(cell.replace(",", ".")) for name, cell in row.items()}
+        for name in found.keys() & values:
+            found[name].append((values["wavelength"], values[name]))
     return found
 
 

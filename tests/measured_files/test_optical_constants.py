@@ -19,6 +19,11 @@ FILES = {
     "csv": "Wavelength (nm),n,k\n" + lines("{w}, {n}, {k}"),
     "falling": lines("{w},{n},{k}", ROWS[::-1]),
     "k first": "Gold, 2 samples\n\nWL,K,N\n" + lines('"{w}","{k}","{n}",'),
+    "wavelength last": "k,n,wavelength\n" + lines("{k},{n},{w}"),
+    "other columns": "Energy (eV);Wavelength (nm);;Refractive index n;k;Remarks\n"
+    + lines('2,5;{w};;{n};{k};"checked; twice"'),
+    "numbered": ",wl,n,k\n" + lines("7,{w},{n},{k}"),
+    "gaps": "wl,n,k\n" + lines("{w},{n},") + lines("{w},,{k}"),
     "european": "λ;n;k\n" + lines("{w};{n};{k}", scale=1000).replace(".", ","),
     "two blocks": "wl,n\n"
     + lines("{w},{n}", scale=1000)
@@ -66,10 +71,12 @@ def test_mitsubas_tables_give_the_named_metals(element, name):
     [
         ("", "n needs values at two wavelengths"),
         ("wl,n\n" + lines("{w},{n}"), "k needs values"),
-        (lines("{w} {n}"), "line 1 is not a wavelength followed by n and k"),
-        (lines("{w} {n} {k}") + "800 n/a 5", "line 5 is not"),
-        (lines("{w} {n} {k}") + "NaN 1 5", "line 5 is not"),
-        ("k,n,wavelength\n" + lines("{k},{n},{w}"), "first column must be the wavelength"),
+        (lines("{w} {n}"), "line 1 needs a number for its wavelength, its n and its k"),
+        (lines("{w} {n} {k}") + "800 n/a 5", "line 5 needs"),
+        (lines("{w} {n} {k}") + "NaN 1 5", "line 5 needs"),
+        ("wl,n,k\nabout 450,1,2\n" + lines("{w},{n},{k}"), "line 2 needs"),
+        ("wl,n,k\n" + lines("{w},{n},{k}").replace(".", ","), "line 2 needs"),
+        ("k n wavelength\n" + lines("{k} {n} {w}"), "first column must be the wavelength"),
         (lines("{w} {n} -{k}"), "k and its wavelengths must be from 0"),
         (lines("{w} {n} {k}", ROWS[1:]), "given from 500 to 700 nm or um"),
         ("0.1 1 1\n900 1 1", 'need unit="nm"'),
