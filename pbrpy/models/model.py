@@ -30,7 +30,7 @@ from pbrpy.models import labelled
 from pbrpy.models.jacobian import jacobian
 from pbrpy.models.labels import Labels, checked_labels, labels_of
 from pbrpy.models.mapping import VECTOR_MAPS, Mapped, texture_hint
-from pbrpy.tensors.holder import DYNAMO, Holder, Recipe, is_compiling, is_tensor
+from pbrpy.tensors.holder import DYNAMO, Holder, Recipe, is_compiling, is_tensor, uncompiled
 
 Scalar: TypeAlias = float | FloatArray
 
@@ -249,7 +249,10 @@ class Model(Holder, Pictured):
         if is_compiling():
             from pbrpy.tensors.with_compile import call
 
-            return call(f"{__name__}:Model._run_any", self, operation, inputs, out, backend)
+            return call(f"{__name__}:Model._dispatch", self, operation, inputs, out, backend)
+        return uncompiled(self._dispatch, operation, inputs, out, backend)
+
+    def _dispatch(self, operation: int, inputs: tuple[Any, ...], out: Any, backend: str) -> Any:
         self._completed()
         if operation == _ALBEDO and self._has_fitted_albedo:
             operation = _FITTED_ALBEDO

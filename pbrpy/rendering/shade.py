@@ -20,7 +20,7 @@ from pbrpy.rendering.options import Setup, check_options, environment_of, light_
 from pbrpy.rendering.scene import DEFAULT_SAMPLES, flatten_scene
 from pbrpy.scenes.lights import Light, PointLight
 from pbrpy.tensors.call import Call, broadcast, checked
-from pbrpy.tensors.holder import is_compiling, is_tensor, to_numpy
+from pbrpy.tensors.holder import is_compiling, is_tensor, to_numpy, uncompiled
 
 
 def shade(
@@ -54,7 +54,7 @@ def shade(
 
         result: NDArray[np.float32] = call(f"{__name__}:_shade", *arguments, backend)
     else:
-        result = _shade(*arguments, backend)
+        result = uncompiled(_shade, *arguments, backend)
     return result
 
 

@@ -10,6 +10,7 @@ import numpy as np
 DYNAMO = "torch._dynamo"
 
 _Constructor = TypeVar("_Constructor", bound=Callable[..., None])
+_Result = TypeVar("_Result")
 
 
 def is_tensor(value: object) -> bool:
@@ -20,6 +21,15 @@ def is_tensor(value: object) -> bool:
 def is_compiling() -> bool:
     """Whether `torch.compile` is reading the caller's code instead of running it."""
     return DYNAMO in modules and bool(modules["torch"].compiler.is_dynamo_compiling())
+
+
+def uncompiled(function: Callable[..., _Result], *arguments: Any) -> _Result:
+    """Calls it unseen by `torch.compile`, which reads the callees even of code that it skips."""
+    if DYNAMO not in modules:
+        return function(*arguments)
+    from pbrpy.tensors.with_compile import eagerly
+
+    return cast(_Result, eagerly(function, arguments))
 
 
 def to_numpy(value: Any) -> Any:
@@ -88,10 +98,7 @@ class Holder:
     def _completed(self) -> Self:
         """For a deferred object that has outlived the compiled code."""
         if self._is_deferred and self._recipe:
-            follow = Recipe.follow
-            if DYNAMO in modules:  # The caller may be compiled code still.
-                follow = modules["torch"].compiler.disable(follow)
-            made = follow(self._recipe, type(self))
+            made = uncompiled(self._recipe.follow, type(self))
             vars(self).clear()
             vars(self).update(vars(made))
         return self
@@ -133,6 +140,14 @@ def takes_tensors(constructor: _Constructor) -> _Constructor:
     """For a `Holder`'s `__init__`."""
     positional = constructor.__code__.co_varnames[1 : constructor.__code__.co_argcount]
 
+    def construct(self: Holder, given: dict[str, Any]) -> None:
+        tensors = {name: value for name, value in given.items() if is_tensor(value)}
+        if not tensors:
+            return constructor(self, **given)
+        self._hold(lambda **plain: constructor(self, **given | plain), tensors)
+        recipe = Recipe({name: _kept(value) for name, value in given.items()})
+        return vars(self).update(_recipe=recipe)
+
     @wraps(constructor)
     def wrapper(self: Holder, /, *args: Any, **kwargs: Any) -> None:
         if "torch" not in modules and "jax" not in modules:
@@ -143,11 +158,6 @@ def takes_tensors(constructor: _Constructor) -> _Constructor:
         if is_compiling():
             self._defer(Recipe(given))
             return None
-        tensors = {name: value for name, value in given.items() if is_tensor(value)}
-        if not tensors:
-            return constructor(self, *args, **kwargs)
-        self._hold(lambda **plain: constructor(self, **given | plain), tensors)
-        recipe = Recipe({name: _kept(value) for name, value in given.items()})
-        return vars(self).update(_recipe=recipe)
+        return uncompiled(construct, self, given)
 
     return cast(_Constructor, wrapper)

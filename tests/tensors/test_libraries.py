@@ -225,6 +225,24 @@ def test_compiled_code_may_break_its_graph_between_making_a_model_and_using_it()
     np.testing.assert_allclose(torch.autograd.grad(total, color)[0], 1 / np.pi, rtol=1e-6)
 
 
+def test_code_that_the_compiler_skips_runs_as_it_does_eagerly():
+    color = torch.ones(3, requires_grad=True)
+    model, graphs = pbrpy.Lambert(color), []
+
+    @torch.compiler.disable(recursive=False)
+    def skipped():
+        lit = pbrpy.shade(model, UP, UP, lights=[pbrpy.DirectionalLight((0, 0, -1), intensity=2)])
+        return lit + model.eval(UP, V, L) + torch.as_tensor(pbrpy.Lambert(0.5).eval(UP, V, L))
+
+    def record(graph, inputs):
+        graphs.append(graph)
+        return graph
+
+    expected = skipped()
+    torch.testing.assert_close(torch.compile(lambda: skipped(), backend=record)(), expected)
+    assert not graphs
+
+
 def test_jax_transforms(directions):
     def total(roughness):
         return pbrpy.CookTorrance(COLOR, 0.3, roughness).eval(*directions).sum()
