@@ -14,7 +14,7 @@ from pbrpy._base.arguments import FloatArray, broadcast_shape
 from pbrpy._base.conversions import packed
 from pbrpy._base.kernel import MODEL_NAMES, NO_TABLE, OPERATION_NAMES, Kernel, encode
 from pbrpy.models.fitted_sampler import RING_LIGHTS, find_ior, fit_sampler
-from pbrpy.models.model import Model
+from pbrpy.models.model import SAVING_METHODS, Model
 from pbrpy.models.parameters import FRACTIONS
 
 # float32 counts a stack's models exactly up to here.
@@ -88,6 +88,8 @@ class External(Model):
     def __getattr__(self, name: str) -> Any:
         values = vars(self).get("_values", {})
         if name not in values:
+            if name in SAVING_METHODS:
+                return self._missing(name)
             raise AttributeError(f"{type(self).__name__} has no attribute or parameter {name!r}")
         return values[name] if values[name].ndim else float(values[name])
 

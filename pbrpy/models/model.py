@@ -37,6 +37,7 @@ Scalar: TypeAlias = float | FloatArray
 _EVAL, _PDF, _SAMPLE = map(OPERATION_NAMES.index, ("eval", "pdf", "sample"))
 _ALBEDO, _FITTED_ALBEDO = map(OPERATION_NAMES.index, ("albedo", "fitted_albedo"))
 _UNUSED = {1: np.zeros(()), 3: np.zeros(3)}
+SAVING_METHODS = "save", "to_json"
 
 
 def check_parameter(field: schema.Field, value: object) -> FloatArray:
@@ -163,6 +164,11 @@ class Model(Holder, Pictured):
         hold(self, construct, tensors)
 
     def _missing(self, name: str) -> Any:
+        if name in SAVING_METHODS:
+            raise AttributeError(
+                f"{type(self).__name__} has no file format: only Material and OpenPBR have "
+                f"{name}(). Pickle this model, or fit one of those to it with pbrpy.fit"
+            )
         if name != "_kernel" or not self._tensors:
             return super()._missing(name)
         from pbrpy.models.differentiable import kernel
