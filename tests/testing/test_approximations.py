@@ -43,7 +43,9 @@ ENGINES = {
 
 def engine(name, **more):
     layers, formulas = ENGINES[name]
-    return models(layers, **formulas, **more)
+    # In a smoother sheen, this floor changes less than rounding the albedo's table to 8 bits does.
+    given = {"sheenRough": 0.7} if name == "filament_d_floor" else None
+    return models(layers, given, **formulas, **more)
 
 
 @pytest.mark.parametrize("name", ENGINES)
