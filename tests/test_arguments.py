@@ -64,3 +64,15 @@ def test_an_argument_of_the_wrong_kind_is_named(mistake, message):
 def test_a_likely_mistake_gets_its_remedy(mistake, advice):
     with pytest.raises((TypeError, ValueError), match=re.escape(advice)):
         mistake()
+
+
+@pytest.mark.parametrize("dtype", [np.float32, np.float64])
+@pytest.mark.parametrize("value", [0.0, -0.0, 1.0, 1.001, -1e-30, -2.0, np.nan, -np.nan, np.inf])
+def test_one_value_out_of_range_is_found_among_many(value, dtype, rng):
+    roughness = rng.uniform(0, 1, 100).astype(dtype)
+    roughness[57] = value
+    if 0 <= value <= 1:
+        np.testing.assert_array_equal(pbrpy.Material(roughness=roughness).roughness, roughness)
+    else:
+        with pytest.raises(ValueError, match=r"roughness must be from 0 to 1.* at index \[57\]"):
+            pbrpy.Material(roughness=roughness)

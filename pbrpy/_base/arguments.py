@@ -80,7 +80,7 @@ def bounded_array(name: str, value: object, low: float, high: float) -> FloatArr
     given = real_array(name, value)
     dtype = np.float32 if given.dtype.char == "f" else np.float64
     array: FloatArray = np.array(given, dtype, order="C")
-    if not _within(array, low, high):
+    if not is_within(array, low, high):
         at = np.unravel_index(np.argmin((array >= low) & (array <= high)), array.shape)
         where = f" at index {list(map(int, at))}" if at else ""
         raise ValueError(f"{name} must be from {low:g} to {high:g}, not {array[at]}{where}")
@@ -88,11 +88,19 @@ def bounded_array(name: str, value: object, low: float, high: float) -> FloatArr
     return array
 
 
-def _within(array: FloatArray, low: float, high: float) -> bool:
-    """A NaN fails every comparison."""
-    if array.size <= 4:
+def is_within(array: Any, low: float, high: float) -> bool:
+    """For an array or a tensor of floats. A NaN fails every comparison."""
+    is_numpy = isinstance(array, np.ndarray)
+    if is_numpy and array.size <= 4:
         return all(low <= x <= high for x in array.ravel().tolist())
-    return bool(array.min() >= low and array.max() <= high)
+    if array.itemsize == 4:
+        low, high = np.array([low, high], np.float32).tolist()
+    if is_numpy and low == 0:
+        # One pass: read as unsigned integers, negative floats are greater than all others.
+        greatest = array.view(f"u{array.itemsize}").max().view(array.dtype)
+        if not np.signbit(greatest):
+            return float(greatest) <= high
+    return low <= float(array.min()) and float(array.max()) <= high
 
 
 def number(name: str, value: object, low: float, high: float) -> float:

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from pbrpy._base.arguments import bounded_array, real_array
+from pbrpy._base.arguments import bounded_array, is_within, real_array
 from pbrpy._base.colors import as_color, decode_srgb
 from pbrpy._base.schema import Field
 from pbrpy.export import Input, Struct, to_arrays
@@ -49,11 +49,9 @@ def check_tensor(xp: Library, field: Field, tensor: Tensor) -> Shape:
         greys = ", or 1 for greys" * _is_color(field)
         raise ValueError(f"{name} has shape {shape}, but its last axis must have length 3{greys}")
     values = xp.values_of(tensor)
-    if values is not None and math.prod(shape):
-        is_float = "float" in xp.type_name(tensor)
-        least, greatest = xp.extremes(values) if is_float else (-math.inf, math.inf)
-        if not (low <= least and greatest <= high):
-            (as_color if _is_color(field) else bounded_array)(name, to_numpy(values), low, high)
+    is_float = "float" in xp.type_name(tensor)
+    if values is not None and math.prod(shape) and not (is_float and is_within(values, low, high)):
+        (as_color if _is_color(field) else bounded_array)(name, to_numpy(values), low, high)
     return shape[: -1 if width == 3 else None]
 
 

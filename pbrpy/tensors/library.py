@@ -65,9 +65,6 @@ class Library(Protocol):
     def version(self, tensor: Tensor) -> object:
         """Changes when the tensor's values do."""
 
-    def extremes(self, values: Tensor) -> tuple[float, float]:
-        """The least and the greatest of what `values_of` gave."""
-
     def empty(self, shape: Shape) -> NDArray[Any]:
         """An array that `from_numpy` takes without a copy."""
 

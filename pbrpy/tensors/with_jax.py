@@ -126,9 +126,6 @@ class Jax(_Operations):
     def version(self, tensor: Tensor) -> object:
         return 0
 
-    def extremes(self, values: Tensor) -> tuple[float, float]:
-        return float(values.min()), float(values.max())
-
     def empty(self, shape: Shape) -> NDArray[Any]:
         size = math.prod(shape) * np.dtype(self.precision).itemsize
         memory = np.empty(size + _ALIGNMENT, np.uint8)

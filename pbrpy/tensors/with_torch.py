@@ -33,7 +33,7 @@ def _is_only_data(tensor: Tensor) -> bool:
         tensor.is_cpu
         and not (tensor.requires_grad and torch.is_grad_enabled())
         and _has_values(tensor)
-        and not _is_transformed(tensor)
+        and not _is_transformed(tensor.detach())  # Under func.grad, that wraps a constant too.
         and not torch.overrides.has_torch_function((tensor,))
         and torch.autograd.forward_ad.unpack_dual(tensor).tangent is None
     )
@@ -113,14 +113,13 @@ class Torch:
         return str(tensor.dtype).removeprefix("torch.")
 
     def values_of(self, tensor: Tensor) -> Tensor | None:
-        return tensor.detach() if _has_values(tensor) and not _is_transformed(tensor) else None
+        if not _has_values(tensor) or _is_transformed(tensor):
+            return None
+        # After a reduction, PyTorch's threads would spin on the cores that the kernels need next.
+        return to_numpy(tensor) if _is_only_data(tensor) else tensor.detach()
 
     def version(self, tensor: Tensor) -> object:
         return object() if tensor.is_inference() else tensor._version
-
-    def extremes(self, values: Tensor) -> tuple[float, float]:
-        low, high = values.aminmax()
-        return low.item(), high.item()
 
     def empty(self, shape: Shape) -> NDArray[Any]:
         return np.empty(shape, self.precision)

@@ -243,6 +243,15 @@ def test_code_that_the_compiler_skips_runs_as_it_does_eagerly():
     assert not graphs
 
 
+def test_constant_tensors_can_be_used_inside_a_transform():
+    color = torch.full((8, 3), 0.5)
+
+    def scaled(gain):
+        return gain * pbrpy.Lambert(color).eval(UP, V, L).sum()
+
+    assert torch.func.grad(scaled)(torch.tensor(1.0)).item() == pytest.approx(12 / np.pi)
+
+
 def test_jax_transforms(directions):
     def total(roughness):
         return pbrpy.CookTorrance(COLOR, 0.3, roughness).eval(*directions).sum()
