@@ -27,9 +27,9 @@ def uncompiled(function: Callable[..., _Result], *arguments: Any) -> _Result:
     """Calls it unseen by `torch.compile`, which reads the callees even of code that it skips."""
     if DYNAMO not in modules:
         return function(*arguments)
-    from pbrpy.tensors.with_compile import eagerly
+    from pbrpy.tensors.eager import eagerly
 
-    return cast(_Result, eagerly(function, arguments))
+    return cast(_Result, eagerly(function, *arguments))
 
 
 def to_numpy(value: Any) -> Any:

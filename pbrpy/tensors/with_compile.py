@@ -5,13 +5,13 @@ tensors without values, and so records the same operations that an eager call ma
 """
 
 import pkgutil
-from collections.abc import Callable
 from importlib import import_module
 from typing import Any
 from weakref import WeakValueDictionary
 
 import numpy as np
 
+from pbrpy.tensors.eager import eagerly
 from pbrpy.tensors.holder import Holder, Opaque, Recipe
 
 torch: Any = import_module("torch")
@@ -66,17 +66,16 @@ def _in_graph(function: str, parts: tuple[Any, ...]) -> Any:
     return pkgutil.resolve_name(function)(*_put_together(parts))
 
 
-def _outside_graph(function: Callable[..., Any] | str, arguments: tuple[Any, ...]) -> Any:
-    return (function if callable(function) else pkgutil.resolve_name(function))(*arguments)
+def _outside_graph(function: str, arguments: tuple[Any, ...]) -> Any:
+    return pkgutil.resolve_name(function)(*arguments)
 
 
 torch.compiler.assume_constant_result(_remember)
 torch.compiler.allow_in_graph(_in_graph)
-eagerly = torch.compiler.disable(_outside_graph)
 
 
 def call(function: str, *arguments: Any) -> Any:
     """`function` is "module:name"."""
     tensors: list[Any] = []
     parts = _taken_apart(arguments, tensors)
-    return _in_graph(function, parts) if tensors else eagerly(function, arguments)
+    return _in_graph(function, parts) if tensors else eagerly(_outside_graph, function, arguments)
