@@ -49,9 +49,11 @@ def check_tensor(xp: Library, field: Field, tensor: Tensor) -> Shape:
         greys = ", or 1 for greys" * _is_color(field)
         raise ValueError(f"{name} has shape {shape}, but its last axis must have length 3{greys}")
     values = xp.values_of(tensor)
-    is_float = "float" in xp.type_name(tensor)
-    if values is not None and math.prod(shape) and not (is_float and is_within(values, low, high)):
-        (as_color if _is_color(field) else bounded_array)(name, to_numpy(values), low, high)
+    if values is not None and math.prod(shape):
+        # After a reduction, PyTorch's threads would spin on the cores that the kernels need next.
+        values = to_numpy(values) if xp.can_use_kernels else values
+        if not ("float" in xp.type_name(tensor) and is_within(values, low, high)):
+            (as_color if _is_color(field) else bounded_array)(name, to_numpy(values), low, high)
     return shape[: -1 if width == 3 else None]
 
 

@@ -113,10 +113,7 @@ class Torch:
         return str(tensor.dtype).removeprefix("torch.")
 
     def values_of(self, tensor: Tensor) -> Tensor | None:
-        if not _has_values(tensor) or _is_transformed(tensor):
-            return None
-        # After a reduction, PyTorch's threads would spin on the cores that the kernels need next.
-        return to_numpy(tensor) if _is_only_data(tensor) else tensor.detach()
+        return tensor.detach() if _has_values(tensor) and not _is_transformed(tensor) else None
 
     def version(self, tensor: Tensor) -> object:
         return object() if tensor.is_inference() else tensor._version

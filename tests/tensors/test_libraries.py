@@ -231,7 +231,7 @@ def test_code_that_the_compiler_skips_runs_as_it_does_eagerly():
 
     @torch.compiler.disable(recursive=False)
     def skipped():
-        lit = pbrpy.shade(model, UP, UP, lights=[pbrpy.DirectionalLight((0, 0, -1), intensity=2)])
+        lit = pbrpy.shade(model, UP, UP, lights=[pbrpy.DirectionalLight(UP, intensity=2)])
         return lit + model.eval(UP, V, L) + torch.as_tensor(pbrpy.Lambert(0.5).eval(UP, V, L))
 
     def record(graph, inputs):
@@ -239,6 +239,7 @@ def test_code_that_the_compiler_skips_runs_as_it_does_eagerly():
         return graph
 
     expected = skipped()
+    np.testing.assert_allclose(expected.detach(), 3.5 / np.pi, rtol=1e-5)
     torch.testing.assert_close(torch.compile(lambda: skipped(), backend=record)(), expected)
     assert not graphs
 
